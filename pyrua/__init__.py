@@ -1,0 +1,29 @@
+"""Let any coding agent drive any robot. These are the public names; each is imported on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pyrua.contract import *  # noqa: F403
+    from pyrua.errors import *  # noqa: F403
+    from pyrua.hookspecs import *  # noqa: F403
+    from pyrua.registry import *  # noqa: F403
+    from pyrua.specs import *  # noqa: F403
+
+_PUBLIC = {
+    "contract": "Backend Channel CommandSpace Episodic Grip Image JointCommand Observation Run "
+    "StopCondition Timing Verdict Wait",
+    "errors": "EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
+    "hookspecs": "BackendConfig RobotInfo hookimpl",
+    "registry": "RobotAdapter get_adapter",
+    "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Pose Shape Visual",
+}
+_MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'pyrua' has no attribute {name!r}")
+        return getattr(import_module(f"pyrua.{_MODULES[name]}"), name)

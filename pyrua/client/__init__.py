@@ -1,0 +1,1 @@
+"""The link to the evaluator, and what runs a tool against it."""

@@ -1,0 +1,1 @@
+"""Reference controllers, one per task. They are never copied into a workspace."""

@@ -1,0 +1,1 @@
+"""Everything below the contract: gate, control loop, audit log and perception files."""

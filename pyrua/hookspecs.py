@@ -1,0 +1,96 @@
+"""The hooks through which a plugin contributes. It registers in the entry-point group `pyrua`.
+
+A plugin that implements `pyrua_robot` is asked only about that robot. Any other plugin is asked about
+every robot, and its answers win. An implementation may leave out arguments that it does not use.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pluggy
+from attrs import frozen
+
+from pyrua.contract import Backend
+from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
+
+if TYPE_CHECKING:
+    from pyrua.sim.task import Task
+
+hookspec = pluggy.HookspecMarker("pyrua")
+hookimpl = pluggy.HookimplMarker("pyrua")
+
+
+@frozen
+class RobotInfo:
+    """A robot's name, a line about it, and the names of its variants beside the default."""
+
+    name: str
+    summary: str
+    variants: tuple[str, ...] = ()
+
+
+@frozen
+class BackendConfig:
+    """What a backend is made from. `visuals` are by link name; the rest comes from `pyrua up`."""
+
+    body: Body
+    visuals: Mapping[str, tuple[Visual, ...]]
+    cameras: tuple[Camera, ...]
+    cell: Cell
+    task: "Task | None" = None
+    seed: int = 0
+    sensors: str = "realistic"
+    fault: str | None = None
+    free_clock: bool = False
+
+
+BackendFactory = Callable[[BackendConfig], Backend]
+
+
+class Hooks:
+    """Every hook. A robot needs `pyrua_robot`, `pyrua_body`, `pyrua_cameras` and `pyrua_knowledge`."""
+
+    @hookspec
+    def pyrua_robot(self) -> RobotInfo | None:
+        """The robot that this plugin adds."""
+
+    @hookspec(firstresult=True)
+    def pyrua_body(self, robot: str, variant: str | None) -> BodySpec | None:
+        """Its URDF, arms, hands, tool frames and home."""
+
+    @hookspec(firstresult=True)
+    def pyrua_cameras(self, robot: str, variant: str | None) -> Sequence[Camera] | None:
+        """Its cameras, where they nominally are."""
+
+    @hookspec(firstresult=True)
+    def pyrua_cell(self, robot: str, variant: str | None) -> Cell | None:
+        """Its default limits and work area. Without this hook they follow from the arms' reach."""
+
+    @hookspec(firstresult=True)
+    def pyrua_knowledge(self, robot: str, variant: str | None) -> str | None:
+        """A page of Markdown for the agent: frames, habits, how to judge progress. No task recipes."""
+
+    @hookspec
+    def pyrua_joint_notes(self, robot: str, variant: str | None) -> Mapping[str, str] | None:
+        """A sentence for the joint manual, by channel name."""
+
+    @hookspec
+    def pyrua_backends(self, robot: str, variant: str | None) -> Mapping[str, BackendFactory] | None:
+        """Backends by the name that `--backend` takes. Every robot has `sim` already."""
+
+    @hookspec(firstresult=True)
+    def pyrua_kinematics(self, robot: str, variant: str | None) -> Path | None:
+        """A Python file that takes the place of `motion/ik.py` in a workspace."""
+
+    @hookspec
+    def pyrua_tools(self, robot: str, variant: str | None) -> Sequence[Path] | None:
+        """Tool files. One that is named like a built-in tool replaces it."""
+
+    @hookspec
+    def pyrua_skills(self, robot: str, variant: str | None) -> Sequence[Path] | None:
+        """Skill folders. One that is named like a built-in skill replaces it."""
+
+    @hookspec
+    def pyrua_tasks(self, robot: str, variant: str | None) -> "Sequence[Task] | None":
+        """Simulator tasks. One that is named like a built-in task replaces it."""

@@ -1,0 +1,1 @@
+"""Kinematics, IK, collision, paths and timing, in NumPy alone."""

@@ -1,0 +1,112 @@
+"""Forward kinematics.
+
+A configuration `q` has one position per channel, like `Observation.positions`: hands by their opening,
+a base by its x, y and yaw. Leading axes are batches.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyrua.motion.transforms import Array, planar, skew, to_matrix
+from pyrua.specs import Arm, Body, Hand, Joint
+
+
+def joint_terms(joint: Joint) -> Array:
+    """Matrices (4, 4, 4) whose sum, weighted by 1, sin q, 1 - cos q and q, is the child's pose in the parent."""
+    terms = np.zeros((4, 4, 4))
+    terms[0] = np.eye(4)
+    if joint.kind == "revolute":
+        terms[1, :3, :3] = skew(joint.axis)
+        terms[2] = terms[1] @ terms[1]
+    elif joint.kind == "prismatic":
+        terms[3, :3, 3] = joint.axis
+    return to_matrix(joint.origin) @ terms
+
+
+def joint_poses(terms: Array, values: Array) -> Array:
+    """Each joint's child in its parent (joints, n, 4, 4), for positions (n, joints)."""
+    v = values.T
+    weights = np.stack([np.ones_like(v), np.sin(v), 1 - np.cos(v), v], axis=-1)
+    return (weights @ terms.reshape(-1, 4, 16)).reshape(*v.shape, 4, 4)
+
+
+class Kinematics:
+    """A body's link poses. `lower` and `upper` bound a configuration; `links` gives a link's index."""
+
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.links = {link.name: index for index, link in enumerate(body.links)}
+        self.parents = [self.links[joint.parent] for joint in body.joints]
+        self.terms = np.array([joint_terms(joint) for joint in body.joints])
+        self.lower, self.upper = np.full((2, body.space.size), [[-np.inf], [np.inf]])
+        for index, channel in enumerate(body.space.channels):
+            if channel.kind == "position" and channel.min is not None and channel.max is not None:
+                self.lower[index], self.upper[index] = channel.min, channel.max
+        for hand in self.hands:
+            fingers = body.space.indices(hand.channels)
+            self.lower[fingers], self.upper[fingers] = np.array(hand.openings)[[0, -1]] / len(fingers)
+
+    @property
+    def hands(self) -> list[Hand]:
+        return [arm.hand for arm in self.body.arms if arm.hand]
+
+    def joint_values(self, q: ArrayLike) -> Array:
+        """The position of every joint of the URDF (..., joints)."""
+        columns = dict(zip(self.body.space.names, np.moveaxis(np.asarray(q, float), -1, 0), strict=True))
+        for hand in self.hands:
+            count = len(hand.channels)
+            openings = [columns[channel] * count for channel in hand.channels]
+            for index, (joint, table) in enumerate(hand.joints.items()):
+                columns[joint] = np.interp(openings[index % count], hand.openings, table)
+        values = np.zeros((*np.shape(q)[:-1], len(self.body.joints)))
+        for index, each in enumerate(self.body.joints):
+            if each.name in columns:
+                values[..., index] = columns[each.name]
+        return values
+
+    def base_pose(self, q: ArrayLike) -> Array:
+        """The root link in the world (..., 4, 4)."""
+        if self.body.base is None:
+            return np.broadcast_to(np.eye(4), (*np.shape(q)[:-1], 4, 4))
+        return planar(np.asarray(q, float)[..., self.body.space.indices(self.body.base.channels)])
+
+    def link_poses(self, q: ArrayLike) -> Array:
+        """Every link in the world (..., links, 4, 4)."""
+        batch = np.asarray(q, float).reshape(-1, self.body.space.size)
+        poses = self.place_links(self.joint_values(batch), self.base_pose(batch))
+        return poses.reshape(*np.shape(q)[:-1], -1, 4, 4)
+
+    def place_links(self, joint_values: Array, root: Array) -> Array:
+        """Every link (n, links, 4, 4), from the position of every joint (n, joints) and the root's pose."""
+        poses = np.empty((len(self.links), len(joint_values), 4, 4))
+        poses[0] = root
+        for index, local in enumerate(joint_poses(self.terms, joint_values)):
+            np.matmul(poses[self.parents[index]], local, out=poses[index + 1])
+        return poses.swapaxes(0, 1)
+
+    def tool_pose(self, q: ArrayLike, arm: Arm) -> Array:
+        """An arm's tool frame in the world (..., 4, 4)."""
+        return self.link_poses(q)[..., self.links[arm.tool_link], :, :] @ to_matrix(arm.tool)
+
+    def opening(self, q: ArrayLike, hand: Hand) -> float:
+        """The distance between a hand's fingers."""
+        return float(np.asarray(q)[self.body.space.indices(hand.channels)].sum())
+
+    def with_values(self, q: ArrayLike, values: Mapping[str, float]) -> Array:
+        """A copy of a configuration with some channels changed."""
+        changed = np.array(q, float)
+        changed[..., self.body.space.indices(list(values))] = list(values.values())
+        return changed
+
+    def with_opening(self, q: ArrayLike, hand: Hand, opening: float) -> Array:
+        return self.with_values(q, dict.fromkeys(hand.channels, opening / len(hand.channels)))
+
+    def carried_by(self, joint: str) -> list[int]:
+        """The links that move when a joint does."""
+        carried: list[int] = []
+        for index, each in enumerate(self.body.joints):
+            if each.name == joint or self.parents[index] in carried:
+                carried.append(index + 1)
+        return carried

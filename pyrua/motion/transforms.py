@@ -1,0 +1,103 @@
+"""Rotations (3, 3) and poses (4, 4). Leading axes are batches unless a function says otherwise."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyrua.specs import Pose, Quat, Vec3
+
+Array = NDArray[np.float64]
+
+
+def vec3(vector: ArrayLike) -> Vec3:
+    x, y, z = np.asarray(vector, float).tolist()
+    return x, y, z
+
+
+def unit(vector: ArrayLike) -> Array:
+    """The direction of a vector. That of a zero vector is zero."""
+    v = np.asarray(vector, float)
+    return np.asarray(v / np.maximum(np.linalg.norm(v, axis=-1, keepdims=True), 1e-12))
+
+
+def skew(vector: ArrayLike) -> Array:
+    """The matrix that takes the cross product with a vector."""
+    return np.cross(np.eye(3), np.asarray(vector, float)[..., None, :])
+
+
+def rotation(rotation_vector: ArrayLike) -> Array:
+    """The turn about a vector by its length."""
+    angle = np.linalg.norm(np.asarray(rotation_vector, float), axis=-1)[..., None, None]
+    k = skew(unit(rotation_vector))
+    return np.asarray(np.eye(3) + np.sin(angle) * k + (1 - np.cos(angle)) * (k @ k))
+
+
+def to_quat(matrix: Array) -> Quat:
+    """The quaternion, with w >= 0, of one rotation or pose."""
+    r = matrix[:3, :3]
+    products = np.empty((4, 4))  # four times the outer product of the quaternion with itself
+    products[:3, :3] = r + r.T + (1 - np.trace(r)) * np.eye(3)
+    products[3] = products[:, 3] = r[2, 1] - r[1, 2], r[0, 2] - r[2, 0], r[1, 0] - r[0, 1], 1 + np.trace(r)
+    q = unit(products[np.argmax(np.diag(products))])
+    x, y, z, w = (q if q[3] >= 0 else -q).tolist()
+    return x, y, z, w
+
+
+def from_quat(quat_xyzw: ArrayLike) -> Array:
+    """The rotation of one quaternion, which is normalised first."""
+    q = np.asarray(quat_xyzw, float)
+    if not np.linalg.norm(q) > 1e-6:
+        raise ValueError(f"quat_xyzw {q.tolist()} is not a rotation; [1, 0, 0, 0] points the tool down")
+    q = unit(q)
+    k = skew(q[:3])
+    return np.asarray(np.eye(3) + 2 * q[3] * k + 2 * k @ k)
+
+
+def rotation_vector(matrix: Array) -> Array:
+    """The axis times the angle of one rotation or pose."""
+    q = np.array(to_quat(matrix))
+    return np.asarray(unit(q[:3]) * 2 * np.arctan2(np.linalg.norm(q[:3]), q[3]))
+
+
+def angle_between(a: Array, b: Array) -> Array:
+    """The angle of the turn from one rotation or pose to another."""
+    distance = np.linalg.norm(a[..., :3, :3] - b[..., :3, :3], axis=(-2, -1))
+    return np.asarray(2 * np.arcsin(np.minimum(distance / np.sqrt(8), 1)))
+
+
+def transform(position: ArrayLike = (0, 0, 0), turn: Array | None = None) -> Array:
+    """The pose with that position and rotation."""
+    p, r = np.asarray(position, float), np.eye(3) if turn is None else turn
+    pose = np.zeros((*np.broadcast_shapes(p.shape[:-1], r.shape[:-2]), 4, 4))
+    pose[..., :3, :3], pose[..., :3, 3], pose[..., 3, 3] = r, p, 1
+    return pose
+
+
+def planar(x_y_yaw: ArrayLike) -> Array:
+    """The pose on the floor of (x, y, yaw)."""
+    q = np.asarray(x_y_yaw, float)
+    return transform(q * (1, 1, 0), rotation(q * (0, 0, 1)))
+
+
+def inverse(pose: Array) -> Array:
+    turn = np.swapaxes(pose[..., :3, :3], -1, -2)
+    return transform(-(turn @ pose[..., :3, 3:])[..., 0], turn)
+
+
+def apply(pose: Array, points: ArrayLike) -> Array:
+    """Points (..., 3) in the frame of one pose, expressed in its parent frame."""
+    return np.asarray(np.asarray(points, float) @ pose[:3, :3].T + pose[:3, 3])
+
+
+def to_matrix(pose: Pose) -> Array:
+    return transform(pose.position, from_quat(pose.quat_xyzw))
+
+
+def to_pose(matrix: Array) -> Pose:
+    return Pose(vec3(matrix[:3, 3]), to_quat(matrix))
+
+
+def interpolate(start: Array, end: Array, fractions: Array) -> Array:
+    """Poses (n, 4, 4) along the straight line and the shortest turn from `start` to `end`."""
+    turn = rotation_vector(end[:3, :3] @ start[:3, :3].T)
+    positions = start[:3, 3] + fractions[:, None] * (end[:3, 3] - start[:3, 3])
+    return transform(positions, rotation(fractions[:, None] * turn) @ start[:3, :3])

@@ -1,0 +1,170 @@
+"""Finds the installed plugins, and answers for one robot through their hooks."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from pyrua.errors import PyruaError, unknown
+from pyrua.hookspecs import BackendFactory, Hooks, RobotInfo
+from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
+
+if TYPE_CHECKING:
+    from pyrua.sim.task import Task
+
+
+class Registry:
+    """The plugins that loaded, their `robots` by name, and the `problems` of those that did not."""
+
+    def __init__(self) -> None:
+        self.manager = pluggy.PluginManager("pyrua")
+        self.manager.add_hookspecs(Hooks)
+        self.robots: dict[str, RobotInfo] = {}
+        self.owners: dict[str, object] = {}
+        self.problems: list[tuple[str, str]] = []
+
+    def register(self, plugin: object, name: str) -> None:
+        """Adds a plugin. One that is faulty raises, and leaves nothing behind."""
+        if self.manager.has_plugin(name):
+            raise PyruaError(f"another plugin is already named {name!r}")
+        try:
+            self.manager.register(plugin, name)
+            self.manager.check_pending()
+            others = self.manager.get_plugins() - {plugin}
+            for info in self.manager.subset_hook_caller("pyrua_robot", others)():
+                if info.name in self.robots:
+                    raise PyruaError(f"another plugin already adds the robot {info.name!r}")
+                self.robots[info.name], self.owners[info.name] = info, plugin
+        except Exception:
+            self.manager.unregister(name=name)
+            raise
+
+    def adapter(self, name: str, variant: str | None = None, meshes: Path | None = None) -> "RobotAdapter":
+        if name not in self.robots:
+            failed = "".join(f"; the plugin {plugin} failed to load: {why}" for plugin, why in self.problems)
+            raise ValueError(f"{unknown('robot', name, sorted(self.robots))}{failed}")
+        if variant is not None and variant not in self.robots[name].variants:
+            raise unknown(f"{name} variant", variant, self.robots[name].variants)
+        return RobotAdapter(self, name, variant, meshes)
+
+
+class RobotAdapter:
+    """All that the plugins say about one variant of one robot. `meshes` is a folder of its maker's meshes."""
+
+    def __init__(self, registry: Registry, name: str, variant: str | None, meshes: Path | None) -> None:
+        self._registry = registry
+        self.name, self.variant, self.meshes = name, variant, meshes
+        self.info = registry.robots[name]
+
+    def _ask(self, hook: str) -> list[Any]:
+        """The answers to a hook: the robot's own plugin first, then those that extend every robot."""
+        owners, own = self._registry.owners.values(), self._registry.owners[self.name]
+        implementations = getattr(self._registry.manager.hook, hook).get_hookimpls()
+        asked = [i for i in implementations if i.plugin is own]
+        asked += [i for i in implementations if i.plugin not in owners]
+        arguments = {"robot": self.name, "variant": self.variant}
+        answers = [i.function(*(arguments[name] for name in i.argnames)) for i in asked]
+        return [answer for answer in answers if answer is not None]
+
+    def _require(self, hook: str) -> Any:
+        answers = self._ask(hook)
+        if not answers:
+            raise PyruaError(f"the plugin for {self.name} does not answer the hook {hook}")
+        return answers[-1]
+
+    @cached_property
+    def spec(self) -> BodySpec:
+        spec: BodySpec = self._require("pyrua_body")
+        return spec
+
+    @cached_property
+    def body(self) -> Body:
+        from pyrua.body.compile import compile_body
+
+        return compile_body(self.name, self.variant, self.spec)
+
+    @cached_property
+    def visuals(self) -> dict[str, tuple[Visual, ...]]:
+        from pyrua.body.visuals import load_visuals
+
+        return load_visuals(self.spec, self.meshes)
+
+    @cached_property
+    def cameras(self) -> tuple[Camera, ...]:
+        return tuple(self._require("pyrua_cameras"))
+
+    @cached_property
+    def cell(self) -> Cell:
+        from pyrua.body.reach import default_cell
+
+        answers: list[Cell] = self._ask("pyrua_cell")
+        return answers[-1] if answers else default_cell(self.body)
+
+    @property
+    def knowledge(self) -> str:
+        return str(self._require("pyrua_knowledge"))
+
+    @property
+    def joint_notes(self) -> dict[str, str]:
+        return _merged(self._ask("pyrua_joint_notes"))
+
+    @property
+    def backends(self) -> dict[str, BackendFactory]:
+        from pyrua.sim.backend import SimBackend
+
+        return _merged([{"sim": SimBackend}, *self._ask("pyrua_backends")])
+
+    @property
+    def kinematics(self) -> Path | None:
+        answers: list[Path] = self._ask("pyrua_kinematics")
+        return answers[-1] if answers else None
+
+    @property
+    def tools(self) -> dict[str, Path]:
+        """Tool files by name, whether or not the robot has what they need."""
+        built_in = sorted((Path(__file__).parent / "tools").glob("[!_]*.py"))
+        return {path.stem: path for paths in [built_in, *self._ask("pyrua_tools")] for path in paths}
+
+    @property
+    def skills(self) -> dict[str, Path]:
+        """Skill folders by name."""
+        built_in = sorted(path.parent for path in (Path(__file__).parent / "skills").glob("*/SKILL.md"))
+        return {path.name: path for paths in [built_in, *self._ask("pyrua_skills")] for path in paths}
+
+    @property
+    def tasks(self) -> "dict[str, Task]":
+        """The simulator tasks that suit this body, by name."""
+        from pyrua.sim.tasks import TASKS
+
+        tasks = [task for tasks in [TASKS, *self._ask("pyrua_tasks")] for task in tasks]
+        return {task.name: task for task in tasks if task.suits(self.body)}
+
+    def task(self, name: str) -> "Task":
+        if name not in self.tasks:
+            raise unknown(f"{self.name} task", name, self.tasks)
+        return self.tasks[name]
+
+
+def _merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {key: value for mapping in mappings for key, value in mapping.items()}
+
+
+@cache
+def registry() -> Registry:
+    """The installed plugins, loaded once. Ours come first, so that no other can take their names."""
+    found = Registry()
+    points = entry_points(group="pyrua")
+    for point in sorted(points, key=lambda point: point.dist is None or point.dist.name != "pyrua-sdk"):
+        try:
+            found.register(point.load(), point.name)
+        except (Exception, SystemExit) as error:
+            found.problems.append((point.name, f"{type(error).__name__}: {error}"))
+    return found
+
+
+def get_adapter(name: str, variant: str | None = None, meshes: Path | None = None) -> RobotAdapter:
+    """The installed robot of that name. An unknown one is refused with the list of known ones."""
+    return registry().adapter(name, variant, meshes)

@@ -1,0 +1,1 @@
+"""The simulator backend: engine, sensor models and tasks."""

@@ -1,0 +1,1 @@
+"""Camera geometry and perception, in NumPy and OpenCV."""
