@@ -1,0 +1,127 @@
+"""Turns waypoints into one row per control period, within speed and acceleration limits.
+
+A path is first timed at the speed limits, with sharp corners. A moving average then rounds them, over
+the fewest periods that meet the acceleration limits. An average is never faster than what it averages
+and never leaves its range, and a path that already meets the limits passes unchanged.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from attrs import frozen
+
+from pyrua.motion.transforms import Array
+
+SLACK = 1 + 1e-6
+
+
+@frozen(eq=False)
+class Limits:
+    """Per-column `speed` and `acceleration`. `tools` maps rows (n, size) to tool centres (n, arms, 3)."""
+
+    period: float
+    speed: Array
+    acceleration: Array
+    tool_speed: float
+    tools: Callable[[Array], Array]
+
+    def tool_steps(self, rows: Array) -> Array:
+        """How far the fastest tool goes from each row to the next."""
+        return np.asarray(np.linalg.norm(np.diff(self.tools(rows), axis=0), axis=-1).max(axis=-1, initial=0))
+
+    def tool_excess(self, rows: Array) -> float:
+        """The top tool speed of sampled rows, as a share of the limit."""
+        return float(self.tool_steps(rows).max(initial=0)) / (self.period * self.tool_speed)
+
+    def allow(self, rows: Array) -> bool:
+        """Whether sampled rows meet every limit."""
+        velocity = np.diff(rows, axis=0) / self.period
+        return bool(
+            (np.abs(velocity) <= self.speed * SLACK).all()
+            and (np.abs(np.diff(velocity, axis=0)) <= self.acceleration * self.period * SLACK).all()
+            and self.tool_excess(rows) <= SLACK
+        )
+
+
+@frozen(eq=False)
+class Trajectory:
+    """`rows` follow the first waypoint, and end at rest. Each is on its way to the waypoint `toward`.
+
+    Its last `ramp` rows only slow down.
+    """
+
+    rows: Array
+    toward: Array
+    ramp: int
+
+
+def subdivide(waypoints: Array, step: float) -> tuple[Array, Array]:
+    """The same path with no column changing by more than `step`, and each row's place among the waypoints."""
+    counts = np.maximum(np.ceil(np.abs(np.diff(waypoints, axis=0)).max(axis=1) / step), 1).astype(int)
+    edges = np.r_[0, np.cumsum(counts)]
+    places = np.interp(np.arange(edges[-1] + 1), edges, np.arange(len(waypoints)))
+    return resample(places, np.arange(len(waypoints), dtype=float), waypoints), places
+
+
+def resample(at: Array, times: Array, rows: Array) -> Array:
+    return np.stack([np.interp(at, times, column) for column in rows.T], axis=1)
+
+
+def least_durations(waypoints: Array, times: Array, limits: Limits) -> Array:
+    """The seconds from each waypoint to the next that their times and the columns' speeds demand."""
+    by_speed = (np.abs(np.diff(waypoints, axis=0)) / limits.speed).max(axis=1)
+    return np.asarray(np.maximum(np.diff(times), by_speed))
+
+
+def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
+    """From rest to rest through `waypoints` (n, size), reaching none sooner than its time."""
+    path, places = subdivide(waypoints, 0.05)
+    durations = least_durations(path, np.interp(places, np.arange(len(times)), times), limits)
+    tool_durations = limits.tool_steps(path) / limits.tool_speed
+    while True:
+        clock = np.r_[0, np.cumsum(np.maximum(np.maximum(durations, tool_durations), 1e-12))]
+        ticks = limits.period * np.arange(max(1, int(np.ceil(clock[-1] / limits.period - 1e-6))) + 1)
+        rows = round_corners(resample(ticks, clock, path), limits)
+        excess = limits.tool_excess(rows)  # rounding can swing the tool a little faster
+        if excess <= SLACK:
+            ramp = len(rows) - len(ticks)
+            toward = np.clip(np.ceil(np.interp(ticks[1:], clock, places) - 1e-6), 1, None)
+            return Trajectory(rows[1:], np.r_[toward, np.full(ramp, len(waypoints) - 1)], ramp)
+        tool_durations *= excess * 1.01
+
+
+def round_corners(rows: Array, limits: Limits) -> Array:
+    """The narrowest moving average of sampled rows that meets the acceleration limits."""
+    steps, width = np.diff(rows, axis=0), 1
+    while True:
+        padded = np.pad(steps, ((width, width), (0, 0)))
+        change = np.abs(padded[width:] - padded[:-width]).max(axis=0) / limits.period**2
+        if (change <= limits.acceleration * width * SLACK).all():
+            break
+        width += 1 + width // 16
+    sums = np.cumsum(np.pad(rows - rows[0], ((width, width - 1), (0, 0)), mode="edge"), axis=0)
+    smooth = rows[0] + (sums[width:] - sums[:-width]) / width
+    smooth[-1] = rows[-1]
+    return np.asarray(np.clip(smooth, rows.min(axis=0), rows.max(axis=0)))
+
+
+def brake(before: Array, now: Array, limits: Limits) -> Array:
+    """The rows that bring a motion to rest soonest, in a straight line, after two rows of it."""
+    step = now - before
+    count = int(np.ceil((np.abs(step) / limits.acceleration).max() / limits.period**2))
+    return now + np.cumsum(np.linspace(1, 0, count + 1)[1:-1])[:, None] * step
+
+
+def blend(running: Array, following: Trajectory, limits: Limits) -> Array:
+    """Joins two motions, the second speeding up while the first slows down, as far as limits allow.
+
+    The first two rows of `running` are past changing, and `following` starts where `running` ends.
+    """
+    overlap = min(following.ramp, len(running) - 2)
+    while True:
+        start = len(running) - overlap
+        rows = np.concatenate([running[:start], following.rows])
+        rows[start : start + overlap] += running[start:] - running[-1]
+        if overlap == 0 or limits.allow(rows[start - 2 : start + overlap + 2]):
+            return rows
+        overlap -= 1
