@@ -5,12 +5,14 @@ from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.kinematics import Kinematics, joint_poses
-from pyrua.motion.transforms import Array, angle_between, inverse, to_matrix
+from pyrua.motion.transforms import Array, angle_between, interpolate, inverse, to_matrix, transform
 from pyrua.specs import Arm
 
 TOLERANCE = np.array([1e-4, 1e-3])  # metres and radians within which a pose counts as reached
 LEVER = 0.3  # metres of position error that weigh as much as one radian
 LIMIT_MARGIN = 1e-4
+LINE_STEP, TURN_STEP, JUMP = 0.01, 0.05, 0.3  # a line's spacing (m, rad), and the most that a joint may step
+TILT = 0.2
 
 
 @frozen(eq=False)
@@ -77,10 +79,19 @@ class Chain:
             normal = jacobian.swapaxes(1, 2) @ jacobian + damping * np.eye(angles.shape[1])
             change = np.linalg.solve(normal, gradient * ~stuck[..., None])[..., 0]
             angles = np.clip(angles + change, self.lower, self.upper)
-        if len(self.channels) < 6:
-            misses[:, 1] = np.linalg.norm(tool[:, :3, 2] - targets[..., :3, 2], axis=-1)
-            misses /= 10  # the jaws' pull leaves a residual, which stays under 1 mm and 0.6 degrees
-        return angles, misses
+        return self._pin(angles, targets) if len(self.channels) < 6 else (angles, misses)
+
+    def _pin(self, angles: Array, targets: Array) -> tuple[Array, Array]:
+        """Takes out the shift that a rotation beyond a short arm pulls in. The approach counts a tenth."""
+        for _ in range(3):
+            tool, jacobian = self.forward(angles)
+            linear = jacobian[:, :3] * ((self.lower < angles) & (angles < self.upper))[:, None]
+            shift = (targets - tool)[:, :3, 3:]
+            gram = linear @ linear.swapaxes(1, 2) + (1e-7 + (shift**2).sum(1, keepdims=True)) * np.eye(3)
+            change = (linear.swapaxes(1, 2) @ np.linalg.solve(gram, shift))[..., 0]
+            angles = np.clip(angles + change, self.lower, self.upper)
+        error = (targets - self.forward(angles)[0])[:, :3]
+        return angles, np.linalg.norm(error[..., [3, 2]], axis=1) * (1, 0.1)
 
     def unwind(self, angles: Array) -> Array:
         """The same poses, with each joint on the whole turn nearest to the present one that limits allow."""
@@ -162,16 +173,43 @@ def solve(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> Solu
     return solutions(kinematics, arm, target, q)[0]
 
 
-def follow(kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike) -> Array:
+def attainable(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> Array:
+    """The target, turned as little as an arm of fewer than six joints needs to take it there."""
+    if len(arm.joints) >= 6:
+        return target
+    rows, whole = line(kinematics, arm, target, q, tilt=np.inf)
+    return transform(target[:3, 3], kinematics.tool_pose(rows[-1], arm)[:3, :3]) if whole else target
+
+
+def follow(kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike, tilt: float = TILT) -> Array:
     """Configurations that take the tool from `q` through closely spaced `targets` (n, 4, 4).
 
     It ends early, with fewer than n rows, where a target is out of reach or a joint would have to jump.
+    An arm of fewer than six joints may lean by `tilt` from the approach on the way.
     """
     chain = Chain(kinematics, arm, q)
-    rows = [chain.q[chain.channels]]
+    rows, short = [chain.q[chain.channels]], len(arm.joints) < 6
     for target in targets:
-        angles, misses = chain.descend(rows[-1][None], target, 12, 1)
-        if not arrived(misses)[0] or np.abs(angles[0] - rows[-1]).max() > 0.3:
+        angles, misses = chain.descend(rows[-1][None], target, 5 if short else 12, 1)
+        if short and misses[0, 1] * 10 < tilt:
+            misses[0, 1] = 0
+        if not arrived(misses)[0] or np.abs(angles[0] - rows[-1]).max() > JUMP:
             break
         rows.append(angles[0])
     return chain.configurations(np.array(rows))[1:]
+
+
+def line(
+    kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike, tilt: float = TILT
+) -> tuple[Array, bool]:
+    """Configurations along the tool's straight line from `q` to `target`, and whether they get there."""
+    start = kinematics.tool_pose(q, arm)
+    length, turn = np.linalg.norm(target[:3, 3] - start[:3, 3]), angle_between(start, target)
+    count = int(min(max(length / LINE_STEP, turn / TURN_STEP), 500)) + 1
+    rows = follow(kinematics, arm, interpolate(start, target, np.arange(1, count + 1) / count), q, tilt)
+    return rows, len(rows) == count
+
+
+def flips(kinematics: Kinematics, arm: Arm, start: Array, end: Array) -> bool:
+    """Whether the arm folds over to another posture: two joints past the first each turn by over 2 rad."""
+    return int((np.abs(end - start)[kinematics.body.space.indices(arm.joints[1:])] > 2).sum()) >= 2

@@ -1,0 +1,90 @@
+"""Move a tool to a pose.
+
+The tool frame sits between the fingertips, with z along the approach and y along the jaws, so
+quat_xyzw [1, 0, 0, 0] points it straight down. A "line" keeps the tool on a straight line and turns it
+the shortest way: use it near objects. A "joint" path goes straight in joint space, so the tool bows
+out, but it passes where a line cannot. Neither flips the wrist, and neither knows of objects:
+plan_path does.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from pyrua.errors import Refused
+from pyrua.motion.ik import flips, line, solutions, solve
+from pyrua.motion.paths import in_box
+from pyrua.motion.transforms import Array, to_quat
+from pyrua.results import Motion, Moved
+from pyrua.specs import Arm, Quat, Vec3
+from pyrua.tools.util.moving import check_speed, moved, run_through, shown, target_pose
+from pyrua.tools.util.robot import Robot
+
+
+def move_pose(
+    robot: Robot,
+    position: Vec3,
+    quat_xyzw: Quat | None = None,
+    path: Literal["line", "joint"] = "line",
+    arm: str | None = None,
+    speed: float | None = None,
+) -> Motion[Moved]:
+    """Move the tool to a pose, blind to objects.
+
+    Args:
+        quat_xyzw: Default: as now. [1,0,0,0] points down.
+        speed: m/s. Default: the limit.
+    """
+    chosen = robot.body.arm(arm)
+    check_speed(speed)
+    target, refusals = target_pose(robot, chosen, position, quat_xyzw), []
+    for rows in _ways(robot, chosen, target, path):
+        try:
+            yield run_through(robot, rows, chosen.joints, speed)
+        except Refused as refusal:
+            refusals.append(str(refusal))
+        else:
+            return moved(robot, chosen, target)
+    kind = "straight line" if path == "line" else "joint path without a flip"
+    reason = refusals[0] if refusals else f"no {kind} leads to {shown(position)} with that rotation"
+    raise Refused("; ".join([reason, *_advice(robot, chosen, target, path)]))
+
+
+def _ways(robot: Robot, arm: Arm, target: Array, path: str) -> Iterator[Array]:
+    """The rows of each way to the target, best first."""
+    if path == "line":
+        rows, whole = line(robot.kinematics, arm, target, robot.setpoint)
+        if whole:
+            yield rows
+    else:
+        for solution in solutions(robot.kinematics, arm, target, robot.setpoint)[:3]:
+            if solution.reached and not flips(robot.kinematics, arm, robot.setpoint, solution.q):
+                yield solution.q[None]
+
+
+def _advice(robot: Robot, arm: Arm, target: Array, path: str) -> list[str]:
+    """What would work instead. Each suggestion of a move has been put to the gate."""
+
+    def works(pose: Array, kind: str) -> bool:
+        ways = _ways(robot, arm, pose, kind)
+        return any(robot.refusal(run_through(robot, rows, arm.joints)) is None for rows in ways)
+
+    other, turned = "joint" if path == "line" else "line", target @ np.diag([-1.0, -1, 1, 1])
+    if works(target, other):
+        return [f"path={other!r} would work"]
+    for kind in (path, other):
+        if works(turned, kind):
+            return [
+                f"the same grip with the jaws swapped would work: {shown(to_quat(turned))}, path={kind!r}"
+            ]
+    best = solve(robot.kinematics, arm, target, robot.setpoint)
+    if not best.reached:
+        nearest = robot.kinematics.tool_pose(best.q, arm)
+        return [
+            f"it is out of reach, and the nearest pose is {shown(nearest[:3, 3])}, {shown(to_quat(nearest))}"
+        ]
+    inside = in_box(robot.kinematics, robot.cell, arm, best.q[None])[0]
+    return (
+        ["the pose itself is in reach, so try plan_path"] if inside and robot.collider.free(best.q)[0] else []
+    )

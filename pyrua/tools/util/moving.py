@@ -1,0 +1,90 @@
+"""What the tools that move an arm share: from a target to rows, from rows to a run, and what came of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyrua.contract import Run
+from pyrua.motion.ik import attainable
+from pyrua.motion.timing import subdivide
+from pyrua.motion.transforms import Array, angle_between, from_quat, to_quat, transform, vec3
+from pyrua.results import JointsMoved, Moved
+from pyrua.specs import Arm, Quat, Vec3
+from pyrua.tools.util.robot import Robot
+
+NEAR, ALIGNED = 0.003, 0.03  # metres and radians within which a measured pose has reached its target
+JOINT_NEAR = 0.01
+
+
+def shown(values: ArrayLike, digits: int = 3) -> list[float]:
+    """Numbers for a message."""
+    return list((np.round(np.asarray(values, float), digits) + 0.0).tolist())
+
+
+def check_finite(name: str, values: ArrayLike, most: float = 1e4) -> None:
+    if not (np.abs(np.asarray(values, float)) <= most).all():
+        raise ValueError(f"{name} {values} must be finite, and within {most:g} of 0")
+
+
+def check_speed(speed: float | None) -> None:
+    if speed is not None and not 0 < speed < np.inf:
+        raise ValueError(f"speed {speed} must be above 0; leave it out to go as fast as the cell allows")
+
+
+def commanded_pose(robot: Robot, arm: Arm) -> Array:
+    """The tool frame where it was last sent. Steps that start from it add up no tracking error."""
+    return robot.kinematics.tool_pose(robot.setpoint, arm)
+
+
+def target_pose(robot: Robot, arm: Arm, position: Vec3, quat_xyzw: Quat | None) -> Array:
+    """The pose (4, 4) that a tool's arguments ask for. With no quaternion, the rotation is kept."""
+    check_finite("position", position)
+    if quat_xyzw is not None:
+        check_finite("quat_xyzw", quat_xyzw)
+        return transform(position, from_quat(quat_xyzw))
+    target = transform(position, commanded_pose(robot, arm)[:3, :3])
+    return attainable(robot.kinematics, arm, target, robot.setpoint)
+
+
+def run_through(robot: Robot, rows: Array, joints: Sequence[str], speed: float | None = None) -> Run:
+    """The run that takes `joints` from the setpoint through configurations (n, size).
+
+    `speed` caps that of the tool centres (m/s), and slows the joints by the same share of their limit.
+    """
+    check_speed(speed)
+    columns, times = robot.body.space.indices(joints), np.zeros(len(rows))
+    if speed is not None:
+        path = np.tile(robot.setpoint, (len(rows) + 1, 1))
+        path[1:, columns] = rows[:, columns]
+        path = subdivide(path, 0.1)[0]
+        tools = np.array([robot.kinematics.tool_pose(path, arm)[:, :3, 3] for arm in robot.body.arms])
+        travel = np.linalg.norm(np.diff(tools, axis=1), axis=-1).max(axis=0)
+        turning = np.abs(np.diff(path, axis=0)).max(axis=1) * robot.cell.tool_speed / robot.cell.joint_speed
+        rows, times = path[1:], np.cumsum(np.maximum(travel, turning)) / speed
+    return Run(tuple(times.tolist()), tuple(map(tuple, rows[:, columns].tolist())), tuple(joints))
+
+
+def moved(robot: Robot, arm: Arm, target: Array) -> Moved:
+    """The tool's measured pose against a target."""
+    pose = robot.tool_pose(arm)
+    shift, turn = float(np.linalg.norm(pose[:3, 3] - target[:3, 3])), float(angle_between(pose, target))
+    reached = shift <= NEAR and turn <= ALIGNED
+    note = _shortfall(robot, reached)
+    if shift <= NEAR and not reached and len(arm.joints) < 6 and not robot.state.stopped_by:
+        note = f"an arm of {len(arm.joints)} joints cannot take every rotation; this is the nearest"
+    return Moved(reached, vec3(pose[:3, 3]), to_quat(pose), shift, turn, note)
+
+
+def joints_moved(robot: Robot, targets: dict[str, float]) -> JointsMoved:
+    """The measured joints against their targets."""
+    measured = robot.q[robot.body.space.indices(list(targets))]
+    error = float(np.abs(measured - list(targets.values())).max())
+    joints = dict(zip(targets, measured.tolist(), strict=True))
+    return JointsMoved(error <= JOINT_NEAR, joints, error, _shortfall(robot, error <= JOINT_NEAR))
+
+
+def _shortfall(robot: Robot, reached: bool) -> str | None:
+    if robot.state.stopped_by:
+        return f"stopped early: {robot.state.stopped_by}"
+    return None if reached else "it came to rest short of the target: something may be in the way"
