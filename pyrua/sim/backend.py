@@ -1,0 +1,120 @@
+"""The simulator as a backend. It loads the physics engine only when it connects."""
+
+import pickle
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import evolve
+
+from pyrua.contract import JointCommand, Observation, Timing, Verdict
+from pyrua.errors import PyruaError, unknown
+from pyrua.hookspecs import BackendConfig
+from pyrua.sim.cameras import Images, Snapshot, Studio
+from pyrua.sim.layout import Layout
+from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
+
+if TYPE_CHECKING:
+    from pyrua.sim.world import World
+
+PERIOD = 0.02
+
+
+class SimBackend:
+    """A `Backend` that is `Episodic`. Time passes only in `command`, and starts from 0 in each episode."""
+
+    def __init__(self, config: BackendConfig) -> None:
+        if config.sensors not in SENSORS:
+            raise unknown("sensors", config.sensors, SENSORS)
+        _check_seed(config.seed)
+        self.config = config
+        self._fault = (
+            None if config.fault is None else parse_fault(config.fault, config.cameras, config.sensors)
+        )
+        self._world: World | None = None
+
+    @property
+    def world(self) -> "World":
+        """The true state, for judges and tests."""
+        if self._world is None:
+            raise PyruaError("the simulator is not connected")
+        return self._world
+
+    def connect(self) -> Timing:
+        self.reset(self.config.seed)
+        return Timing(PERIOD, waits=not self.config.free_clock)
+
+    def reset(self, seed: int) -> None:
+        from pyrua.sim.world import World
+
+        _check_seed(seed)
+        config, rng = self.config, np.random.default_rng(seed)
+        if config.task:
+            scene = config.task.generate(rng, config.body, config.cell)
+        else:
+            scene = Layout(rng, config.body, config.cell).scene()
+        self.close()
+        self._world = World(config.body, scene, PERIOD)
+        pictured = evolve(config, seed=seed, task=None, visuals=dict(config.visuals))
+        self._studio = pickle.dumps(Studio(pictured, scene, self._fault))
+        self._odometry = Odometry(None if config.sensors == "ideal" else rng)
+        self._velocities = np.zeros(config.body.space.size)
+        self._first = self._snapshot()
+
+    def observe(self, cameras: Sequence[str] = ()) -> Observation:
+        world, arms = self.world, self.config.body.arms
+        positions = world.drives.positions.copy()
+        if world.drives.base:
+            positions[world.drives.base] = self._odometry.pose
+        grasping = world.grasping() if self.config.sensors == "ideal" else None
+        return Observation(
+            time=world.ticks * PERIOD,
+            positions=tuple(positions.tolist()),
+            velocities=tuple(self._velocities.tolist()),
+            efforts=tuple(world.drives.efforts.tolist()),
+            grasped={arm.name: None if grasping is None else arm.name in grasping for arm in arms},
+            images=self._images(cameras) if cameras else {},
+        )
+
+    def _images(self, cameras: Sequence[str]) -> Images:
+        known, now = [camera.name for camera in self.config.cameras], self._snapshot()
+        for name in cameras:
+            if name not in known:
+                raise unknown("camera", name, known)
+        return Images(
+            self._studio, {c: self._first if self._fault == Fault("frozen", c) else now for c in cameras}
+        )
+
+    def _snapshot(self) -> Snapshot:
+        world = self.world
+        moved = dict(zip(world.engine.joints, world.drives.joints.tolist(), strict=True))
+        joints = tuple(moved.get(joint.name, 0.0) for joint in self.config.body.joints)
+        base = tuple(world.drives.positions[world.drives.base].tolist()) or (0.0, 0.0, 0.0)
+        return Snapshot(world.ticks, world.ticks * PERIOD, joints, base, world.poses())
+
+    def command(self, command: JointCommand) -> None:
+        drives = self.world.drives
+        before = drives.positions
+        self.world.step(command)
+        moved = drives.positions - before
+        if drives.base:
+            moved[drives.base] = self._odometry.advance(before[drives.base], drives.positions[drives.base])
+        self._velocities = moved / PERIOD
+
+    def hold(self) -> None:
+        """Nothing moves without a command, so the robot holds already."""
+
+    def verdict(self) -> Verdict:
+        if self.config.task is None:
+            return Verdict(False, "there is no task to judge")
+        return self.config.task.judge(self.world.states())
+
+    def close(self) -> None:
+        if self._world:
+            self._world.engine.close()
+            self._world = None
+
+
+def _check_seed(seed: int) -> None:
+    if seed < 0:
+        raise ValueError(f"seed {seed} is negative; seeds count from 0")

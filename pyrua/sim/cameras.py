@@ -1,0 +1,137 @@
+"""Simulated cameras. A snapshot is quick to take and to send; whichever process looks at it draws it."""
+
+import pickle
+import zlib
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from pyrua.body.meshes import triangles
+from pyrua.body.render import Light, Part, render
+from pyrua.contract import Image, Values
+from pyrua.hookspecs import BackendConfig
+from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.transforms import Array, planar, to_matrix, vec3
+from pyrua.sim import sensors
+from pyrua.sim.scene import Scene
+from pyrua.specs import Camera, Pose, Visual
+
+ROBOT_DEPTH_VALID = 0.95
+
+
+@frozen
+class Snapshot:
+    """The true position of every joint of the body, of its base (x, y, yaw), and of the scene's items."""
+
+    tick: int
+    time: float
+    joints: Values
+    base: Values
+    items: tuple[Pose, ...]
+
+
+@frozen(eq=False, slots=False)
+class Studio:
+    """All that stays the same in an episode's pictures. `config` has the episode's seed and no task."""
+
+    config: BackendConfig
+    scene: Scene
+    fault: sensors.Fault | None
+
+    def _rng(self, purpose: str, tick: int = 0) -> np.random.Generator:
+        return np.random.default_rng([self.config.seed, zlib.crc32(purpose.encode()), tick])
+
+    @cached_property
+    def _kinematics(self) -> Kinematics:
+        return Kinematics(self.config.body)
+
+    @cached_property
+    def _light(self) -> Light:
+        light = Light(background=(0.8, 0.81, 0.82))
+        if self.config.sensors == "ideal":
+            return light
+        rng = self._rng("light")
+        tint = rng.uniform(0.85, 1.05) * (1 + rng.uniform(-0.04, 0.04) * np.array([1, 0, -1]))
+        direction = vec3((*rng.uniform(-0.7, 0.7, 2), 0.8))
+        return Light(direction, vec3(tint), rng.uniform(0.4, 0.55), vec3(tint * light.background))
+
+    @cached_property
+    def _parts(self) -> list[tuple[int, Part]]:
+        """Every part, with the index of what carries it: the links come first, then the items."""
+        links, rng = self.config.body.links, self._rng("colors")
+        owners = [self.config.visuals.get(link.name, ()) for link in links]
+        for item in self.scene.items:
+            gain = (
+                1 if self.config.sensors == "ideal" else rng.uniform(0.9, 1.05) + rng.uniform(-0.03, 0.03, 3)
+            )
+            owners.append(
+                tuple(evolve(v, color=vec3(np.multiply(v.color, gain))) for v in item.solids + item.trim)
+            )
+        return [(index, part) for index, visuals in enumerate(owners) for part in _merged(visuals)]
+
+    def photograph(self, camera: Camera, snapshot: Snapshot) -> Image:
+        kinematics, ideal = self._kinematics, self.config.sensors == "ideal"
+        links = kinematics.place_links(np.array([snapshot.joints]), planar(snapshot.base))[0]
+        poses = [*links, *map(to_matrix, snapshot.items)]
+        hidden = {kinematics.links[name] for name in camera.hides}
+        shown = [(owner, part) for owner, part in self._parts if owner not in hidden]
+        view: Array = to_matrix(camera.pose)
+        if camera.link:
+            view = links[kinematics.links[camera.link]] @ view
+        if not ideal:
+            view = view @ sensors.calibration_error(self._rng(f"calibration of {camera.name}"))
+        picture = render(
+            [evolve(part, pose=poses[owner]) for owner, part in shown], camera, view, self._light
+        )
+
+        rng = self._rng(f"noise of {camera.name}", snapshot.tick)
+        rgb, depth = picture.rgb if ideal else sensors.noisy_rgb(picture.rgb, rng), picture.depth
+        if not camera.depth or self.config.sensors == "rgb":
+            return Image(rgb, None, snapshot.time)
+        if not ideal:
+            shares = [ROBOT_DEPTH_VALID] * len(links) + [item.depth_valid for item in self.scene.items]
+            valid = np.array([*(shares[owner] for owner, _ in shown), 0], np.float32)
+            depth = sensors.noisy_depth(depth, valid.take(picture.part), rng)
+        if self.fault == sensors.Fault("depth-offset", camera.name):
+            depth[depth > 0] += sensors.DEPTH_OFFSET
+        return Image(rgb, depth, snapshot.time)
+
+
+def _merged(visuals: tuple[Visual, ...]) -> Iterator[Part]:
+    """One part for each colour."""
+    for color in dict.fromkeys(visual.color for visual in visuals):
+        vertices, faces = zip(*(triangles(v.geometry) for v in visuals if v.color == color), strict=True)
+        starts = np.cumsum([0, *map(len, vertices)], dtype=np.int32)
+        yield Part(
+            np.vstack(vertices), np.vstack([f + s for f, s in zip(faces, starts, strict=False)]), color
+        )
+
+
+@lru_cache(maxsize=2)
+def _unpack(packed: bytes) -> Studio:
+    studio: Studio = pickle.loads(packed)
+    return studio
+
+
+@frozen(eq=False)
+class Images(Mapping[str, Image]):
+    """Pictures by camera, drawn when first asked for. `studio` is pickled once for a whole episode."""
+
+    studio: bytes = field(repr=False)
+    snapshots: dict[str, Snapshot]
+    _drawn: dict[str, Image] = field(factory=dict, init=False, repr=False)
+
+    def __getitem__(self, name: str) -> Image:
+        if name not in self._drawn:
+            snapshot, studio = self.snapshots[name], _unpack(self.studio)
+            camera = next(camera for camera in studio.config.cameras if camera.name == name)
+            self._drawn[name] = studio.photograph(camera, snapshot)
+        return self._drawn[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.snapshots)
+
+    def __len__(self) -> int:
+        return len(self.snapshots)

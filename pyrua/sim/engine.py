@@ -1,0 +1,194 @@
+"""The physics engine. No other module imports PyBullet, and none of its types leave this one."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrua.motion.transforms import Array, to_pose
+from pyrua.sim.model import Segment, item_segments, write_urdf
+from pyrua.sim.scene import Item
+from pyrua.specs import Pose
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """PyBullet greets on stderr, from C."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    with Path(os.devnull).open("w") as null:
+        os.dup2(null.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+with _silence():
+    import pybullet as pb
+
+STEP = 0.002
+ITERATIONS = 50
+ROBOT_FRICTION = 1.5  # the engine multiplies the coefficients of two surfaces
+CONTACT_DAMPING = 20.0
+FIXED, FREE, ROBOT = 1, 2, 4  # collision groups
+
+
+class Contact(NamedTuple):
+    """An item presses on another, or on the robot's `segment`, with `force` (N)."""
+
+    other: str | None
+    segment: str | None
+    force: float
+
+
+class Engine:
+    """One world with one robot. Arrays have a value for each of `joints`; items go by name."""
+
+    def __init__(self, robot: list[Segment], positions: Mapping[str, float]) -> None:
+        self._id = pb.connect(pb.DIRECT)
+        pb.setGravity(0, 0, -9.81, physicsClientId=self._id)
+        pb.setPhysicsEngineParameter(
+            fixedTimeStep=STEP,
+            numSolverIterations=ITERATIONS,
+            deterministicOverlappingPairs=1,
+            enableFileCaching=0,
+            contactSlop=0.0,
+            physicsClientId=self._id,
+        )
+        self._robot = self._load(robot, Pose(), fixed=True)
+        self._links = list(range(len(robot) - 1))
+        numbers = [pb.getJointInfo(self._robot, link, physicsClientId=self._id)[1] for link in self._links]
+        segments = [robot[int(number)] for number in numbers]
+        self._segments = [segment.name for segment in segments] + [robot[0].name]
+        self.joints = [segment.joint.name for segment in segments if segment.joint]
+        self._items: dict[str, tuple[int, int]] = {}
+        self._names: dict[int, str] = {}
+        self._filter(self._robot, -1, FIXED, FREE)
+        for link, joint in enumerate(self.joints):
+            pb.resetJointState(self._robot, link, positions[joint], physicsClientId=self._id)
+            self._filter(self._robot, link, ROBOT, FIXED | FREE)
+            self._change(self._robot, link, lateralFriction=ROBOT_FRICTION, frictionAnchor=1)
+        self._change(self._robot, -1, linearDamping=0, angularDamping=0)
+
+    def _load(self, segments: list[Segment], pose: Pose, fixed: bool) -> int:
+        flags = pb.URDF_USE_INERTIA_FROM_FILE | pb.URDF_USE_IMPLICIT_CYLINDER | pb.URDF_IGNORE_VISUAL_SHAPES
+        with TemporaryDirectory() as folder:
+            path = str(write_urdf(segments, Path(folder)))
+            return int(
+                pb.loadURDF(
+                    path,
+                    pose.position,
+                    pose.quat_xyzw,
+                    useFixedBase=fixed,
+                    flags=flags,
+                    physicsClientId=self._id,
+                )
+            )
+
+    def _filter(self, body: int, link: int, group: int, meets: int) -> None:
+        pb.setCollisionFilterGroupMask(body, link, group, meets, physicsClientId=self._id)
+
+    def _change(self, body: int, link: int, **settings: float) -> None:
+        pb.changeDynamics(body, link, **settings, physicsClientId=self._id)
+
+    def add(self, item: Item) -> None:
+        """Adds an item. Those that are fixed or mounted pass through each other."""
+        fixed = item.mass == 0 or item.mount is not None
+        body, link = self._load(item_segments(item), item.pose, fixed), 0 if item.mount else -1
+        self._items[item.name], self._names[body] = (body, link), item.name
+        self._filter(body, link, FIXED if fixed else FREE, FREE | ROBOT | (0 if fixed else FIXED))
+        self._change(body, link, lateralFriction=item.friction)
+        if item.stiffness:
+            self._change(body, link, contactStiffness=item.stiffness, contactDamping=CONTACT_DAMPING)
+        if item.mount:
+            pb.setJointMotorControl2(
+                body, link, pb.VELOCITY_CONTROL, force=item.mount.friction, physicsClientId=self._id
+            )
+
+    def pass_through(self, item: str, segment: str) -> None:
+        """Lets a segment of the robot ignore an item, as a base does the floor that it rides on."""
+        body, link = self._items[item]
+        index = self._segments.index(segment)
+        pb.setCollisionFilterPair(self._robot, body, index, link, 0, physicsClientId=self._id)
+
+    def couple(self, follower: str, driver: str, ratio: float, offset: float) -> None:
+        """Gears two of the robot's joints together: follower = ratio * driver + offset."""
+        a, b, zero = self.joints.index(follower), self.joints.index(driver), (0, 0, 0)
+        gear = pb.createConstraint(
+            self._robot, a, self._robot, b, pb.JOINT_GEAR, (1, 0, 0), zero, zero, physicsClientId=self._id
+        )
+        pb.changeConstraint(
+            gear,
+            gearRatio=-ratio,
+            relativePositionTarget=offset,
+            erp=1,
+            maxForce=1e4,
+            physicsClientId=self._id,
+        )
+
+    def join(self, upper: str, lower: str, pose: Array) -> None:
+        """Pulls one free item to `pose` (4, 4) in the frame of another, and keeps it there."""
+        a, b, seat, zero = self._items[lower], self._items[upper], to_pose(pose), (0, 0, 0)
+        pb.setCollisionFilterPair(a[0], b[0], a[1], b[1], 0, physicsClientId=self._id)
+        pb.createConstraint(
+            *a, *b, pb.JOINT_FIXED, zero, seat.position, zero, seat.quat_xyzw, physicsClientId=self._id
+        )
+
+    def step(self, velocities: Array, limits: Array, seconds: float) -> None:
+        """Lets time pass, while each motor seeks its velocity with no more effort than its limit."""
+        pb.setJointMotorControlArray(
+            self._robot,
+            self._links,
+            pb.VELOCITY_CONTROL,
+            targetVelocities=velocities.tolist(),
+            forces=limits.tolist(),
+            physicsClientId=self._id,
+        )
+        for _ in range(round(seconds / STEP)):
+            pb.stepSimulation(self._id)
+
+    def joint_states(self) -> tuple[Array, Array]:
+        """The position of each joint, and the effort of its motor."""
+        states = pb.getJointStates(self._robot, self._links, physicsClientId=self._id)
+        return np.array([state[0] for state in states]), np.array([state[3] for state in states])
+
+    def pose(self, item: str) -> Pose:
+        body, link = self._items[item]
+        if link < 0:
+            return Pose(*pb.getBasePositionAndOrientation(body, physicsClientId=self._id))
+        return Pose(*pb.getLinkState(body, link, computeForwardKinematics=1, physicsClientId=self._id)[4:6])
+
+    def travel(self, item: str) -> float:
+        """How far an item is along its mount."""
+        body, link = self._items[item]
+        return 0.0 if link < 0 else float(pb.getJointState(body, link, physicsClientId=self._id)[0])
+
+    def velocity(self, item: str) -> tuple[float, ...]:
+        """An item's linear, then angular velocity."""
+        body, link = self._items[item]
+        if link < 0:
+            linear, angular = pb.getBaseVelocity(body, physicsClientId=self._id)
+        else:
+            linear, angular = pb.getLinkState(body, link, computeLinkVelocity=1, physicsClientId=self._id)[
+                6:8
+            ]
+        return (*linear, *angular)
+
+    def contacts(self, item: str) -> list[Contact]:
+        """The points at which something pressed on an item in the last step."""
+        points = pb.getContactPoints(self._items[item][0], physicsClientId=self._id)
+        return [
+            Contact(self._names.get(other), self._segments[link] if other == self._robot else None, force)
+            for _, _, other, _, link, _, _, _, _, force, *_ in points
+            if force > 0
+        ]
+
+    def close(self) -> None:
+        pb.disconnect(physicsClientId=self._id)

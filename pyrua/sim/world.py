@@ -1,0 +1,109 @@
+"""One episode's physics: a robot in a scene, stepped a control period at a time."""
+
+import math
+
+import numpy as np
+
+from pyrua.contract import JointCommand
+from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.transforms import Array, angle_between, inverse, rotation, to_matrix, transform
+from pyrua.sim.drives import Drives
+from pyrua.sim.engine import Contact, Engine
+from pyrua.sim.model import robot_segments
+from pyrua.sim.scene import ItemState, Latch, Scene
+from pyrua.specs import Body, Pose
+
+WATCH_EVERY = 5  # periods between looks at which hand carries what
+PUSH_LASTS = 3  # periods, which no impact does
+RESTING = 0.005, 0.1  # m/s, rad/s
+
+
+class World:
+    """The robot starts at home with its hands open. `drives` has what its joints measure."""
+
+    def __init__(self, body: Body, scene: Scene, period: float) -> None:
+        self.scene, self.period, self.ticks = scene, period, 0
+        kinematics, segments = Kinematics(body), robot_segments(body)
+        home = np.array(body.home)
+        for hand in kinematics.hands:
+            if len(hand.channels) > 1:
+                home = kinematics.with_opening(home, hand, hand.openings[-1])
+        start = dict.fromkeys(body.base.channels if body.base else (), 0.0)
+        start |= zip((joint.name for joint in body.joints), kinematics.joint_values(home), strict=True)
+        self.engine = Engine(segments, start)
+        for item in scene.items:
+            self.engine.add(item)
+        if body.base:
+            self.engine.pass_through("floor", body.links[0].name)
+        self.drives = Drives(body, segments, self.engine, period)
+        self._hands = {
+            arm.name: {body.links[link].name for link in kinematics.carried_by(arm.joints[-1])}
+            for arm in body.arms
+        }
+        self._movable = [item.name for item in scene.items if item.mass]
+        self._carriers: dict[str, str] = {}
+        self._handed: set[str] = set()
+        self._unlatched = list(scene.latches)
+        self._pushed = dict.fromkeys(scene.latches, 0)
+
+    def step(self, command: JointCommand) -> None:
+        self.engine.step(*self.drives.motors(command), self.period)
+        self.drives.measure()
+        self.ticks += 1
+        self._unlatched = [latch for latch in self._unlatched if not self._try_latch(latch)]
+        if len(self._hands) > 1 and self.ticks % WATCH_EVERY == 0:
+            self._watch_carriers()
+
+    def _try_latch(self, latch: Latch) -> bool:
+        force = sum(c.force for c in self.engine.contacts(latch.upper) if c.other == latch.lower)
+        self._pushed[latch] = self._pushed[latch] + 1 if force >= latch.force else 0
+        if self._pushed[latch] < PUSH_LASTS:
+            return False
+        upper = inverse(to_matrix(self.engine.pose(latch.lower))) @ to_matrix(self.engine.pose(latch.upper))
+        seat = transform((0, 0, latch.height), rotation((0, 0, 0 if upper[0, 0] > 0 else math.pi)))
+        in_line = math.hypot(*upper[:2, 3]) <= latch.offset and angle_between(upper, seat) <= latch.angle
+        if in_line and upper[2, 3] > 0:
+            self.engine.join(latch.upper, latch.lower, seat)
+            return True
+        return False
+
+    def _watch_carriers(self) -> None:
+        for name in self._movable:
+            contacts = self.engine.contacts(name)
+            if any(contact.other for contact in contacts):
+                self._carriers.pop(name, None)
+            for arm in self._holders(contacts):
+                sole = all(contact.segment in self._hands[arm] for contact in contacts)
+                if sole and self._carriers.setdefault(name, arm) != arm:
+                    self._handed.add(name)
+
+    def _holders(self, contacts: list[Contact]) -> list[str]:
+        """The arms that press on an item with at least two parts of their hand."""
+        pressing = {contact.segment for contact in contacts}
+        return [arm for arm, hand in self._hands.items() if len(hand & pressing) > 1]
+
+    def grasping(self) -> set[str]:
+        """The arms that have hold of something."""
+        return {arm for name in self._movable for arm in self._holders(self.engine.contacts(name))}
+
+    def poses(self) -> tuple[Pose, ...]:
+        """Where each of the scene's items is."""
+        return tuple(self.engine.pose(item.name) if item.mass else item.pose for item in self.scene.items)
+
+    def states(self) -> dict[str, ItemState]:
+        latched = {latch.upper for latch in self.scene.latches if latch not in self._unlatched}
+        states = {}
+        for item, pose in zip(self.scene.items, self.poses(), strict=True):
+            contacts = self.engine.contacts(item.name)
+            speeds: Array = np.linalg.norm(np.reshape(self.engine.velocity(item.name), (2, 3)), axis=1)
+            states[item.name] = ItemState(
+                item,
+                to_matrix(pose),
+                travel=self.engine.travel(item.name),
+                moving=bool((speeds > RESTING).any()),
+                touches=frozenset(contact.other for contact in contacts if contact.other),
+                touched=any(contact.segment for contact in contacts),
+                handed=item.name in self._handed,
+                latched=item.name in latched,
+            )
+        return states
