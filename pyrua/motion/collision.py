@@ -1,0 +1,181 @@
+"""Whether a robot meets itself, the table, a keep-out or points that a camera saw.
+
+A *part* is a link with shapes, the table or a keep-out.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import ArrayLike, NDArray
+
+from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.pairs import TABLE, Pairs, find_pairs, freedoms
+from pyrua.motion.solids import Solids, gap, length, local
+from pyrua.motion.transforms import Array
+from pyrua.specs import Cell, Pose, Shape
+
+Indices = NDArray[np.intp]
+
+RESOLUTION = 0.002  # a pair that could touch is looked at whenever it has moved this far
+NOTCH = 2.0**-11  # a contact at the start may deepen to the next multiple of this, and so never past it
+SPLIT = np.linspace(0, 1, 7)
+BATCH = 2000
+
+
+@frozen
+class Contact:
+    """Two parts that meet at row `index` of a path, or on the way to it. `gap` is negative, in metres."""
+
+    index: int
+    between: tuple[str, str]
+    gap: float
+
+
+class Collider:
+    """A body in its cell. `names` are the parts, which `pairs` refers to by index."""
+
+    def __init__(self, kinematics: Kinematics, cell: Cell) -> None:
+        self.kinematics, self.cell = kinematics, cell
+        parts = {link.name: link.shapes for link in kinematics.body.links if link.shapes}
+        parts[TABLE] = (Shape("box", (2e4, 2e4, 2e4), Pose((0, 0, cell.table_z - 1e4))),)
+        parts |= {f"keep-out {index}": (shape,) for index, shape in enumerate(cell.keep_outs)}
+        self.names = list(parts)
+        self._frames = np.array([kinematics.links.get(name, -1) for name in parts])  # the world comes last
+        self._counts = np.array([len(shapes) for shapes in parts.values()])
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._solids = Solids.of([shape for shapes in parts.values() for shape in shapes])
+        self._hulls = Solids.of([self._shapes(part).bounds() for part in range(len(parts))])
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return find_pairs(self.kinematics, self.names, length(self._hulls.center) + self._hulls.radius)
+
+    def first_contact(self, path: ArrayLike) -> Contact | None:
+        """Where a path (n, size), straight from row to row, first collides.
+
+        A contact that it starts with is allowed, as long as it gets no deeper.
+        """
+        rows, levers = np.asarray(path, float), self.pairs.levers
+        values = freedoms(self.kinematics, rows)
+        moved = np.abs(np.diff(values, axis=0, prepend=values[:1])).cumsum(axis=0)
+        pair = np.flatnonzero(levers @ moved[-1] > 0)
+        ends = self._gaps(rows[[0, -1]], np.tile([0, 1], len(pair)), pair.repeat(2)).reshape(-1, 2)
+        floors = self.pairs.floors.copy()
+        floors[pair] = np.minimum(floors[pair], np.floor(ends[:, 0] / NOTCH) * NOTCH)
+
+        # A stretch is clear for a pair whose room at the two ends exceeds its travel. Others are split.
+        contact, earliest = None, np.inf
+        pending = [(pair, np.tile([0.0, len(rows) - 1], (len(pair), 1)), ends)]
+        while pending:
+            pair, times, gaps = pending.pop()
+            room = gaps - floors[pair, None]
+            hits = np.where(room < 0, times, np.inf)
+            if hits.min(initial=np.inf) < earliest:
+                at = np.unravel_index(hits.argmin(), hits.shape)
+                earliest = hits[at]
+                first, second = self.pairs.parts[pair[at[0]]]
+                contact = Contact(
+                    math.ceil(earliest), (self.names[first], self.names[second]), float(gaps[at])
+                )
+            travel = np.diff((_between(moved, times) @ levers[pair, :, None])[..., 0])
+            unsure = travel > np.maximum(room[:, :-1] + room[:, 1:], RESOLUTION)
+            stretches = np.argwhere(unsure & (times[:, :-1] < earliest))
+            for start in range(0, len(stretches), BATCH):
+                i, j = stretches[start : start + BATCH].T
+                finer = times[i, j, None] * (1 - SPLIT) + times[i, j + 1, None] * SPLIT
+                unique, which = np.unique(finer[:, 1:-1].ravel(), return_inverse=True)
+                inner = self._gaps(_between(rows, unique), which, pair[i].repeat(len(SPLIT) - 2))
+                inner = np.column_stack([gaps[i, j], inner.reshape(len(i), -1), gaps[i, j + 1]])
+                pending.append((pair[i], finer, inner))
+        return contact
+
+    def free(self, q: ArrayLike, clearance: float = 0.0) -> NDArray[np.bool_]:
+        """Whether every pair of parts is `clearance` above its floor, in configurations (n, size).
+
+        Links that sit close by design are asked for no more than half the room that they have at home.
+        """
+        needed = np.minimum(clearance, self._spare) if clearance > 0 else clearance
+        return np.asarray((self.gaps(q, max(clearance, 0.0)) >= self.pairs.floors + needed).all(axis=1))
+
+    def gaps(self, q: ArrayLike, within: float = 0.0) -> Array:
+        """The gap of every pair (n, pairs). One that is wider than `within` is only a lower bound."""
+        rows = np.atleast_2d(np.asarray(q, float))
+        which, pair = np.indices((len(rows), len(self.pairs.parts))).reshape(2, -1)
+        return self._gaps(rows, which, pair, within).reshape(len(rows), len(self.pairs.parts))
+
+    def distances(
+        self, q: ArrayLike, points: ArrayLike, links: Sequence[str] | None = None, within: float = 0.05
+    ) -> Array:
+        """From world points (m, 3) to the robot, or to its `links`: 0 inside, and at most `within`."""
+        found = np.full(len(np.asarray(points)), within)
+        for _, near, distances in self._near(q, points, within, links):
+            found[near] = np.minimum(found[near], distances)
+        return np.maximum(found, 0)
+
+    def touches(
+        self, q: ArrayLike, points: ArrayLike, clearance: float, links: Sequence[str] | None = None
+    ) -> NDArray[np.bool_]:
+        """Whether the robot, or its `links`, comes within `clearance` of a point, for each of q (n, size)."""
+        found = np.zeros(len(np.atleast_2d(q)), bool)
+        for rows, _, distances in self._near(q, points, clearance, links):
+            found[rows[distances <= clearance]] = True
+        return found
+
+    @cached_property
+    def _spare(self) -> Array:
+        room = self.gaps(self.kinematics.body.home, 0.05)[0] - self.pairs.floors
+        return np.where((self._frames[self.pairs.parts] < 0).any(axis=1), np.inf, np.maximum(room / 2, 0))
+
+    def _shapes(self, part: int) -> Solids:
+        return self._solids[self._starts[part] : self._starts[part] + self._counts[part]]
+
+    def _poses(self, q: ArrayLike) -> Array:
+        """Every part in the world (n, parts, 4, 4)."""
+        poses = self.kinematics.link_poses(np.atleast_2d(q))[:, self._frames]
+        poses[:, self._frames < 0] = np.eye(4)
+        return poses
+
+    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float = 0.03) -> Array:
+        """The gap of each pair at its row of q. Bounding spheres answer for what is not `within` reach."""
+        poses, (a, b) = self._poses(q), self.pairs.parts[pair].T
+        centers = self._hulls.moved(poses).center
+        gaps = self._hulls[b].moved(poses[row, b]).distance(centers[row, a]) - self._hulls.radius[a]
+        close = np.flatnonzero(gaps < within)
+        counts = self._counts[a[close]] * self._counts[b[close]]
+        starts, each = np.cumsum(counts) - counts, close.repeat(counts)
+        i, j = np.divmod(np.arange(len(each)) - starts.repeat(counts), self._counts[b[each]])
+        first = self._solids[self._starts[a[each]] + i].moved(poses[row[each], a[each]])
+        second = self._solids[self._starts[b[each]] + j].moved(poses[row[each], b[each]])
+        found = second.distance(first.center) - first.radius
+        exact = found < within
+        found[exact] = gap(first[exact], second[exact])
+        gaps[close] = np.minimum.reduceat(found, starts)
+        return gaps
+
+    def _near(
+        self, q: ArrayLike, points: ArrayLike, within: float, links: Sequence[str] | None
+    ) -> Iterator[tuple[Indices, Indices, Array]]:
+        """Link by link, the rows of q and the points that may be `within` reach, and their distances."""
+        cloud, poses = np.asarray(points, float).reshape(-1, 3), self._poses(q)
+        squares, columns = length(cloud) ** 2, np.ascontiguousarray(cloud.T)
+        centers, radii = self._hulls.moved(poses).center, self._hulls.radius + within
+        for part, name in enumerate(self.names[: self.names.index(TABLE)]):
+            if links is None or name in links:
+                center = centers[:, part]
+                inside = squares - 2 * center @ columns < (radii[part] ** 2 - length(center) ** 2)[:, None]
+                rows, near = np.divmod(np.flatnonzero(inside), max(len(cloud), 1))
+                seen = local(poses[rows, part], cloud[near])
+                close = self._hulls[part].distance(seen) <= within
+                if close.any():
+                    distances = self._shapes(part)[:, None].distance(seen[close])
+                    yield rows[close], near[close], distances.min(axis=0)
+
+
+def _between(rows: Array, times: Array) -> Array:
+    """Rows at fractional indices."""
+    before = np.floor(times).astype(int)
+    after = np.minimum(before + 1, len(rows) - 1)
+    return np.asarray(rows[before] + (times - before)[..., None] * (rows[after] - rows[before]))

@@ -1,0 +1,90 @@
+"""Which parts of a robot and its cell could collide, how close they may come, and how fast they can close."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pyrua.errors import unknown
+from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.transforms import Array
+
+TABLE = "the table"
+FINGER_DEPTH = 0.004  # how far fingers may be commanded into the table
+
+
+@frozen(eq=False)
+class Pairs:
+    """The `parts` (p, 2) that could meet, smaller first, and the least gap that each pair may have (p,).
+
+    `levers` (p, freedoms) bound how far a pair's points move against each other per unit of each freedom.
+    """
+
+    parts: NDArray[np.intp]
+    floors: Array
+    levers: Array
+
+
+def freedoms(kinematics: Kinematics, q: Array) -> Array:
+    """Every joint's position, then the base's x, y and yaw (n, joints + 3)."""
+    body = kinematics.body
+    base = q[:, body.space.indices(body.base.channels)] if body.base else np.zeros((len(q), 3))
+    return np.column_stack([kinematics.joint_values(q), base])
+
+
+def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> Pairs:
+    """The pairs among parts, which reach `extents` from their origins. What is no link is in the world.
+
+    Left out are links that are joined rigidly, by one joint or within one hand, links whose height cannot
+    change against the table, and pairs whose margin is None.
+    """
+    body, links = kinematics.body, np.array([kinematics.links.get(name, -1) for name in names])
+    carried, levers, level = _levers(kinematics, links, extents)
+    between = carried[:, None] ^ carried
+    moving = np.maximum(levers[:, None], levers) * between
+    table = names.index(TABLE)
+    moving[table, :, level] = moving[:, table, level] = 0
+    floors = np.where(moving.any(axis=2), 0.0, -np.inf)
+
+    own = (links[:, None] >= 0) & (links >= 0)
+    floors[own & (between.sum(axis=2) == 1)] = -np.inf
+    for hand in kinematics.hands:
+        others = [index for index, joint in enumerate(body.joints) if joint.name not in hand.joints]
+        floors[own & ~between[..., others].any(axis=2)] = -np.inf
+        floors[table, np.isin(names, hand.fingers)] -= FINGER_DEPTH
+    for margin in body.margins:
+        for name in margin.links:
+            if name not in names:
+                raise unknown("link in a margin", name, names)
+        a, b = map(names.index, margin.links)
+        floors[a, b] = min(floors[a, b], -np.inf if margin.depth is None else -margin.depth)
+
+    floors = np.minimum(floors, floors.T)
+    order = np.argsort(extents, kind="stable")
+    a, b = order[np.argwhere(np.triu(np.isfinite(floors[order][:, order]))).T]
+    return Pairs(np.column_stack([a, b]), floors[a, b], moving[a, b])
+
+
+def _levers(
+    kinematics: Kinematics, links: NDArray[np.intp], extents: Array
+) -> tuple[NDArray[np.bool_], Array, NDArray[np.bool_]]:
+    """Which freedoms carry each part and its levers (parts, freedoms), and which change no height."""
+    body = kinematics.body
+    driven = {*body.space.names, *(joint for hand in kinematics.hands for joint in hand.joints)}
+    carried = np.zeros((len(body.links) + 1, len(body.joints) + 3), bool)  # the last row is the world
+    carried[:-1, -3:] = body.base is not None
+    chain = np.zeros(len(body.links) + 1)  # the length of the way from the root to each link
+    level = np.ones(len(body.joints) + 3, bool)
+    upward = kinematics.link_poses(body.home)[:, 2, :3]
+    for index, (joint, parent) in enumerate(zip(body.joints, kinematics.parents, strict=True)):
+        carried[index + 1] = carried[parent]
+        carried[index + 1, index] = joint.name in driven
+        slide = max(abs(joint.lower or 0), abs(joint.upper or 0)) if joint.kind == "prismatic" else 0
+        chain[index + 1] = chain[parent] + np.linalg.norm(joint.origin.position) + slide
+        rise = abs(upward[index + 1] @ joint.axis) if joint.kind == "prismatic" else 0
+        tilt = 1 - abs(upward[index + 1] @ joint.axis) if joint.kind == "revolute" else 0
+        level[index] = rise + tilt < 1e-6 and level[carried[parent]].all()
+    turns = [*(joint.kind == "revolute" for joint in body.joints), False, False, True]
+    arms = (chain[links] + extents)[:, None] - [*chain[1:-1], 0, 0, 0]
+    return carried[links], np.where(turns, arms, 1.0) * carried[links], level
