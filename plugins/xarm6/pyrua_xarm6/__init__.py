@@ -1,0 +1,83 @@
+"""UFactory xArm 6, with the G2 gripper or the standard one."""
+
+import math
+from pathlib import Path
+
+from pyrua import Area, Arm, BodySpec, Camera, Cell, Hand, Pose, RobotInfo, hookimpl
+from pyrua_xarm6.margins import MARGINS
+
+HERE = Path(__file__).parent
+JOINTS = tuple(f"joint{number}" for number in range(1, 7))
+LINKAGE = (
+    "drive_joint",
+    "left_finger_joint",
+    "left_inner_knuckle_joint",
+    "right_outer_knuckle_joint",
+    "right_finger_joint",
+    "right_inner_knuckle_joint",
+)
+CLOSED = 0.85
+
+
+def knuckle_angle(opening: float) -> float:
+    """Solves opening / 2 = 0.009 + 0.035465 cos(angle) - 0.042039 sin(angle), as far as the stop."""
+    angle = math.acos((opening / 2 - 0.009) / math.hypot(0.035465, 0.042039)) - math.atan2(0.042039, 0.035465)
+    return min(angle, CLOSED)
+
+
+def gripper(stroke: float, force: float) -> Hand:
+    openings = tuple(round(stroke * step / 12, 6) for step in range(13))
+    angles = tuple(map(knuckle_angle, openings))
+    return Hand(
+        ("gripper",), openings, dict.fromkeys(LINKAGE, angles), ("left_finger", "right_finger"), force
+    )
+
+
+@hookimpl
+def pyrua_robot() -> RobotInfo:
+    return RobotInfo("xarm6", "UFactory xArm 6 with the G2 gripper", ("standard-gripper",))
+
+
+@hookimpl
+def pyrua_body(variant: str | None) -> BodySpec:
+    standard = variant == "standard-gripper"
+    return BodySpec(
+        HERE / ("xarm6_standard_gripper.urdf" if standard else "xarm6.urdf"),
+        arms=(
+            Arm("arm", JOINTS, "link_tcp", hand=gripper(0.085, 30.0) if standard else gripper(0.084, 50.0)),
+        ),
+        home={"joint2": -0.55, "joint3": -0.95, "joint5": 1.5},
+        margins=MARGINS,
+    )
+
+
+@hookimpl
+def pyrua_cameras() -> list[Camera]:
+    return [
+        Camera("left", None, Pose.looking_at((0.72, 0.42, 0.62), (0.42, 0.0, 0.04))),
+        Camera("right", None, Pose.looking_at((0.72, -0.42, 0.62), (0.42, 0.0, 0.04))),
+        Camera("wrist", "link_eef", Pose.from_rpy((0.06746, -0.0325, 0.0237), (0.0, 0.0, math.pi / 2))),
+    ]
+
+
+@hookimpl
+def pyrua_cell() -> Cell:
+    return Cell((0.1, -0.55, -0.015), (0.75, 0.55, 0.7), Area((0.42, 0.0, 0.0), (0.3, 0.4)))
+
+
+@hookimpl
+def pyrua_knowledge() -> str:
+    return (HERE / "knowledge.md").read_text(encoding="utf-8")
+
+
+@hookimpl
+def pyrua_joint_notes() -> dict[str, str]:
+    return {
+        "joint1": "Base: swings the whole arm.",
+        "joint2": "Shoulder: positive leans the arm outward.",
+        "joint3": "Elbow: folded near 0, and straighter as it goes negative.",
+        "joint4": "Rolls the forearm. It lines up with joint6 when joint5 is 0.",
+        "joint5": "Wrist: with joint4 at 0, the tool points down when joint2 + joint3 + joint5 = 0.",
+        "joint6": "Turns the jaws about the approach.",
+        "gripper": "The fingertips advance 12 mm as the linkage closes.",
+    }

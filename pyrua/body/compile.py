@@ -1,0 +1,89 @@
+"""Joins a URDF and what a plugin says about it into a `Body`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from pyrua.body.urdf import Urdf, read_urdf
+from pyrua.contract import Channel, CommandSpace
+from pyrua.errors import PyruaError, unknown
+from pyrua.specs import Body, BodySpec, Hand, Joint
+
+
+def compile_body(name: str, variant: str | None, spec: BodySpec) -> Body:
+    try:
+        return assemble(name, variant, spec, read_urdf(spec.urdf))
+    except ValueError as error:
+        raise PyruaError(f"the body of {name} does not fit {spec.urdf}: {error}") from error
+
+
+def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body:
+    """The body, for a URDF that is already read. A spec that does not fit it raises ValueError."""
+    moving = {joint.name: joint for joint in urdf.joints if joint.kind != "fixed"}
+    _check(spec, urdf, moving)
+    channels, home = [], {}
+    if spec.base:
+        for channel, unit, limit in zip(
+            spec.base.channels, ("m/s", "m/s", "rad/s"), spec.base.limits, strict=True
+        ):
+            channels.append(Channel(channel, "velocity", unit, -limit, limit))
+    channels += [_joint_channel(moving[joint]) for joint in spec.torso]
+    for arm in spec.arms:
+        channels += [_joint_channel(moving[joint]) for joint in arm.joints]
+        if arm.hand:
+            channels += _hand_channels(arm.hand)
+            home |= dict.fromkeys(arm.hand.channels, arm.hand.openings[-1] / len(arm.hand.channels))
+
+    needed = [channel.name for channel in channels]
+    layout = spec.layout or needed
+    for names in needed, layout:
+        if repeated := [each for each, count in Counter(names).items() if count > 1]:
+            raise ValueError(f"the channel {repeated[0]!r} is used twice")
+    if missing := [each for each in needed if each not in layout]:
+        raise ValueError(f"the layout leaves out {', '.join(missing)}")
+    in_hands = {joint for arm in spec.arms if arm.hand for joint in arm.hand.joints}
+    known = {joint: _joint_channel(moving[joint]) for joint in moving if joint not in in_hands}
+    known |= {channel.name: channel for channel in channels}
+    _require("channel in the layout", layout, known)
+    _require("channel in home", spec.home, layout)
+    space = CommandSpace(tuple(known[each] for each in layout))
+    values = tuple(float((home | spec.home).get(each, 0.0)) for each in layout)
+    return Body(
+        name, variant, space, urdf.links, urdf.joints, spec.arms, values, spec.torso, spec.base, spec.margins
+    )
+
+
+def _check(spec: BodySpec, urdf: Urdf, moving: Collection[str]) -> None:
+    links = [link.name for link in urdf.links]
+    if meshed := [link for link, meshes in urdf.collision_meshes.items() if meshes]:
+        raise ValueError(
+            f"the link {meshed[0]!r} collides as a mesh, and the gate needs boxes, cylinders or capsules; "
+            "`pyrua plugin new` fits them"
+        )
+    _require("moving joint in the torso", spec.torso, moving)
+    _require("link in a margin", (link for margin in spec.margins for link in margin.links), links)
+    for arm in spec.arms:
+        _require(f"moving joint in {arm.name}", [*arm.joints, *(arm.hand.joints if arm.hand else ())], moving)
+        _require(f"link in {arm.name}", [arm.tool_link, *(arm.hand.fingers if arm.hand else ())], links)
+        if hand := arm.hand:
+            if len(hand.openings) < 2 or sorted(set(hand.openings)) != list(hand.openings):
+                raise ValueError(f"the openings of {arm.name} must be two or more rising widths")
+            if uneven := [joint for joint, table in hand.joints.items() if len(table) != len(hand.openings)]:
+                raise ValueError(f"{uneven[0]!r} needs a position for each of {len(hand.openings)} openings")
+
+
+def _require(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)
+
+
+def _joint_channel(joint: Joint) -> Channel:
+    return Channel(
+        joint.name, "position", "rad" if joint.kind == "revolute" else "m", joint.lower, joint.upper
+    )
+
+
+def _hand_channels(hand: Hand) -> list[Channel]:
+    if len(hand.channels) == 1:
+        return [Channel(hand.channels[0], "position", "m", hand.openings[0], hand.openings[-1])]
+    return [Channel(name, "effort", "N", -hand.force, hand.force) for name in hand.channels]
