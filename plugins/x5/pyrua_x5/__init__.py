@@ -9,7 +9,7 @@ from pyrua_x5.margins import MARGINS
 HERE = Path(__file__).parent
 TOOL = Pose.from_rpy((0.145, 0.0, 0.0), (math.pi, -math.pi / 2, 0.0))
 WRIST_CAMERA = Pose.from_rpy((0.084842, 0.0, 0.05094), (-2 * math.pi / 3, 0.0, -math.pi / 2))
-HOME = {"joint2": 1.1, "joint3": 1.0, "joint4": -1.4708}
+HOME = {"joint2": 1.2, "joint3": 1.15, "joint4": -1.5208}
 NOTES = {
     "joint1": "Base: swings the whole arm.",
     "joint2": "Shoulder: at 0 the upper arm lies backward, and at 1.57 it stands upright.",
