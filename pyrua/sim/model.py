@@ -1,7 +1,7 @@
 """Robots and items as a physics engine wants them: trees of rigid segments, written as URDF."""
 
 from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, SubElement
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import numpy as np
 from attrs import define, evolve, field
@@ -100,6 +100,7 @@ def write_urdf(segments: list[Segment], folder: Path) -> Path:
                 _write_shape(collision, solid, pose)
         if segment.joint:
             _write_joint(robot, segment.joint, numbers)
+    indent(robot)  # the engine misreads very long lines
     ElementTree(robot).write(folder / "model.urdf")
     return folder / "model.urdf"
 
