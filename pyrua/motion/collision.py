@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.kinematics import Kinematics
@@ -124,6 +124,12 @@ class Collider:
             found[rows[distances <= clearance]] = True
         return found
 
+    def solids(self, q: ArrayLike, but: Sequence[str] = ()) -> Solids:
+        """The robot's shapes in the world, without those of the links in `but`."""
+        parts = np.arange(len(self.names)).repeat(self._counts)
+        kept = ((self._frames >= 0) & ~np.isin(self.names, but))[parts]
+        return self._solids[kept].moved(self._poses(q)[0, parts[kept]])
+
     @cached_property
     def _spare(self) -> Array:
         room = self.gaps(self.kinematics.body.home, 0.05)[0] - self.pairs.floors
@@ -141,9 +147,14 @@ class Collider:
     def _gaps(self, q: Array, row: Indices, pair: Indices, within: float = 0.03) -> Array:
         """The gap of each pair at its row of q. Bounding spheres answer for what is not `within` reach."""
         poses, (a, b) = self._poses(q), self.pairs.parts[pair].T
-        centers = self._hulls.moved(poses).center
-        gaps = self._hulls[b].moved(poses[row, b]).distance(centers[row, a]) - self._hulls.radius[a]
-        close = np.flatnonzero(gaps < within)
+        hulls, radii, base = self._hulls.moved(poses), self._hulls.radius, row * len(self.names)
+        centers = hulls.center.reshape(-1, 3)
+        gaps = length(centers.take(base + a, 0) - centers.take(base + b, 0)) - radii[a] - radii[b]
+        close = np.flatnonzero(gaps < 3 * within)
+        i, j, rows = a[close], b[close], row[close]
+        boxes = evolve(self._hulls[j], pose=hulls.pose[rows, j])
+        gaps[close] = boxes.distance(hulls.center[rows, i]) - radii[i]
+        close = close[gaps[close] < within]
         counts = self._counts[a[close]] * self._counts[b[close]]
         starts, each = np.cumsum(counts) - counts, close.repeat(counts)
         i, j = np.divmod(np.arange(len(each)) - starts.repeat(counts), self._counts[b[each]])
@@ -160,18 +171,24 @@ class Collider:
     ) -> Iterator[tuple[Indices, Indices, Array]]:
         """Link by link, the rows of q and the points that may be `within` reach, and their distances."""
         cloud, poses = np.asarray(points, float).reshape(-1, 3), self._poses(q)
-        squares, columns = length(cloud) ** 2, np.ascontiguousarray(cloud.T)
-        centers, radii = self._hulls.moved(poses).center, self._hulls.radius + within
+        hulls, columns = self._hulls.moved(poses), np.ascontiguousarray(cloud.T)
+        extents = hulls.reach(hulls.pose[..., :3, :3]) + within
+        lows, highs = (hulls.center - extents)[..., None], (hulls.center + extents)[..., None]
         for part, name in enumerate(self.names[: self.names.index(TABLE)]):
-            if links is None or name in links:
-                center = centers[:, part]
-                inside = squares - 2 * center @ columns < (radii[part] ** 2 - length(center) ** 2)[:, None]
-                rows, near = np.divmod(np.flatnonzero(inside), max(len(cloud), 1))
-                seen = local(poses[rows, part], cloud[near])
+            if links is not None and name not in links:
+                continue
+            low, high = lows[:, part], highs[:, part]
+            around = np.flatnonzero(
+                ((columns >= low.min(axis=0)) & (columns <= high.max(axis=0))).all(axis=0)
+            )
+            if len(around):
+                some = columns.take(around, axis=1)
+                inside = ((some >= low) & (some <= high)).all(axis=1)
+                rows, near = np.divmod(np.flatnonzero(inside), len(around))
+                seen = local(poses[rows, part], cloud[around[near]])
                 close = self._hulls[part].distance(seen) <= within
-                if close.any():
-                    distances = self._shapes(part)[:, None].distance(seen[close])
-                    yield rows[close], near[close], distances.min(axis=0)
+                distances = self._shapes(part)[:, None].distance(seen[close])
+                yield rows[close], around[near[close]], distances.min(axis=0)
 
 
 def _between(rows: Array, times: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from pyrua.motion.transforms import Array, to_matrix
+from pyrua.motion.transforms import Array, to_matrix, unit
 from pyrua.specs import Pose, Shape
 
 
@@ -64,6 +64,12 @@ class Solids:
         """How far each solid extends along unit directions (..., k, 3) of its own frame."""
         box = (np.abs(directions) @ self.half[..., None])[..., 0]
         return np.asarray(box + self.disc[..., None] * length(directions[..., :2]) + self.ball[..., None])
+
+    def farthest(self, directions: Array) -> Array:
+        """Each solid's farthest points (n, k, 3) along unit directions (k, 3) of its own frame."""
+        own = np.sign(directions) * self.half[:, None] + directions * self.ball[:, None, None]
+        own += unit(directions * (1, 1, 0)) * self.disc[:, None, None]
+        return np.asarray(own @ np.swapaxes(self.pose[:, :3, :3], 1, 2) + self.center[:, None])
 
     def distance(self, points: Array) -> Array:
         """From each solid to its point (..., 3). It is not above 0 inside."""

@@ -49,6 +49,13 @@ class Frame:
         uv = np.asarray(pixels, float)
         return np.asarray(((uv >= -0.5) & (uv < np.subtract(self.camera.size, 0.5))).all(axis=-1))
 
+    def index(self, pixel: tuple[float, float]) -> tuple[int, int]:
+        """The column and row of a pixel. One outside the picture is a ValueError."""
+        if not self.contains(pixel):
+            name, (width, height) = self.camera.name, self.camera.size
+            raise ValueError(f"pixel {list(pixel)} is outside {name}'s picture, which is {width} x {height}")
+        return int(pixel[0] + 0.5), int(pixel[1] + 0.5)
+
     @cached_property
     def _world_in_camera(self) -> Array:
         return inverse(self.pose)

@@ -1,0 +1,78 @@
+"""Find a thing, as an upright box: its centre, size and yaw.
+
+Every camera's picture is cut into patches of the colour, without the robot. Depth says which patches show
+the same thing and how high it is; the box is then fitted to their outlines. A camera that is frozen, or whose
+depth disagrees with the others, is left out. With no depth at all, outlines and the work surface are enough.
+
+Nearer cameras count for more. For the last millimetre, hold a wrist camera 0.25 m above the thing.
+"""
+
+import math
+
+from attrs import frozen
+
+from pyrua.results import Box
+from pyrua.specs import Vec3
+from pyrua.tools.util.looking import chosen_paint, trusted_look
+from pyrua.tools.util.robot import Robot
+from pyrua.vision.paint import ColorName
+from pyrua.vision.things import find_things
+
+
+@frozen
+class Located:
+    """`others` also match. `cameras` saw `box`, in observation `sequence`."""
+
+    found: bool
+    box: Box | None
+    others: tuple[Box, ...]
+    cameras: tuple[str, ...]
+    sequence: int
+    note: str | None = None
+
+
+def locate(
+    robot: Robot,
+    color: ColorName | None = None,
+    pixel: tuple[float, float] | None = None,
+    camera: str | None = None,
+    sequence: int | None = None,
+    near: Vec3 | None = None,
+    cameras: list[str] | None = None,
+) -> Located:
+    """The box of a thing, by its color or a pixel on it; with neither, of all on the table. Needs no depth.
+
+    Args:
+        camera: Whose pixel it is.
+        sequence: An earlier observation. A pixel needs it.
+        near: Choose the match nearest to this.
+        cameras: Default: all.
+    """
+    paint = chosen_paint(robot, color, pixel, camera, sequence)
+    if camera and cameras and camera not in cameras:
+        cameras = [*cameras, camera]
+    frames, notes = trusted_look(robot, cameras, sequence)
+    things = find_things(frames, robot.collider, paint)
+    if near is not None:
+        things.sort(key=lambda thing: math.dist(thing.box.center, near))
+    wanted = things
+    if pixel is not None:
+        wanted = [
+            t for t in things if any(b.frame.camera.name == camera and b.covers(pixel) for b in t.blobs)
+        ]
+
+    if not wanted:
+        if paint.plain and all(frame.depth is None for frame in frames):
+            notes.append("without depth, only a vivid or black thing can be found; use triangulate")
+        elif pixel is not None:
+            notes.append("that pixel shows the robot or the table, or lies on an edge; choose another")
+        else:
+            notes.append("no camera sees such a thing; move the arm out of the way, or give a pixel")
+        return Located(False, None, (), (), frames[0].sequence, "; ".join(notes))
+    thing = wanted[0]
+    if thing.cut:
+        notes.append("part of it may be hidden from every camera")
+    if not thing.has_depth and len(thing.cameras) == 1:
+        notes.append("one view and no depth: it is taken to stand on the work surface")
+    others = tuple(other.box for other in things if other is not thing)
+    return Located(True, thing.box, others, thing.cameras, frames[0].sequence, "; ".join(notes) or None)

@@ -1,0 +1,116 @@
+"""Patches of one picture that each show one thing."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pyrua.motion.collision import Collider
+from pyrua.motion.transforms import Array
+from pyrua.vision.depth import depth_at
+from pyrua.vision.frame import Frame, Pixels
+from pyrua.vision.paint import Paint
+from pyrua.vision.silhouette import robot_mask
+
+Indices = NDArray[np.intp]
+
+LEAST_AREA = 20  # pixels
+MOST_BLOBS, MOST_POINTS = 24, 1200
+CELL = 0.004  # things that are some four cells apart, seen from above, are told apart
+REACH = 1.6  # how far off a plain thing is looked for
+
+
+@frozen(eq=False)
+class Blob:
+    """`pixels` (n, 2) are the whole patch, and `points` (m, 3) a sample of it in the world, given depth.
+
+    `hidden` marks the pixels next to the robot or the picture's edge, where a thing may go on unseen.
+    """
+
+    frame: Frame
+    pixels: Indices
+    points: Array
+    hidden: Pixels
+
+    @property
+    def center(self) -> Array:
+        return np.asarray(self.pixels.mean(axis=0))
+
+    def covers(self, pixel: tuple[float, float]) -> bool:
+        return bool(np.abs(self.pixels - pixel).max(axis=1).min() <= 2)
+
+
+def find_blobs(frame: Frame, collider: Collider, paint: Paint) -> list[Blob]:
+    """The patches of a colour that are not the robot, largest first."""
+    mask = paint.mask(frame.rgb)
+    if paint.plain:
+        mask &= _raised(frame, collider.cell.work_area.center[2])
+    if cv2.countNonZero(mask) < LEAST_AREA:
+        return []
+    robot = robot_mask(frame, collider)
+    mask &= ~robot
+    robot[[0, -1]] = robot[:, [0, -1]] = 255
+    hidden = np.asarray(cv2.dilate(robot, np.ones((7, 7), np.uint8)), np.uint8)
+
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    blobs = []
+    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_BLOBS]:
+        left, top, width, height, area = stats[label]
+        if area >= LEAST_AREA:
+            rows, columns = np.nonzero(labels[top : top + height, left : left + width] == label)
+            pixels = np.column_stack([columns + left, rows + top])
+            blobs += [Blob(frame, part, points, hidden) for part, points in _split(frame, pixels)]
+    return sorted(blobs, key=lambda blob: -len(blob.pixels))
+
+
+def _raised(frame: Frame, surface: float) -> Pixels:
+    """255 where something stands above the work surface. Holes in the depth take after what is round them."""
+    if frame.depth is None:
+        return np.zeros(frame.rgb.shape[:2], np.uint8)
+    (width, height), depth = frame.camera.size, frame.depth
+    across = frame.rays(np.outer(np.arange(width), (1, 0)))[:, 2]
+    down = frame.rays(np.outer(np.arange(height), (0, 1)))[:, 2] - across[0]
+    heights = (across + down[:, None]).astype(np.float32) * depth + float(frame.pose[2, 3] - surface)
+    high = (depth > 0) & (depth < REACH) & (heights > 0.004 + 0.006 * depth * depth)
+    votes = cv2.blur(np.where(high, np.float32(1), -np.sign(depth)), (9, 9))
+    return np.asarray(((votes > 0) & (high | (depth == 0))).view(np.uint8) * np.uint8(255))
+
+
+def _split(frame: Frame, pixels: Indices) -> Iterator[tuple[Indices, Array]]:
+    """The pixels and points of each thing in a patch, since one may stand behind another."""
+    measured = pixels[depth_at(frame, pixels) > 0]
+    if len(measured) < max(LEAST_AREA // 2, len(pixels) // 20):
+        yield pixels, np.zeros((0, 3))
+        return
+    measured = measured[:: -(-len(measured) // (8 * MOST_POINTS))]
+    points = frame.unproject(measured, depth_at(frame, measured))
+    groups = _clusters(points[:, :2])
+    large = np.flatnonzero(np.bincount(groups) >= max(LEAST_AREA // 2, len(points) // 50))
+    if len(large) == 0:
+        yield pixels, np.zeros((0, 3))
+        return
+    owners = np.zeros(len(pixels), np.intp)
+    if len(large) > 1:
+        owners = np.argmin([_distances(pixels, measured[groups == group]) for group in large], axis=0)
+    for index, group in enumerate(large):
+        own = points[groups == group]
+        yield pixels[owners == index], own[:: -(-len(own) // MOST_POINTS)]
+
+
+def _clusters(places: Array) -> Indices:
+    """A number for each of some places (n, 2), which those that hang together share."""
+    cells = ((places - places.min(axis=0)) / max(CELL, np.ptp(places, axis=0).max() / 300)).astype(int)
+    grid = np.zeros(cells.max(axis=0) + 1, np.uint8)
+    grid[cells[:, 0], cells[:, 1]] = 1
+    labels = cv2.connectedComponents(cv2.dilate(grid, np.ones((3, 3), np.uint8)))[1]
+    return np.asarray(labels[cells[:, 0], cells[:, 1]], np.intp)
+
+
+def _distances(pixels: Indices, some: Indices) -> Array:
+    """From each of the pixels to the nearest among some of them."""
+    corner = pixels.min(axis=0)
+    grid = np.ones(np.ptp(pixels, axis=0) + 1, np.uint8)
+    grid[tuple((some - corner).T)] = 0
+    return np.asarray(cv2.distanceTransform(grid, cv2.DIST_L2, 3)[tuple((pixels - corner).T)], float)

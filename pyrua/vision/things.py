@@ -1,0 +1,199 @@
+"""Finds the things of one colour, each as an upright box that all cameras agree on."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from attrs import frozen
+
+from pyrua.motion.collision import Collider
+from pyrua.motion.transforms import Array, apply, inverse, planar, unit, vec3
+from pyrua.results import Box
+from pyrua.vision.blobs import Blob, find_blobs
+from pyrua.vision.depth import depth_at, tolerance
+from pyrua.vision.frame import Frame
+from pyrua.vision.outlines import SHIFT, SHIFT_A_METRE, Outlines, corners
+from pyrua.vision.paint import Paint
+from pyrua.vision.rays import crossing
+
+MOST_THINGS = 12
+YAWS = np.radians(np.arange(0, 90, 3))
+STANDING = 0.015  # without depth, a thing whose bottom seems this near the work surface stands on it
+LOOSE = np.array([0.02, 0.02, 0.03, 0.03, 0.03, 0.03, 1.0])
+
+
+@frozen(eq=False)
+class Thing:
+    """`cut` is whether the robot or a picture's edge hides part of it from every camera."""
+
+    box: Box
+    blobs: tuple[Blob, ...]
+    cut: bool
+
+    @property
+    def cameras(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(blob.frame.camera.name for blob in self.blobs))
+
+    @property
+    def has_depth(self) -> bool:
+        return any(len(blob.points) for blob in self.blobs)
+
+
+def find_things(frames: Sequence[Frame], collider: Collider, paint: Paint) -> list[Thing]:
+    """Those that two cameras see come first, and then the larger."""
+    surface = collider.cell.work_area.center[2]
+    left = [blob for frame in frames for blob in find_blobs(frame, collider, paint)]
+    left.sort(key=lambda blob: (len(blob.points) == 0, -_extent(blob, surface)))
+    things: list[Thing] = []
+    while left and len(things) < MOST_THINGS:
+        blobs = [left.pop(0)]
+        if len(blobs[0].points) == 0:
+            blobs += _partners(blobs[0], left, surface)
+        while True:
+            left = [blob for blob in left if blob not in blobs]
+            box = _fit(blobs, surface, outlined=not paint.plain)
+            more = [blob for blob in left if _belongs(blob, box)]
+            if not more:
+                break
+            blobs += more
+        things.append(Thing(_as_box(box), tuple(blobs), bool(Outlines(blobs).hidden.any(axis=1).all())))
+    return sorted(things, key=lambda thing: (len(thing.cameras) < 2, -np.linalg.norm(thing.box.size)))
+
+
+def box_corners(box: Box) -> Array:
+    (x, y, z), (length, width, height) = box.center, box.size
+    return corners(np.array([x, y, length, width, z - height / 2, z + height / 2, box.yaw]))
+
+
+def _as_box(box: Array) -> Box:
+    x, y, length, width, bottom, top, yaw = box.tolist()
+    if width > length:
+        length, width, yaw = width, length, yaw + np.pi / 2
+    size = vec3((length, width, top - bottom))
+    return Box((x, y, (bottom + top) / 2), size, (yaw + np.pi / 2) % np.pi - np.pi / 2)
+
+
+def _place(blob: Blob, surface: float) -> Array:
+    """Roughly where a blob is: without depth, just above the work surface."""
+    if len(blob.points):
+        return np.asarray(blob.points.mean(axis=0))
+    ray = blob.frame.rays(blob.center)
+    depth = (surface + 0.02 - blob.frame.pose[2, 3]) / min(ray[2], -0.05)
+    return blob.frame.unproject(blob.center, max(depth, 0.1))
+
+
+def _extent(blob: Blob, surface: float, place: Array | None = None) -> float:
+    """The side of a square that would look as large, in metres."""
+    depth = blob.frame.project(_place(blob, surface) if place is None else place)[1]
+    return float(np.sqrt(len(blob.pixels)) * depth / blob.frame.camera.focal[0])
+
+
+def _meeting(blobs: Sequence[Blob]) -> tuple[Array, Array]:
+    return crossing([blob.frame for blob in blobs], [blob.center for blob in blobs])
+
+
+def _partners(blob: Blob, others: Sequence[Blob], surface: float) -> list[Blob]:
+    """The blob from another camera whose ray passes nearest to this one's, if it may be the same thing."""
+    misses = {}
+    for other in others:
+        rays = unit([each.frame.rays(each.center) for each in (blob, other)])
+        if other.frame is not blob.frame and abs(rays[0] @ rays[1]) < 0.98:
+            point, off = _meeting([blob, other])
+            small, large = sorted(_extent(each, surface, point) for each in (blob, other))
+            if small > large / 4 and off.max() < 0.008 + large / 3 and point[2] > surface - 0.01 - large / 2:
+                misses[other] = off.max() + (large - small) / 4
+    return [min(misses, key=misses.__getitem__)] if misses else []
+
+
+def _belongs(blob: Blob, box: Array) -> bool:
+    """Whether a fair share of a blob lies on a box."""
+    pixels, depths = blob.frame.project(corners(box))
+    slack = float(tolerance(depths.mean()))
+    if len(blob.points):
+        local = apply(inverse(planar(box[[0, 1, 6]])), blob.points) - (0, 0, box[4:6].mean())
+        inside = (np.abs(local) < np.array([*box[2:4], box[5] - box[4]]) / 2 + 0.6 * slack).all(axis=1)
+        return bool(inside.mean() > 0.2)
+    if depths.min() < 0.02:
+        return False
+    hull, slack = (
+        cv2.convexHull(pixels.astype(np.float32)),
+        slack * blob.frame.camera.focal[0] / depths.mean(),
+    )
+    some = blob.pixels[:: -(-len(blob.pixels) // 30)].tolist()
+    return bool(np.mean([cv2.pointPolygonTest(hull, pixel, True) > -0.6 * slack for pixel in some]) > 0.5)
+
+
+def _fit(blobs: Sequence[Blob], surface: float, outlined: bool) -> Array:
+    measured = [blob for blob in blobs if len(blob.points)]
+    if not measured:
+        return _from_outlines(blobs, surface)
+    box = _from_depth(measured, surface)
+    doubt = np.array([0.01, 0.01, 0.01, 0.01, 0.0003, 0.0005, 0.5])
+    return Outlines(blobs).fit(box, doubt)[0] if outlined else box
+
+
+def _from_outlines(blobs: Sequence[Blob], surface: float) -> Array:
+    """A box on the work surface, unless several cameras show it to be higher up."""
+    outlines = Outlines(blobs)
+    views = list({blob.frame.camera.name: blob for blob in reversed(blobs)}.values())
+    x, y, z = place = _meeting(views)[0] if len(views) > 1 else _place(blobs[0], surface)
+    side = 0.75 * max(_extent(blob, surface, place) for blob in blobs)
+
+    def best(bottom: float, top: float, doubt: Array) -> Array:
+        guesses = [np.array([x, y, 1.2 * side, side, bottom, top, yaw]) for yaw in YAWS[::10]]
+        return min((outlines.fit(guess, doubt) for guess in guesses), key=lambda fit: fit[1])[0]
+
+    height = min(side, 0.04)
+    if len(views) > 1 and z > surface + 0.02:
+        box = best(z - height / 2, z + height / 2, LOOSE)
+        if box[4] > surface + STANDING:
+            return box
+    return best(surface, surface + height, LOOSE * (1, 1, 1, 1, 0.005, 1, 1))
+
+
+def _from_depth(blobs: Sequence[Blob], surface: float) -> Array:
+    """The least box round nearly all of the points. It stands on what is round it, unless seen not to."""
+    points = np.vstack([blob.points for blob in blobs])
+    axes = np.stack([[np.cos(YAWS), np.sin(YAWS)], [-np.sin(YAWS), np.cos(YAWS)]]).transpose(2, 0, 1)
+    low, high = np.percentile(axes @ points[:: -(-len(points) // 800), :2].T, (1, 99), axis=2)
+    best = np.argmin((high - low).prod(axis=1))
+    center, size = (low + high)[best] / 2 @ axes[best], np.maximum((high - low)[best], 0.002)
+
+    tops, weights = np.array([_top(blob) for blob in blobs]).T
+    weights *= tops > tops.max() - 0.008
+    top, lowest = tops @ weights / weights.sum(), np.percentile(points[:, 2], 1)
+    bottom = _support(blobs, lowest, surface)
+    if lowest > bottom + 0.008 and any(_ends_at(blob, lowest) for blob in blobs):
+        bottom = lowest
+    return np.array([*center, *size, min(bottom, top - 0.001), top, YAWS[best]])
+
+
+def _top(blob: Blob) -> tuple[float, float]:
+    """The height of a blob's top, in the middle of its noise, and how much to trust that."""
+    heights, depth = blob.points[:, 2], float(blob.frame.project(blob.points[0])[1])
+    top, noise = np.percentile(heights, 97, method="nearest"), 0.0004 + 0.002 * depth**2
+    for _ in range(3):
+        top = np.median(heights[heights > top - 2 * noise])
+    return float(top), len(heights) ** 0.5 / (SHIFT + SHIFT_A_METRE * depth) ** 2
+
+
+def _support(blobs: Sequence[Blob], lowest: float, surface: float) -> float:
+    """The height of what lies round a thing and below it."""
+    heights = []
+    for blob in blobs:
+        hull = np.asarray(cv2.convexHull(blob.pixels.astype(np.int32)), float)[:, 0]
+        ring = np.vstack([hull + steps * unit(hull - blob.center) for steps in (4, 7, 10)])
+        ring = np.round(ring[depth_at(blob.frame, ring) > 0])
+        heights += blob.frame.unproject(ring, depth_at(blob.frame, ring))[:, 2].tolist()
+    below = [height for height in heights if height < lowest + 0.003]
+    level = float(np.median(below)) if len(below) > 5 else lowest
+    return surface if abs(level - surface) < 0.0025 else level
+
+
+def _ends_at(blob: Blob, lowest: float) -> bool:
+    """Whether the camera has a clear view of the place just under a thing's lowest points."""
+    under = blob.points[blob.points[:, 2] < lowest + 0.003] - (0, 0, 0.008)
+    pixels, depths = blob.frame.project(under)
+    measured = depth_at(blob.frame, pixels)
+    clear = (measured > depths - 0.004)[measured > 0]
+    return len(clear) >= 5 and bool(clear.mean() > 0.5)
