@@ -67,7 +67,7 @@ class Drives:
         self._channels = np.array(body.space.indices(direct))
         self._motors = np.array([engine.joints.index(name) for name in direct])
         self._limits = np.zeros(len(engine.joints))
-        strengths = _strengths(segments)
+        strengths = {s.joint.name: s.joint.effort or UNKNOWN_EFFORT for s in segments if s.joint}
         self._limits[self._motors] = [strengths[name] for name in direct]
         self.base = body.space.indices(body.base.channels) if body.base else []
         if body.base:
@@ -109,18 +109,3 @@ class Drives:
         step = np.array([c * forward - s * left, s * forward + c * left, turn]) * self._period
         self._base_target = np.clip(self._base_target, now - BASE_LAG, now + BASE_LAG) + step
         return self._base_target
-
-
-def _strengths(segments: list[Segment]) -> dict[str, float]:
-    """Each joint's rated effort, on top of the most that the weight of what it carries can ask of it."""
-    masses = {segment.name: segment.mass for segment in segments}
-    moments = {segment.name: float(np.linalg.norm(segment.moment)) for segment in segments}
-    strengths = {}
-    for segment in reversed(segments):
-        if joint := segment.joint:
-            mass, moment = masses[segment.name], moments[segment.name]
-            masses[joint.parent] += mass
-            moments[joint.parent] += moment + mass * math.hypot(*joint.origin.position)
-            weight = 9.81 * (moment if joint.kind == "revolute" else mass)
-            strengths[joint.name] = (joint.effort or UNKNOWN_EFFORT) + weight
-    return strengths

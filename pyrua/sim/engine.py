@@ -33,8 +33,9 @@ def _silence() -> Iterator[None]:
 with _silence():
     import pybullet as pb
 
-STEP = 0.002
+STEP = 0.004
 ITERATIONS = 50
+RECOVERY = 0.4  # the share of an overlap that is undone in a step
 ROBOT_FRICTION = 1.5  # the engine multiplies the coefficients of two surfaces
 CONTACT_DAMPING = 20.0
 FIXED, FREE, ROBOT = 1, 2, 4  # collision groups
@@ -49,17 +50,24 @@ class Contact(NamedTuple):
 
 
 class Engine:
-    """One world with one robot. Arrays have a value for each of `joints`; items go by name."""
+    """One world with one robot. Arrays have a value for each of `joints`; items go by name.
 
-    def __init__(self, robot: list[Segment], positions: Mapping[str, float]) -> None:
-        self._id = pb.connect(pb.DIRECT)
+    A period is several steps. PyBullet converts between force and impulse over the period, though it
+    solves step by step, so forces are divided by their number on the way in and multiplied on the way out.
+    """
+
+    def __init__(self, robot: list[Segment], positions: Mapping[str, float], period: float) -> None:
+        self._id, self._steps = pb.connect(pb.DIRECT), round(period / STEP)
         pb.setGravity(0, 0, -9.81, physicsClientId=self._id)
         pb.setPhysicsEngineParameter(
-            fixedTimeStep=STEP,
+            fixedTimeStep=period,
+            numSubSteps=self._steps,
             numSolverIterations=ITERATIONS,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             contactSlop=0.0,
+            contactERP=RECOVERY,
+            erp=RECOVERY,
             physicsClientId=self._id,
         )
         self._robot = self._load(robot, Pose(), fixed=True)
@@ -76,9 +84,12 @@ class Engine:
             self._filter(self._robot, link, ROBOT, FIXED | FREE)
             self._change(self._robot, link, lateralFriction=ROBOT_FRICTION, frictionAnchor=1)
         self._change(self._robot, -1, linearDamping=0, angularDamping=0)
+        self._weight = np.zeros(len(self._links))
 
     def _load(self, segments: list[Segment], pose: Pose, fixed: bool) -> int:
         flags = pb.URDF_USE_INERTIA_FROM_FILE | pb.URDF_USE_IMPLICIT_CYLINDER | pb.URDF_IGNORE_VISUAL_SHAPES
+        rigid = len(segments) == 1  # such a body costs less, and nothing while it lies alone and still
+        flags |= pb.URDF_ENABLE_SLEEPING if rigid else 0
         with TemporaryDirectory() as folder:
             path = str(write_urdf(segments, Path(folder)))
             return int(
@@ -86,6 +97,7 @@ class Engine:
                     path,
                     pose.position,
                     pose.quat_xyzw,
+                    useMaximalCoordinates=rigid,
                     useFixedBase=fixed,
                     flags=flags,
                     physicsClientId=self._id,
@@ -109,7 +121,11 @@ class Engine:
             self._change(body, link, contactStiffness=item.stiffness, contactDamping=CONTACT_DAMPING)
         if item.mount:
             pb.setJointMotorControl2(
-                body, link, pb.VELOCITY_CONTROL, force=item.mount.friction, physicsClientId=self._id
+                body,
+                link,
+                pb.VELOCITY_CONTROL,
+                force=item.mount.friction / self._steps,
+                physicsClientId=self._id,
             )
 
     def pass_through(self, item: str, segment: str) -> None:
@@ -141,23 +157,34 @@ class Engine:
             *a, *b, pb.JOINT_FIXED, zero, seat.position, zero, seat.quat_xyzw, physicsClientId=self._id
         )
 
-    def step(self, velocities: Array, limits: Array, seconds: float) -> None:
-        """Lets time pass, while each motor seeks its velocity with no more effort than its limit."""
+    def step(self, positions: Array, velocities: Array, limits: Array) -> None:
+        """Lets a period pass, in which each motor seeks its velocity with no more effort than its limit.
+
+        On top of that it carries the robot's weight at `positions`, which leaves the solver little to do.
+        """
+        rest = [0.0] * len(self._links)
+        self._weight = pb.calculateInverseDynamics(
+            self._robot, positions.tolist(), rest, rest, physicsClientId=self._id
+        )
+        pb.setJointMotorControlArray(
+            self._robot, self._links, pb.TORQUE_CONTROL, forces=self._weight, physicsClientId=self._id
+        )
         pb.setJointMotorControlArray(
             self._robot,
             self._links,
             pb.VELOCITY_CONTROL,
             targetVelocities=velocities.tolist(),
-            forces=limits.tolist(),
+            forces=(limits / self._steps).tolist(),
             physicsClientId=self._id,
         )
-        for _ in range(round(seconds / STEP)):
-            pb.stepSimulation(self._id)
+        pb.stepSimulation(self._id)
 
     def joint_states(self) -> tuple[Array, Array]:
         """The position of each joint, and the effort of its motor."""
         states = pb.getJointStates(self._robot, self._links, physicsClientId=self._id)
-        return np.array([state[0] for state in states]), np.array([state[3] for state in states])
+        return np.array([state[0] for state in states]), np.add(
+            [state[3] * self._steps for state in states], self._weight
+        )
 
     def pose(self, item: str) -> Pose:
         body, link = self._items[item]
@@ -185,7 +212,11 @@ class Engine:
         """The points at which something pressed on an item in the last step."""
         points = pb.getContactPoints(self._items[item][0], physicsClientId=self._id)
         return [
-            Contact(self._names.get(other), self._segments[link] if other == self._robot else None, force)
+            Contact(
+                self._names.get(other),
+                self._segments[link] if other == self._robot else None,
+                force * self._steps,
+            )
             for _, _, other, _, link, _, _, _, _, force, *_ in points
             if force > 0
         ]

@@ -11,10 +11,10 @@ from pyrua.motion.transforms import Array, apply, to_matrix, to_pose
 from pyrua.sim.scene import Item
 from pyrua.specs import Body, Joint, Link, Mesh, Shape
 
-# Geared motors add inertia (kg m^2) that a URDF leaves out. The solver converges much faster with it.
+# Geared motors add inertia (kg m^2, kg) that a URDF leaves out. The solver converges much faster with it.
 ARM_ROTOR = 0.01
-HAND_ROTOR = 1e-4
-LEAST_MASS = 0.05
+HAND_ROTOR = 1e-3
+LEAST_MASS = {"revolute": 0.05, "prismatic": 0.3}
 
 
 @define(eq=False)
@@ -63,7 +63,7 @@ def robot_segments(body: Body) -> list[Segment]:
         if joint.kind != "fixed" and (joint.name in in_hands or joint.name in body.space.names):
             segment = Segment(link.name, evolve(joint, parent=segment.name, origin=to_pose(pose)))
             segment.inertia += np.eye(3) * (HAND_ROTOR if joint.name in in_hands else ARM_ROTOR)
-            segment.mass += max(LEAST_MASS - link.mass, 0)
+            segment.mass += max(LEAST_MASS[joint.kind] - link.mass, 0)
             segments.append(segment)
             pose = np.eye(4)
         segment.add(link, pose)

@@ -30,7 +30,7 @@ class World:
                 home = kinematics.with_opening(home, hand, hand.openings[-1])
         start = dict.fromkeys(body.base.channels if body.base else (), 0.0)
         start |= zip((joint.name for joint in body.joints), kinematics.joint_values(home), strict=True)
-        self.engine = Engine(segments, start)
+        self.engine = Engine(segments, start, period)
         for item in scene.items:
             self.engine.add(item)
         if body.base:
@@ -47,7 +47,7 @@ class World:
         self._pushed = dict.fromkeys(scene.latches, 0)
 
     def step(self, command: JointCommand) -> None:
-        self.engine.step(*self.drives.motors(command), self.period)
+        self.engine.step(self.drives.joints, *self.drives.motors(command))
         self.drives.measure()
         self.ticks += 1
         self._unlatched = [latch for latch in self._unlatched if not self._try_latch(latch)]
