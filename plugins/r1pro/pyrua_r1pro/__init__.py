@@ -14,8 +14,8 @@ HERE = Path(__file__).parent
 SIDES = ("left", "right")
 TORSO = tuple(f"torso_joint{number}" for number in range(1, 5))
 TOOL = Pose.from_rpy((0.0, 0.0, -0.06), (math.pi, 0.0, 0.0))
-TORSO_HOME = (0.6, -0.9, -0.9, 0.0)
-LEFT_HOME = (-0.6, 0.6, 0.0, -1.2, 0.0, 0.9, 0.0)
+TORSO_HOME = (0.6, -0.9, -1.05, 0.0)
+LEFT_HOME = (-1.9776, 0.9246, -1.5954, -1.8086, 0.0233, 0.8837, -1.1899)
 MIRROR = (1, -1, -1, 1, -1, 1, -1)
 BEHAVIOR_START = dict(zip(TORSO, (1.025, -1.45, -0.47, 0.0), strict=True))  # with every arm joint at 0
 ARM_NOTES = (
@@ -75,7 +75,7 @@ def pyrua_cameras() -> list[Camera]:
 
 @hookimpl
 def pyrua_cell() -> Cell:
-    return Cell((-0.3, -1.0, 0.01), (1.3, 1.0, 2.0), Area((0.6, 0.0, 0.75), (0.3, 0.4)))
+    return Cell((-0.3, -1.0, 0.01), (1.3, 1.0, 2.0), Area((0.58, 0.0, 0.75), (0.3, 0.4)))
 
 
 @hookimpl

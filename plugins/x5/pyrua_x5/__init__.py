@@ -4,12 +4,17 @@ import math
 from pathlib import Path
 
 from pyrua import Area, Arm, BodySpec, Camera, Cell, Hand, Pose, RobotInfo, hookimpl
-from pyrua_x5.margins import MARGINS
+from pyrua_x5.margins import margins
 
 HERE = Path(__file__).parent
 TOOL = Pose.from_rpy((0.145, 0.0, 0.0), (math.pi, -math.pi / 2, 0.0))
 WRIST_CAMERA = Pose.from_rpy((0.084842, 0.0, 0.05094), (-2 * math.pi / 3, 0.0, -math.pi / 2))
 HOME = {"joint2": 1.2, "joint3": 1.15, "joint4": -1.5208}
+SINGLE = "An ARX X5 on a table. The world is its base.\n\n"
+PAIR = (
+    "Two ARX X5 arms on a table, facing forward. The world is midway between their bases: `left` is at "
+    "y = 0.3 and `right` at y = -0.3. Use the nearer arm, and send it home before the other comes in.\n\n"
+)
 NOTES = {
     "joint1": "Base: swings the whole arm.",
     "joint2": "Shoulder: at 0 the upper arm lies backward, and at 1.57 it stands upright.",
@@ -46,7 +51,7 @@ def pyrua_body(variant: str | None) -> BodySpec:
         HERE / ("x5_single.urdf" if variant == "single" else "x5.urdf"),
         arms=tuple(map(arm, prefixes(variant))),
         home={prefix + joint: angle for prefix in prefixes(variant) for joint, angle in HOME.items()},
-        margins=MARGINS,
+        margins=margins(prefixes(variant)),
         prefixes=prefixes(variant),
     )
 
@@ -72,8 +77,8 @@ def pyrua_cell(variant: str | None) -> Cell:
 
 
 @hookimpl
-def pyrua_knowledge() -> str:
-    return (HERE / "knowledge.md").read_text(encoding="utf-8")
+def pyrua_knowledge(variant: str | None) -> str:
+    return (SINGLE if variant == "single" else PAIR) + (HERE / "knowledge.md").read_text(encoding="utf-8")
 
 
 @hookimpl
