@@ -173,6 +173,22 @@ def solve(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> Solu
     return solutions(kinematics, arm, target, q)[0]
 
 
+def solve_each(
+    kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike, starts: int = 6
+) -> tuple[NDArray[np.intp], Array]:
+    """A quick try at many targets (n, 4, 4): the distinct configurations found, and the target of each."""
+    chain = Chain(kinematics, arm, q)
+    here = np.clip(chain.q[chain.channels], chain.lower, chain.upper)
+    low, high = np.maximum(chain.lower, here - np.pi), np.minimum(chain.upper, here + np.pi)
+    which = np.arange(len(targets)).repeat(starts)
+    spread = np.tile(np.linspace(0, 1, starts), len(targets))[:, None]
+    angles = here + spread * (np.random.default_rng(0).uniform(low, high, (len(which), len(here))) - here)
+    angles, misses = chain.descend(angles, targets[which], 24, len(which) * 9 // 10)
+    which, angles = which[arrived(misses)], chain.unwind(angles[arrived(misses)])
+    distinct = np.unique(np.column_stack([which, np.round(angles / 0.2)]), axis=0, return_index=True)[1]
+    return which[distinct], chain.configurations(angles[distinct])
+
+
 def attainable(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> Array:
     """The target, turned as little as an arm of fewer than six joints needs to take it there."""
     if len(arm.joints) >= 6:
@@ -204,10 +220,15 @@ def line(
 ) -> tuple[Array, bool]:
     """Configurations along the tool's straight line from `q` to `target`, and whether they get there."""
     start = kinematics.tool_pose(q, arm)
-    length, turn = np.linalg.norm(target[:3, 3] - start[:3, 3]), angle_between(start, target)
-    count = int(min(max(length / LINE_STEP, turn / TURN_STEP), 500)) + 1
+    count = line_steps(start, target)
     rows = follow(kinematics, arm, interpolate(start, target, np.arange(1, count + 1) / count), q, tilt)
     return rows, len(rows) == count
+
+
+def line_steps(start: Array, end: Array) -> int:
+    """Into how many steps a line between two poses is cut."""
+    length, turn = float(np.linalg.norm(end[:3, 3] - start[:3, 3])), float(angle_between(start, end))
+    return int(min(max(length / LINE_STEP, turn / TURN_STEP), 500)) + 1
 
 
 def flips(kinematics: Kinematics, arm: Arm, start: Array, end: Array) -> bool:

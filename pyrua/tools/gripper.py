@@ -12,6 +12,7 @@ from attrs import frozen
 from pyrua.contract import Grip, Run
 from pyrua.results import Motion
 from pyrua.specs import Hand
+from pyrua.tools.util.held import guess_held, recall_held, remember_held
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("hand",)
@@ -58,8 +59,8 @@ def gripper(
         yield from _by_force(robot, hand, opening, force, speed)
     width = robot.kinematics.opening(robot.q, hand)
     holding = width > opening + NEAR or (opening == least and bool(robot.state.grasped.get(chosen.name)))
-    if not holding:
-        robot.remember(f"held by {chosen.name}", None)
+    held = (recall_held(robot, chosen) or guess_held(robot, chosen, width)) if holding else None
+    remember_held(robot, chosen, held)
     return Gripped(width, holding, abs(width - opening) <= NEAR)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from pyrua.errors import Refused
 from pyrua.motion.ik import flips, line, solutions, solve
-from pyrua.motion.paths import in_box
+from pyrua.motion.paths import Space
 from pyrua.motion.transforms import Array, to_quat
 from pyrua.results import Motion, Moved
 from pyrua.specs import Arm, Quat, Vec3
@@ -84,7 +84,5 @@ def _advice(robot: Robot, arm: Arm, target: Array, path: str) -> list[str]:
         return [
             f"it is out of reach, and the nearest pose is {shown(nearest[:3, 3])}, {shown(to_quat(nearest))}"
         ]
-    inside = in_box(robot.kinematics, robot.cell, arm, best.q[None])[0]
-    return (
-        ["the pose itself is in reach, so try plan_path"] if inside and robot.collider.free(best.q)[0] else []
-    )
+    free = Space.empty(robot.collider, arm).fault(best.q) is None
+    return ["the pose itself is in reach, so try plan_path"] if free else []

@@ -1,0 +1,72 @@
+"""Carry out a plan from plan_path, plan_grasp or plan_place.
+
+A plan holds only from the state that it was made in, so any motion since makes it stale. It cannot know
+that something else has changed the scene. It ends early where the arm is blocked.
+"""
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pyrua.motion.transforms import to_quat, vec3
+from pyrua.results import Motion
+from pyrua.specs import Arm, Quat, Vec3
+from pyrua.tools.util.held import recall_held, remember_held
+from pyrua.tools.util.moving import commanded_pose, moved, run_through
+from pyrua.tools.util.plans import Step, fresh
+from pyrua.tools.util.robot import Robot
+
+BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
+
+
+@frozen
+class Executed:
+    """`holding`: something is between the fingers, which are `width` apart."""
+
+    done: bool
+    arm: str
+    holding: bool
+    width: float | None
+    position: Vec3
+    quat_xyzw: Quat
+    note: str | None = None
+
+
+def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
+    """Carry out a plan. Any motion since it was made makes it stale."""
+    found = fresh(robot, plan)
+    arm, failure = evolve(robot.body.arm(found.arm), joints=found.joints), None
+    carries = recall_held(robot, arm) is not None
+    for step in found.steps:
+        if step.opening is None:
+            failure = yield from _move(robot, arm, step)
+        else:
+            carries = yield from _grip(robot, arm, step.opening, step)
+        if failure:
+            break
+    holding, pose = recall_held(robot, arm) is not None, robot.tool_pose(arm)
+    if not failure and not holding:
+        if carries:
+            failure = "the object slipped out of the hand; look for it again"
+        elif any(step.grips for step in found.steps):
+            failure = "the fingers closed on nothing; look for the object again"
+    width = robot.kinematics.opening(robot.q, arm.hand) if arm.hand else None
+    return Executed(not failure, arm.name, holding, width, vec3(pose[:3, 3]), to_quat(pose), failure)
+
+
+def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
+    """Follows a step's rows, and says what stopped the arm, if anything did."""
+    rows = np.tile(robot.setpoint, (len(step.rows), 1))
+    rows[:, robot.body.space.indices(arm.joints)] = step.rows
+    yield run_through(robot, rows, arm.joints, step.speed)
+    result = moved(robot, arm, commanded_pose(robot, arm))
+    return result.note if robot.state.stopped_by or result.position_error > BLOCKED else None
+
+
+def _grip(robot: Robot, arm: Arm, opening: float, step: Step) -> Motion[bool]:
+    """Sets the opening, and says whether the hand now holds what the step expects."""
+    from pyrua.tools.gripper import gripper  # a robot with no hand lacks this tool
+
+    gripped = yield from gripper(robot, opening, arm.name)
+    held = evolve(step.grips, width=gripped.width) if step.grips and gripped.holding else None
+    remember_held(robot, arm, held)
+    return held is not None

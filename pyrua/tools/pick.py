@@ -1,0 +1,27 @@
+"""Pick an object up: plan_grasp, then execute_plan.
+
+It fails, with nothing moved, where no grip is clear. Afterwards `holding` and `width` tell whether the
+fingers have something, and check_grasp whether it is the object.
+"""
+
+from pyrua.errors import ToolError
+from pyrua.results import Box, Motion
+from pyrua.tools.execute_plan import Executed, execute_plan
+from pyrua.tools.plan_grasp import plan_grasp
+from pyrua.tools.util.robot import Robot
+
+NEEDS = ("hand",)
+
+
+def pick(
+    robot: Robot,
+    box: Box,
+    arm: str | None = None,
+    obstacles: tuple[Box, ...] = (),
+    sequence: int | None = None,
+) -> Motion[Executed]:
+    """Grip and lift a box from locate: plan_grasp, then execute_plan."""
+    planned = plan_grasp(robot, box, arm=arm, obstacles=obstacles, sequence=sequence)
+    if planned.plan is None:
+        raise ToolError(f"cannot pick it up: {planned.note}")
+    return (yield from execute_plan(robot, planned.plan))

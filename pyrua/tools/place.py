@@ -1,0 +1,30 @@
+"""Put the held object down: plan_place, then execute_plan.
+
+It fails, with nothing moved and the object still held, where there is no room. Look afterwards to see
+how the object came to rest.
+"""
+
+from pyrua.errors import ToolError
+from pyrua.results import Box, Motion
+from pyrua.specs import Vec3
+from pyrua.tools.execute_plan import Executed, execute_plan
+from pyrua.tools.plan_place import plan_place
+from pyrua.tools.util.robot import Robot
+
+NEEDS = ("hand",)
+
+
+def place(
+    robot: Robot,
+    target: Box | Vec3,
+    into: bool = False,
+    yaw: float | None = None,
+    arm: str | None = None,
+    obstacles: tuple[Box, ...] = (),
+    sequence: int | None = None,
+) -> Motion[Executed]:
+    """Put down what is held, and back away: plan_place, then execute_plan."""
+    planned = plan_place(robot, target, into, yaw, arm, obstacles, sequence)
+    if planned.plan is None:
+        raise ToolError(f"cannot put it down: {planned.note}")
+    return (yield from execute_plan(robot, planned.plan))

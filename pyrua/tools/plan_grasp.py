@@ -1,0 +1,100 @@
+"""Plan to pick an object up. Nothing moves.
+
+The object is an upright box, as locate gives it. Grips across either side are tried at several depths,
+places and openings, first from straight above and then leaning. In each, the whole hand is tested, open
+and closed, against what the cameras see and the boxes given. The grip with the most room that the arm can
+reach wins. The plan opens the hand, stands off, goes straight in, closes, and lifts by up to 10 cm.
+A waist turns only if no arm can do without.
+"""
+
+import numpy as np
+
+from pyrua.motion.paths import Space, Visit, visit
+from pyrua.motion.transforms import Array, inverse, to_pose, to_quat, transform, vec3
+from pyrua.results import Box
+from pyrua.specs import Arm
+from pyrua.tools.locate import locate
+from pyrua.tools.util.held import Held, loaded_collider, recall_held
+from pyrua.tools.util.obstacles import check_boxes, obstacle_points, preview
+from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches
+from pyrua.tools.util.robot import Robot
+from pyrua.vision.grasps import LEAST_ROOM, TILTS, UP, Grasps, Jaws, box_points, box_pose, grasps
+
+NEEDS = ("hand",)
+TIGHT = 0.006  # with less room than this, leaning grips are weighed too
+
+
+def plan_grasp(
+    robot: Robot,
+    box: Box | None = None,
+    camera: str | None = None,
+    pixel: tuple[float, float] | None = None,
+    arm: str | None = None,
+    obstacles: tuple[Box, ...] = (),
+    sequence: int | None = None,
+) -> Planned:
+    """Plan to grip and lift a box from locate, or the object at a camera's pixel.
+
+    Args:
+        arm: Default: the nearest that can.
+    """
+    if (box is None) == (pixel is None) or (pixel is not None and (camera is None or sequence is None)):
+        raise ValueError("give either box, or camera, pixel and the sequence that the pixel is from")
+    if box is None:
+        located = locate(robot, camera=camera, pixel=pixel, sequence=sequence)
+        if (box := located.box) is None:
+            return Planned(False, note=located.note)
+    check_boxes([box, *obstacles])
+    arms = [robot.body.arm(arm)] if arm else [each for each in robot.body.arms if each.hand]
+    arms.sort(key=lambda each: float(np.linalg.norm(robot.tool_pose(each)[:3, 3] - box.center)))
+    frames = robot.look(sequence=sequence)
+    points = obstacle_points(robot, frames, obstacles, [box], box.center[2] - box.size[2] / 2)
+
+    reasons = {}
+    for chosen in reaches(robot, arms):
+        jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
+        if isinstance(best := _best(robot, chosen, jaws, box, points), str):
+            reasons[chosen.name] = f"{chosen.name}: {best}" if len(arms) > 1 else best
+            continue
+        grip, way = best
+        pose = robot.kinematics.tool_pose(way.inward[-1], chosen)
+        centring = transform((0, jaws.middle(grip.width) - jaws.middle(grip.opening), 0))
+        held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), grip.width)
+        steps = [
+            Step(opening=grip.opening),
+            along(robot, chosen, way.transit),
+            along(robot, chosen, way.inward, CAREFUL),
+            Step(opening=0.0, grips=held),
+            along(robot, chosen, way.outward),
+        ]
+        name, path = keep(robot, "grasp", chosen, steps), np.vstack([way.transit, way.inward])
+        fingers, thing = jaws.solids(grip.opening, True), (box_pose(box), np.array(box.size))
+        images = preview(robot, frames, name, chosen, path, fingers, thing)
+        note = f"grips across {grip.width * 1000:.0f} mm, with {grip.rooms[way.index] * 1000:.0f} mm of room"
+        return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
+    return Planned(False, note="; ".join(reasons.values()))
+
+
+def _best(robot: Robot, arm: Arm, jaws: Jaws, box: Box, points: Array) -> tuple[Grasps, Visit] | str:
+    """The best grip that an arm can get to and the way there, or else why there is none."""
+    narrowest, most = min(box.size[:2]), jaws.hand.openings[-1]
+    if recall_held(robot, arm):
+        return "the hand already holds something; place it, or open the gripper"
+    if narrowest > most - 2 * LEAST_ROOM:
+        return f"the object is {narrowest:.3f} m wide, and the hand opens to {most:.3f}; grip a narrower part"
+    everything = np.vstack([points, box_points(box)])
+    space = Space.among(loaded_collider(robot), arm, everything, robot.setpoint)
+    away, waiting, cleared = outward(robot, arm, box.center), [], False
+    for tilts in TILTS:
+        waiting += grasps(jaws, box, points, away, tilts)
+        waiting.sort(key=lambda grip: grip.costs.min())
+        cleared |= bool(waiting)
+        while waiting and (waiting[0].rooms.max() >= TIGHT or tilts != TILTS[0]):
+            grip = waiting.pop(0)
+            q = robot.kinematics.with_opening(robot.setpoint, jaws.hand, grip.opening)
+            ways = np.stack([-grip.poses[:, :3, 2], np.tile(UP, (len(grip.poses), 1))], axis=1)
+            if way := visit(space, q, grip.poses, grip.costs, ways):
+                return grip, way
+    if cleared:
+        return "the arm cannot get to any grip that is clear; bring the object nearer, or try another posture"
+    return "in every grip a finger or the hand would meet something; push the object or its neighbours aside"
