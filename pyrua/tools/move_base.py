@@ -1,0 +1,38 @@
+"""Drive a set distance, and turn.
+
+The base goes straight while it turns evenly, and the arms and the torso ride along as they are. First it
+looks, and refuses if any part of the robot would come within 5 cm of what the depth cameras see, or saw
+on earlier drives. What they have not seen, as is usual behind the robot, is not known.
+"""
+
+import math
+
+from pyrua.errors import Refused
+from pyrua.motion.driving import along, offset
+from pyrua.results import Motion
+from pyrua.tools.util.moving import check_finite
+from pyrua.tools.util.roaming import Drove, arrive, base_limits, drive, survey, whereabouts
+from pyrua.tools.util.robot import Robot
+
+NEEDS = ("base",)
+FARTHEST = 3.0
+
+
+def move_base(
+    robot: Robot,
+    forward: float = 0.0,
+    left: float = 0.0,
+    turn: float = 0.0,
+    speed: float | None = None,
+    avoid: bool = True,
+) -> Motion[Drove]:
+    """Drive straight, in the base's frame, and turn left. With `avoid`, refuse to hit what cameras see."""
+    check_finite("forward and left", (forward, left), FARTHEST)
+    check_finite("turn", turn, 2 * math.pi)
+    limits, start = base_limits(robot, speed), whereabouts(robot)
+    places = along(start, offset(start, forward, left, turn) - start)
+    if avoid and (blocked := survey(robot).blocked(places)).any():
+        clear = 100 * blocked.argmax() // len(places)
+        raise Refused(f"something is in the way after {clear}% of this move; go less far, or drive_to_point")
+    yield from drive(robot, places, limits)
+    return (yield from arrive(robot, places[-1], limits))
