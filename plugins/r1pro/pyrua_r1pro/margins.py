@@ -9,7 +9,7 @@ from pyrua import Margin
 MARGINS: tuple[Margin, ...] = (
     Margin(("torso_link2", "torso_link4"), 0.02),
     Margin(("torso_link1", "torso_link4"), 0.01),
-    Margin(("left_arm_link5", "left_arm_link7"), 0.005),
+    Margin(("left_arm_link5", "left_arm_link7"), 0.004),
     Margin(("right_arm_link5", "right_arm_link7"), 0.015),
     Margin(("left_arm_link3", "left_arm_link5")),
     *(
