@@ -17,7 +17,7 @@ from pyrua.registry import get_adapter, registry
 from pyrua.specs import Margin, Pose, Shape
 
 ROBOTS = ["xarm6", "franka", "x5", "r1pro"]
-POST = Shape("cylinder", (0.1, 0.1, 1.2), Pose((0.55, 0.3, 0.6)))
+POST = Shape("cylinder", (0.1, 0.1, 1.2), Pose((0.6, 0.0, 0.0)))
 
 
 @cache
@@ -91,8 +91,9 @@ def test_bounding_volumes_hide_no_contact(robot):
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_first_contact_finds_what_dense_sampling_finds(robot):
     each, rng = collider(robot, keep_outs=(POST,)), np.random.default_rng(1)
+    assert each.free(each.kinematics.body.home).all()
     outcomes = set()
-    for spread in np.geomspace(0.005, 1.5, 12):
+    for spread in np.geomspace(0.05, 2.5, 14):
         path = np.vstack([each.kinematics.body.home, near_home(each, rng, 2, spread)])
         dense = np.vstack([np.linspace(a, b, 150) for a, b in itertools.pairwise(path)])
         room = (each.gaps(dense, 0.005) - each.pairs.floors).min(axis=1).reshape(2, -1).min(axis=1)
