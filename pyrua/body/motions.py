@@ -8,7 +8,7 @@ from attrs import frozen
 from pyrua.contract import Channel
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, unit
-from pyrua.specs import Arm, Body, Joint
+from pyrua.specs import Arm, Joint
 
 WAYS = ("backward", "forward"), ("right", "left"), ("down", "up")
 SIDES = ("behind", "the front"), ("the right", "the left"), ("below", "above")
@@ -32,6 +32,16 @@ class ChannelMotion:
     links: list[int]
     poses: tuple[float, float, float]
     arm: Arm | None = None
+
+    @property
+    def outside(self) -> Array:
+        """The level direction from which least of the robot hides the pivot."""
+        return unit((0.8, np.sign(self.pivot[1]) if abs(self.pivot[1]) > 0.1 else -1, 0))
+
+    @property
+    def side(self) -> int:
+        """The end of the axis, 1 or -1, from which a turn is shown and described."""
+        return 1 if self.axis @ np.add(self.outside, (0, 0, 2)) >= 0 else -1
 
 
 def channel_motions(kinematics: Kinematics) -> list[ChannelMotion]:
@@ -93,7 +103,7 @@ def in_words(direction: Array, words: tuple[tuple[str, str], ...] = WAYS) -> str
 
 def describe(motion: ChannelMotion, kinematics: Kinematics) -> str:
     """What the positive direction does, as the rest of a sentence that begins with "Positive"."""
-    body: Body = kinematics.body
+    body = kinematics.body
     if motion.role == "opening":
         return "opens the gripper"
     if motion.role == "finger":
@@ -102,7 +112,8 @@ def describe(motion: ChannelMotion, kinematics: Kinematics) -> str:
         return "turns the base to the left" if motion.turns else f"drives the base {in_words(motion.axis)}"
     if not motion.turns:
         return f"slides {in_words(motion.axis)}"
-    turn = f"turns anticlockwise seen from {in_words(motion.axis, SIDES)}"
+    sense = "anticlockwise" if motion.side > 0 else "clockwise"
+    turn = f"turns {sense} seen from {in_words(motion.side * motion.axis, SIDES)}"
     arms = [arm for arm in body.arms if kinematics.links[arm.tool_link] in motion.links]
     if not arms:
         return turn

@@ -9,7 +9,7 @@ from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.body.meshes import triangles
-from pyrua.body.motions import SIDES, ChannelMotion, describe, in_words
+from pyrua.body.motions import ChannelMotion, describe
 from pyrua.body.render import Light, Part, Picture, render
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, apply, inverse, rotation, to_matrix, unit, vec3
@@ -58,17 +58,20 @@ def draw_channel(
     view = _view(motion, kinematics, clouds)
     still = [link for link in range(len(body.links)) if link not in motion.links]
     backdrop = view.render(parts(worlds[1], still, STILL))
+    mark = clouds[1].mean(axis=0)
+    if motion.arm and motion.turns:
+        mark = kinematics.tool_pose(kinematics.with_values(body.home, {name: 0}), motion.arm)[:3, 3]
     panels = []
     for index, each in enumerate(moving):
         panel = _overlay(backdrop, view.render(each))
         if motion.turns:
-            _draw_dial(panel, view, motion, clouds[1], motion.poses[index])
+            _draw_dial(panel, view, motion, mark, motion.poses[index])
         else:
-            _draw_slide(panel, view, motion, kinematics, clouds[index])
+            _draw_slide(panel, view, motion, kinematics, clouds[1 if motion.role == "base" else index])
         _draw_axes(panel, view)
         cv2.rectangle(panel, (0, 0), (SIZE, SIZE), (200, 200, 200), 1)
         panels.append(np.vstack([panel, _banner(SIZE, *_caption(motion, index))]))
-    heading = f"{body.space.names.index(name)}: {name}, seen from {in_words(-view.pose[:3, 2], SIDES)}"
+    heading = f"{body.space.names.index(name)}: {name}"
     sentence = textwrap.shorten(f"Positive {describe(motion, kinematics)}.", 130)
     sheet = [_banner(3 * SIZE, heading, INK), _banner(3 * SIZE, sentence, ARROW), np.hstack(panels)]
     return cv2.imencode(".png", np.vstack(sheet)[..., ::-1], [cv2.IMWRITE_PNG_COMPRESSION, 3])[1].tobytes()
@@ -76,17 +79,16 @@ def draw_channel(
 
 def _view(motion: ChannelMotion, kinematics: Kinematics, clouds: list[Array]) -> View:
     """Looks nearly along a turn's axis, or across a slide, from above and from outside the robot."""
-    outside = unit(np.array([0.8, np.sign(motion.pivot[1]) if abs(motion.pivot[1]) > 0.1 else -1, 0]))
-    points = np.vstack(clouds)
+    outside, points = motion.outside, np.vstack(clouds)
     if motion.role == "base":
         toward = np.array([-0.45, 0.0, 1.0]) if motion.axis[0] == 0 else np.array([0.0, -0.8, 1.0])
     elif motion.turns:
-        axis = motion.axis * (1 if motion.axis @ (outside + 2 * UP) >= 0 else -1)
+        axis = motion.axis * motion.side
         aside = outside if abs(axis[2]) > 0.7 else UP + 0.5 * outside
         aside = unit(aside - aside @ axis * axis)
         offsets = points - motion.pivot
         along, across = np.abs(offsets @ axis).max(), np.linalg.norm(np.cross(offsets, axis), axis=1).max()
-        toward = axis + aside * (1.1 if along > 0.9 * across else 0.7 if abs(axis[2]) > 0.7 else 0.3)
+        toward = axis + aside * (1.1 if along > 1.3 * across else 0.7 if abs(axis[2]) > 0.7 else 0.3)
     else:
         across = np.cross(motion.axis, UP) if abs(motion.axis[2]) < 0.9 else outside
         if motion.arm and motion.role != "joint":
@@ -112,16 +114,14 @@ def _overlay(still: Picture, moving: Picture) -> Pixels:
     return panel
 
 
-def _draw_dial(panel: Pixels, view: View, motion: ChannelMotion, cloud: Array, angle: float) -> None:
-    """An arc from -90 to +90 degrees, with a hand at `angle` that turns with the parts."""
-    offsets = cloud - motion.pivot
-    depths = offsets @ motion.axis
-    radial = offsets - np.outer(depths, motion.axis)
-    zero, center = radial.mean(axis=0), motion.pivot
+def _draw_dial(panel: Pixels, view: View, motion: ChannelMotion, mark: Array, angle: float) -> None:
+    """An arc from -90 to +90 degrees, with a hand at `angle`. At 0 the hand points to `mark`."""
+    depth = (mark - motion.pivot) @ motion.axis
+    zero, center = mark - motion.pivot - depth * motion.axis, motion.pivot
     if np.linalg.norm(zero) < 0.15 * view.radius:  # the parts lie round the axis: put the dial among them
         zero = view.pose[:3, 3] - center
         zero = np.eye(3)[0] if motion.role == "base" else zero - zero @ motion.axis * motion.axis
-        center = center + motion.axis * (depths.min() + depths.max()) / 2
+        center = center + motion.axis * depth / 2
     room = np.abs(view.project(center) - SIZE / 2).max() / (SIZE / 2)
     spoke = unit(zero) * view.radius * np.clip(0.95 - room, 0.4, 0.6)
     arc = center + rotation(np.linspace(-1.75, 1.95, 40)[:, None] * motion.axis) @ spoke

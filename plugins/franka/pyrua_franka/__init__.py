@@ -31,6 +31,7 @@ def pyrua_body() -> BodySpec:
             zip(JOINTS, (0, -math.pi / 4, 0, -3 * math.pi / 4, 0, math.pi / 2, math.pi / 4), strict=True)
         ),
         margins=MARGINS,
+        prefixes=("fr3_",),
     )
 
 

@@ -8,30 +8,34 @@
   <link name="world"/>
   <link name="link_base">
     <inertial><origin xyz="0 0 0.09103"/><mass value="2.7"/><inertia ixx="0.0049488" ixy="-3.5e-06" ixz="1.25e-05" iyy="0.0049417" iyz="1.67e-06" izz="0.002219"/></inertial>
-    <visual><origin xyz="0 0 0.09622"/><geometry><cylinder radius="0.0481" length="0.1083"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0 0.00589"/><geometry><cylinder radius="0.0631" length="0.0119"/></geometry><material name="silver"/></visual>
-    <visual><origin xyz="-0.00611 -0.00012 0.02694"/><geometry><cylinder radius="0.0539" length="0.0304"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.0795"/><geometry><cylinder radius="0.047" length="0.135"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.006"/><geometry><cylinder radius="0.063" length="0.012"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0 0 0.1485"/><geometry><cylinder radius="0.046" length="0.003"/></geometry><material name="graphite"/></visual>
     <collision><origin xyz="0 0 0.09622"/><geometry><cylinder radius="0.0481" length="0.1083"/></geometry></collision>
     <collision><origin xyz="0 0 0.00589"/><geometry><cylinder radius="0.0631" length="0.0119"/></geometry></collision>
     <collision><origin xyz="-0.00611 -0.00012 0.02694"/><geometry><cylinder radius="0.0539" length="0.0304"/></geometry></collision>
   </link>
   <link name="link1">
     <inertial><origin xyz="0.00022 0.02951 -0.0124"/><mass value="2.3814"/><inertia ixx="0.0058562" ixy="-1.79e-05" ixz="3.55e-06" iyy="0.0050316" iyz="-0.00088834" izz="0.0035367"/></inertial>
-    <visual><origin xyz="-2e-05 -0.00096 -0.08548"/><geometry><cylinder radius="0.0501" length="0.0651"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 -0.0047 -0.01117" rpy="0 0 0.69813"/><geometry><capsule radius="0.0585" length="0.0183"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-1e-05 0.04525 -3e-05" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.049" length="0.0413"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 -0.0585"/><geometry><cylinder radius="0.047" length="0.117"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.012 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.046" length="0.1"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.064 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.046" length="0.004"/></geometry><material name="graphite"/></visual>
+    <visual><origin xyz="0 -0.041 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.036" length="0.006"/></geometry><material name="silver"/></visual>
     <collision><origin xyz="-2e-05 -0.00096 -0.08548"/><geometry><cylinder radius="0.0501" length="0.0651"/></geometry></collision>
     <collision><origin xyz="0 -0.0047 -0.01117" rpy="0 0 0.69813"/><geometry><capsule radius="0.0585" length="0.0183"/></geometry></collision>
     <collision><origin xyz="-1e-05 0.04525 -3e-05" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.049" length="0.0413"/></geometry></collision>
   </link>
   <link name="link2">
     <inertial><origin xyz="0.03881 -0.22783 0.03496"/><mass value="2.2675"/><inertia ixx="0.028316" ixy="0.005" ixz="0.00066546" iyy="0.0058" iyz="-0.0045741" izz="0.027345"/></inertial>
-    <visual><origin xyz="-1e-05 -0.05455 0.07918" rpy="-1.5708 -0.69813 0"/><geometry><capsule radius="0.0583" length="0.1048"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.00885 -0.22054 -0.01671" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0594" length="0.0357"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-0.01376 -0.2509 -0.03058" rpy="0 0 0.34907"/><geometry><capsule radius="0.0297" length="0.0519"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.04222 -0.28537 -0.01292" rpy="0 0.5236 0"/><geometry><capsule radius="0.0602" length="0.0431"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.00187 -0.17519 0.00375" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0534" length="0.0552"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-1e-05 -0.11501 0.00304" rpy="0 0 0.69813"/><geometry><cylinder radius="0.0536" length="0.0908"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.091"/><geometry><cylinder radius="0.048" length="0.05"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.119"/><geometry><cylinder radius="0.04" length="0.006"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0 -0.05 0.08" rpy="0 1.6705 -1.5708"/><geometry><capsule radius="0.035" length="0.1005"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 -0.1325 0.0325" rpy="0 2.2731 -1.5708"/><geometry><capsule radius="0.04" length="0.0851"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.005 -0.2025 -0.006" rpy="0 1.7281 -1.4382"/><geometry><capsule radius="0.036" length="0.0766"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0318 -0.2622 -0.013" rpy="0 1.5387 -0.7968"/><geometry><capsule radius="0.036" length="0.0623"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0535 -0.2845 -0.006"/><geometry><cylinder radius="0.042" length="0.092"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0535 -0.2845 -0.055"/><geometry><cylinder radius="0.034" length="0.006"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0.0535 -0.2845 0.042"/><geometry><cylinder radius="0.042" length="0.004"/></geometry><material name="graphite"/></visual>
     <collision><origin xyz="-1e-05 -0.05455 0.07918" rpy="-1.5708 -0.69813 0"/><geometry><capsule radius="0.0583" length="0.1048"/></geometry></collision>
     <collision><origin xyz="0.00885 -0.22054 -0.01671" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0594" length="0.0357"/></geometry></collision>
     <collision><origin xyz="-0.01376 -0.2509 -0.03058" rpy="0 0 0.34907"/><geometry><capsule radius="0.0297" length="0.0519"/></geometry></collision>
@@ -41,11 +45,13 @@
   </link>
   <link name="link3">
     <inertial><origin xyz="0.07041 0.11631 0.0107"/><mass value="1.875"/><inertia ixx="0.0063483" ixy="-0.0015397" ixz="0.00096858" iyy="0.0037976" iyz="0.0018657" izz="0.0059577"/></inertial>
-    <visual><origin xyz="0.06923 0.07348 0.07829"/><geometry><cylinder radius="0.057" length="0.0598"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.07775 0.08905 0.0074" rpy="0.69813 0 0"/><geometry><capsule radius="0.0575" length="0.0148"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.07775 0.14512 0.00038" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0455" length="0.0346"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="5e-05 8e-05 0.0551"/><geometry><cylinder radius="0.0447" length="0.0217"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.01117 0.01542 0.0874"/><geometry><cylinder radius="0.0636" length="0.0431"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.072"/><geometry><cylinder radius="0.044" length="0.056"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.103"/><geometry><cylinder radius="0.036" length="0.006"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0.0388 0.04 0.076" rpy="0 1.5708 0.8013"/><geometry><capsule radius="0.03" length="0.1114"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0775 0.08 0.052"/><geometry><cylinder radius="0.042" length="0.104"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0775 0.095 0" rpy="0 1.5708 1.5708"/><geometry><capsule radius="0.044" length="0.03"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0775 0.134 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.044" length="0.048"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.0775 0.16 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.042" length="0.004"/></geometry><material name="graphite"/></visual>
     <collision><origin xyz="0.06923 0.07348 0.07829"/><geometry><cylinder radius="0.057" length="0.0598"/></geometry></collision>
     <collision><origin xyz="0.07775 0.08905 0.0074" rpy="0.69813 0 0"/><geometry><capsule radius="0.0575" length="0.0148"/></geometry></collision>
     <collision><origin xyz="0.07775 0.14512 0.00038" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0455" length="0.0346"/></geometry></collision>
@@ -54,12 +60,12 @@
   </link>
   <link name="link4">
     <inertial><origin xyz="-0.00018 0.01798 -0.02291"/><mass value="1.3192"/><inertia ixx="0.004896" ixy="-6.925e-06" ixz="-1.418e-05" iyy="0.0044569" iyz="-0.00023186" izz="0.0013433"/></inertial>
-    <visual><origin xyz="0 0.04914 -0.00633" rpy="-1.5708 -0.87266 0"/><geometry><cylinder radius="0.0449" length="0.0742"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.00179 -0.15783"/><geometry><cylinder radius="0.0469" length="0.0478"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.01037 -0.127"/><geometry><cylinder radius="0.049" length="0.014"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.04181 -0.10285"/><geometry><cylinder radius="0.0445" length="0.0345"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.06754 -0.06339" rpy="1.5708 0 1.5708"/><geometry><capsule radius="0.0299" length="0.0369"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.05041 -0.03657"/><geometry><cylinder radius="0.0435" length="0.0092"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 -0.158"/><geometry><cylinder radius="0.044" length="0.046"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.0275 -0.125" rpy="0 0.8442 1.5708"/><geometry><capsule radius="0.027" length="0.0602"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.062 -0.05"/><geometry><capsule radius="0.022" length="0.1"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.048 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.038" length="0.064"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.0825 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.031" length="0.005"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0 0.014 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.036" length="0.004"/></geometry><material name="graphite"/></visual>
     <collision><origin xyz="0 0.04914 -0.00633" rpy="-1.5708 -0.87266 0"/><geometry><cylinder radius="0.0449" length="0.0742"/></geometry></collision>
     <collision><origin xyz="0 0.00179 -0.15783"/><geometry><cylinder radius="0.0469" length="0.0478"/></geometry></collision>
     <collision><origin xyz="0 0.01037 -0.127"/><geometry><cylinder radius="0.049" length="0.014"/></geometry></collision>
@@ -69,8 +75,12 @@
   </link>
   <link name="link5">
     <inertial><origin xyz="0.0651 0.03096 0.00315"/><mass value="1.3385"/><inertia ixx="0.0014638" ixy="-0.00045062" ixz="0.00028431" iyy="0.0018419" iyz="0.00013087" izz="0.0023335"/></inertial>
-    <visual><origin xyz="0.07102 0.01562 0.00149" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0442" length="0.1033"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.01073 -2e-05 0.02342"/><geometry><cylinder radius="0.0494" length="0.0749"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.021"/><geometry><cylinder radius="0.038" length="0.066"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0 0.057"/><geometry><cylinder radius="0.031" length="0.006"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0.038 0 0.015" rpy="0 1.753 0"/><geometry><capsule radius="0.028" length="0.0773"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.076 0.014 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.039" length="0.092"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.076 -0.035 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.032" length="0.006"/></geometry><material name="silver"/></visual>
+    <visual><origin xyz="0.076 0.062 0" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.037" length="0.004"/></geometry><material name="graphite"/></visual>
     <collision><origin xyz="0.07102 0.01562 0.00149" rpy="-1.5708 -1.5708 0"/><geometry><cylinder radius="0.0442" length="0.1033"/></geometry></collision>
     <collision><origin xyz="0.01073 -2e-05 0.02342"/><geometry><cylinder radius="0.0494" length="0.0749"/></geometry></collision>
   </link>
