@@ -9,6 +9,11 @@ from pyrua.vision.frame import Frame
 FARTHEST = 4.0
 
 
+def noise(depth: float) -> float:
+    """The standard deviation of a stereo camera's depth."""
+    return 0.0004 + 0.002 * depth**2
+
+
 def tolerance(depths: ArrayLike) -> Array:
     """How far a point seen at each depth may be from the truth, through calibration and noise."""
     d = np.asarray(depths, float)

@@ -15,8 +15,8 @@ _AROUND = (np.arange(12) + 0.5) * np.pi / 6
 DIRECTIONS = unit([(np.cos(a), np.sin(a), rise) for a in _AROUND for rise in (-2, -0.1, 0.1, 2)])
 
 
-def robot_mask(frame: Frame, collider: Collider) -> Pixels:
-    """255 inside the outline of the robot's shapes, unless depth shows something in front of them."""
+def robot_mask(frame: Frame, collider: Collider, before: float = np.inf) -> Pixels:
+    """255 inside the outline of the shapes that begin `before` a depth, unless something is seen in front."""
     solids = collider.solids(frame.q, but=frame.camera.hides).moved(inverse(frame.pose))
     solids = solids[solids.distance(np.zeros(3)) > NEAR / 4]  # the lens looks out of those that it is in
     solids = evolve(solids, ball=solids.ball + SLACK + SLACK_A_METRE * length(solids.center))
@@ -31,7 +31,7 @@ def robot_mask(frame: Frame, collider: Collider) -> Pixels:
         ahead = _clipped(points)
         pixels = ahead[:, :2] / ahead[:, 2:] * frame.camera.focal + frame.camera.center
         cv2.fillConvexPoly(nearest, cv2.convexHull(np.round(pixels).astype(np.int32)), ahead[:, 2].min())
-    covered = nearest > 0
+    covered = (nearest > 0) & (nearest < np.float32(before))
     if frame.depth is not None:
         covered &= (frame.depth >= nearest) | (frame.depth == 0)
     return np.asarray(covered.view(np.uint8) * np.uint8(255))

@@ -10,7 +10,7 @@ from pyrua.motion.collision import Collider
 from pyrua.motion.transforms import Array, apply, inverse, planar, unit, vec3
 from pyrua.results import Box
 from pyrua.vision.blobs import Blob, find_blobs
-from pyrua.vision.depth import depth_at, tolerance
+from pyrua.vision.depth import depth_at, noise, tolerance
 from pyrua.vision.frame import Frame
 from pyrua.vision.outlines import SHIFT, SHIFT_A_METRE, Outlines, corners
 from pyrua.vision.paint import Paint
@@ -171,9 +171,9 @@ def _from_depth(blobs: Sequence[Blob], surface: float) -> Array:
 def _top(blob: Blob) -> tuple[float, float]:
     """The height of a blob's top, in the middle of its noise, and how much to trust that."""
     heights, depth = blob.points[:, 2], float(blob.frame.project(blob.points[0])[1])
-    top, noise = np.percentile(heights, 97, method="nearest"), 0.0004 + 0.002 * depth**2
+    top = np.percentile(heights, 97, method="nearest")
     for _ in range(3):
-        top = np.median(heights[heights > top - 2 * noise])
+        top = np.median(heights[heights > top - 2 * noise(depth)])
     return float(top), len(heights) ** 0.5 / (SHIFT + SHIFT_A_METRE * depth) ** 2
 
 

@@ -1,0 +1,74 @@
+"""Outline everything of one colour in one camera's picture.
+
+The robot is left out, and depth parts things that overlap in the picture. White and grey things are told
+from the table by their height, so they need depth. For a place and a size in the world, use locate.
+"""
+
+import cv2
+import numpy as np
+from attrs import frozen
+
+from pyrua.tools.util.looking import chosen_paint, trusted_look
+from pyrua.tools.util.robot import Robot
+from pyrua.vision.blobs import Blob, find_blobs
+from pyrua.vision.drawing import MARK, label
+from pyrua.vision.paint import ColorName
+
+
+@frozen
+class Region:
+    """`pixel` is well inside it; `bounds` is (u_min, v_min, u_max, v_max)."""
+
+    pixel: tuple[int, int]
+    bounds: tuple[int, int, int, int]
+    area: int
+
+
+@frozen
+class Segmented:
+    """The region at the pixel comes first, then the largest."""
+
+    regions: tuple[Region, ...]
+    sequence: int
+    images: tuple[str, ...]
+    note: str | None = None
+
+
+def segment(
+    robot: Robot,
+    camera: str,
+    color: ColorName | None = None,
+    pixel: tuple[float, float] | None = None,
+    sequence: int | None = None,
+) -> Segmented:
+    """Every region of a color, or of a pixel's color, in one picture."""
+    robot.camera(camera)
+    paint = chosen_paint(robot, color, pixel, camera, sequence)
+    frames, notes = trusted_look(robot, [camera] if sequence is None else None, sequence)
+    frame = next((each for each in frames if each.camera.name == camera), None)
+    if frame is None:
+        return Segmented(
+            (), frames[0].sequence, (), "; ".join([*notes, f"there is no picture from {camera}"])
+        )
+    if paint.plain and frame.depth is None:
+        notes.append("without depth, only a vivid or black thing can be told from the table")
+    blobs = find_blobs(frame, robot.collider, paint)
+    blobs.sort(key=lambda blob: pixel is None or not blob.covers(pixel))
+
+    picture, regions = frame.rgb.copy(), []
+    for number, blob in enumerate(blobs):
+        region, outline = _region(blob)
+        cv2.drawContours(picture, outline, -1, MARK)
+        label(picture, str(number), (region.bounds[0], max(region.bounds[1] - 4, 12)))
+        regions.append(region)
+    images = (robot.save_picture(f"{camera}-segments", picture),)
+    return Segmented(tuple(regions), frame.sequence, images, "; ".join(notes) or None)
+
+
+def _region(blob: Blob) -> tuple[Region, list[cv2.typing.MatLike]]:
+    (left, top), (right, bottom) = blob.pixels.min(axis=0).tolist(), blob.pixels.max(axis=0).tolist()
+    corner, mask = (left - 1, top - 1), np.zeros((bottom - top + 3, right - left + 3), np.uint8)
+    mask[tuple((blob.pixels - corner).T[::-1])] = 1
+    u, v = np.add(cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 3))[3], corner).tolist()
+    outline = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
+    return Region((u, v), (left, top, right + 1, bottom + 1), len(blob.pixels)), list(outline)
