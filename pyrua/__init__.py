@@ -16,7 +16,7 @@ _PUBLIC = {
     "errors": "EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
     "hookspecs": "BackendConfig RobotInfo hookimpl",
     "registry": "RobotAdapter get_adapter",
-    "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Pose Shape Visual",
+    "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Motor Pose Shape Visual",
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 

@@ -113,9 +113,12 @@ class RobotAdapter:
 
     @property
     def backends(self) -> dict[str, BackendFactory]:
+        from pyrua.body.motors import with_motors
         from pyrua.sim.backend import SimBackend
 
-        return _merged([{"sim": SimBackend}, *self._ask("pyrua_backends")])
+        added = _merged(self._ask("pyrua_backends"))
+        mapped = {name: with_motors(make, self.spec.motors) for name, make in added.items() if name != "sim"}
+        return {"sim": added.get("sim", SimBackend), **mapped}
 
     @property
     def kinematics(self) -> Path | None:

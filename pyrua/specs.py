@@ -78,6 +78,15 @@ class Link:
 
 
 @frozen
+class Mimic:
+    """A joint's position is `multiplier` times that of `joint`, plus `offset`."""
+
+    joint: str
+    multiplier: float = 1.0
+    offset: float = 0.0
+
+
+@frozen
 class Joint:
     """A URDF joint. A limit that is absent or unknown is None."""
 
@@ -91,6 +100,7 @@ class Joint:
     upper: float | None = None
     velocity: float | None = None
     effort: float | None = None
+    mimic: Mimic | None = None
 
 
 @frozen
@@ -112,7 +122,7 @@ class Hand:
 
 @frozen
 class Arm:
-    """A chain of joints. Its tool frame, `tool` in `tool_link`, has z along the approach, y along the jaws."""
+    """A chain of joints. Its tool frame, `tool` in `tool_link`: z along the approach, y along the jaws."""
 
     name: str
     joints: tuple[str, ...]
@@ -131,10 +141,18 @@ class Base:
 
 @frozen
 class Margin:
-    """Lets the shapes of two links, which are fatter than the parts, overlap by `depth`. None is any depth."""
+    """Lets the shapes of two links, being fatter than the parts, overlap by `depth`. None is any depth."""
 
     links: tuple[str, str]
     depth: float | None = None
+
+
+@frozen
+class Motor:
+    """How a backend counts a channel: the URDF's position is `sign` times the motor's, plus `offset`."""
+
+    sign: Literal[-1, 1] = 1
+    offset: float = 0.0
 
 
 @frozen
@@ -143,7 +161,8 @@ class BodySpec:
 
     `layout` orders the channels; by default base, torso, then each arm with its hand. `home` gives
     positions by channel name; those left out are 0, and hands are open. `prefixes` are put before
-    the names of a maker's links when a body has several copies of them.
+    the names of a maker's links when a body has several copies of them. `motors`, by channel, apply to
+    every backend but the simulator. `estimates` name what was guessed and bears on safety.
     """
 
     urdf: Path
@@ -154,13 +173,16 @@ class BodySpec:
     layout: tuple[str, ...] | None = None
     margins: tuple[Margin, ...] = ()
     prefixes: tuple[str, ...] = ()
+    motors: dict[str, Motor] = field(factory=dict)
+    estimates: tuple[str, ...] = ()
 
 
 @frozen
 class Body:
     """A robot's compiled model. `links[0]` is the root, and `joints[i]` carries `links[i + 1]`.
 
-    A parent comes before its children. Joints that no channel drives stay at 0.
+    A parent comes before its children. A joint that no channel or hand drives follows its `mimic`, or else
+    stays at 0. Hardware does not arm until the operator has accepted the `estimates`.
     """
 
     name: str
@@ -173,6 +195,16 @@ class Body:
     torso: tuple[str, ...] = ()
     base: Base | None = None
     margins: tuple[Margin, ...] = ()
+    estimates: tuple[str, ...] = ()
+
+    @property
+    def followers(self) -> dict[str, Mimic]:
+        """The joints, outside hands, that mimic a channel's joint."""
+        held = {joint for arm in self.arms if arm.hand for joint in arm.hand.joints}
+        free = set(self.space.names) - held
+        return {
+            j.name: j.mimic for j in self.joints if j.mimic and j.mimic.joint in free and j.name not in held
+        }
 
     def arm(self, name: str | None = None) -> Arm:
         """The arm of that name, which a robot with one arm does not need."""

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from attrs import evolve
+
 from pyrua.body.urdf import Urdf, read_urdf
 from pyrua.contract import Channel, CommandSpace
 from pyrua.errors import PyruaError, unknown
-from pyrua.specs import Body, BodySpec, Hand, Joint
+from pyrua.specs import Arm, Body, BodySpec, Hand, Joint
 
 
 def compile_body(name: str, variant: str | None, spec: BodySpec) -> Body:
@@ -20,6 +22,7 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     """The body, for a URDF that is already read. A spec that does not fit it raises ValueError."""
     moving = {joint.name: joint for joint in urdf.joints if joint.kind != "fixed"}
     _check(spec, urdf, moving)
+    arms = tuple(_with_followers(arm, moving.values()) for arm in spec.arms)
     channels, home = [], {}
     if spec.base:
         for channel, unit, limit in zip(
@@ -40,16 +43,36 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
             raise ValueError(f"the channel {repeated[0]!r} is used twice")
     if missing := [each for each in needed if each not in layout]:
         raise ValueError(f"the layout leaves out {', '.join(missing)}")
-    in_hands = {joint for arm in spec.arms if arm.hand for joint in arm.hand.joints}
-    known = {joint: _joint_channel(moving[joint]) for joint in moving if joint not in in_hands}
+    in_hands = {joint for arm in arms if arm.hand for joint in arm.hand.joints}
+    free = {name: joint for name, joint in moving.items() if name not in in_hands and not joint.mimic}
+    driven = [*spec.torso, *(joint for arm in arms for joint in arm.joints)]
+    _require("independent joint in an arm or the torso", driven, free)
+    if clashes := [each for each in needed if each in moving.keys() - in_hands and each not in driven]:
+        raise ValueError(f"the channel {clashes[0]!r} has the name of another joint; rename the channel")
+    known = {name: _joint_channel(joint) for name, joint in free.items()}
     known |= {channel.name: channel for channel in channels}
     _require("channel in the layout", layout, known)
     _require("channel in home", spec.home, layout)
+    _require("channel in motors", spec.motors, layout)
     space = CommandSpace(tuple(known[each] for each in layout))
     values = tuple(float((home | spec.home).get(each, 0.0)) for each in layout)
-    return Body(
-        name, variant, space, urdf.links, urdf.joints, spec.arms, values, spec.torso, spec.base, spec.margins
-    )
+    unrated = [each for each in layout if each in free and not (free[each].velocity and free[each].effort)]
+    estimates = spec.estimates + tuple(f"the URDF gives no speed or no effort for {each}" for each in unrated)
+    parts = urdf.links, urdf.joints, arms
+    return Body(name, variant, space, *parts, values, spec.torso, spec.base, spec.margins, estimates)
+
+
+def _with_followers(arm: Arm, joints: Iterable[Joint]) -> Arm:
+    """The arm, with a table in its hand for each joint that mimics one of the hand's."""
+    if arm.hand is None:
+        return arm
+    tables = dict(arm.hand.joints)
+    for joint in joints:
+        if (mimic := joint.mimic) and mimic.joint in tables and joint.name not in tables:
+            tables[joint.name] = tuple(
+                mimic.multiplier * value + mimic.offset for value in tables[mimic.joint]
+            )
+    return evolve(arm, hand=evolve(arm.hand, joints=tables))
 
 
 def _check(spec: BodySpec, urdf: Urdf, moving: Collection[str]) -> None:

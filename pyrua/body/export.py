@@ -10,9 +10,9 @@ from attrs import evolve
 
 from pyrua.body.files import file_stem, write_stl
 from pyrua.body.meshes import triangles
-from pyrua.body.urdf import Mimic, Urdf
+from pyrua.body.urdf import Urdf
 from pyrua.motion.transforms import apply, from_quat, to_matrix, vec3
-from pyrua.specs import Body, Joint, Link, Mesh, Pose, Shape, Visual
+from pyrua.specs import Body, Joint, Link, Mesh, Mimic, Pose, Shape, Visual
 
 
 def write_urdf(body: Body, visuals: Mapping[str, tuple[Visual, ...]], folder: Path) -> Path:
@@ -23,7 +23,9 @@ def write_urdf(body: Body, visuals: Mapping[str, tuple[Visual, ...]], folder: Pa
         for link in body.links
     )
     looks = {link.name: _stored(link.name, visuals.get(link.name, ()), folder) for link in links}
-    save(Urdf(body.name, links, body.joints, looks, {}, _mimics(body)), folder / "robot.urdf")
+    mimics = _mimics(body)
+    joints = tuple(evolve(joint, mimic=mimics.get(joint.name, joint.mimic)) for joint in body.joints)
+    save(Urdf(body.name, links, joints, looks, {}), folder / "robot.urdf")
     return folder / "robot.urdf"
 
 
@@ -33,7 +35,7 @@ def save(urdf: Urdf, path: Path) -> None:
     for link in urdf.links:
         _write_link(robot, link, urdf.visuals.get(link.name, ()))
     for joint in urdf.joints:
-        _write_joint(robot, joint, urdf.mimics.get(joint.name))
+        _write_joint(robot, joint)
     indent(robot)
     ElementTree(robot).write(path, encoding="utf-8", xml_declaration=True)
 
@@ -122,7 +124,7 @@ def _write_solid(link: Element, tag: str, solid: Shape | Mesh) -> Element:
     return element
 
 
-def _write_joint(robot: Element, joint: Joint, mimic: Mimic | None) -> None:
+def _write_joint(robot: Element, joint: Joint) -> None:
     kind = "continuous" if joint.kind == "revolute" and joint.lower is None else joint.kind
     element = SubElement(robot, "joint", name=joint.name, type=kind)
     SubElement(element, "parent", link=joint.parent)
@@ -135,6 +137,6 @@ def _write_joint(robot: Element, joint: Joint, mimic: Mimic | None) -> None:
     limits = {"lower": joint.lower, "upper": joint.upper}
     limits |= {"velocity": joint.velocity or 0.0, "effort": joint.effort or 0.0}
     SubElement(element, "limit", {key: _text(value) for key, value in limits.items() if value is not None})
-    if mimic:
+    if mimic := joint.mimic:
         multiplier, offset = _text(mimic.multiplier), _text(mimic.offset)
         SubElement(element, "mimic", joint=mimic.joint, multiplier=multiplier, offset=offset)

@@ -10,22 +10,13 @@ from attrs import frozen
 
 from pyrua.errors import PyruaError
 from pyrua.motion.transforms import to_matrix, to_pose, unit, vec3
-from pyrua.specs import Joint, Link, Mesh, Pose, Shape, Vec3, Visual
+from pyrua.specs import Joint, Link, Mesh, Mimic, Pose, Shape, Vec3, Visual
 
 GREY = (0.7, 0.7, 0.72)
 
 
 class UrdfError(PyruaError):
     """A robot description that cannot be used."""
-
-
-@frozen
-class Mimic:
-    """A joint's position is `multiplier` times that of `joint`, plus `offset`."""
-
-    joint: str
-    multiplier: float = 1.0
-    offset: float = 0.0
 
 
 @frozen
@@ -40,7 +31,6 @@ class Urdf:
     joints: tuple[Joint, ...]
     visuals: dict[str, tuple[Visual, ...]]
     collision_meshes: dict[str, tuple[Mesh, ...]]
-    mimics: dict[str, Mimic]
 
 
 def read_urdf(path: Path) -> Urdf:
@@ -56,7 +46,7 @@ def parse_urdf(robot: Element) -> Urdf:
         for material in robot.iter("material")
         if (color := material.find("color")) is not None
     }
-    links, visuals, meshes, joints, mimics = [], {}, {}, [], {}
+    links, visuals, meshes, joints = [], {}, {}, []
     for element in robot:
         name = element.get("name", "")
         try:
@@ -67,12 +57,9 @@ def parse_urdf(robot: Element) -> Urdf:
                 visuals[name] = tuple(_visual(visual, colors) for visual in element.findall("visual"))
             elif element.tag == "joint":
                 joints.append(_joint(element))
-                if (mimic := element.find("mimic")) is not None and joints[-1].kind != "fixed":
-                    numbers = _number(mimic, "multiplier", "1"), _number(mimic, "offset", "0")
-                    mimics[name] = Mimic(_text(mimic, "joint"), *numbers)
         except UrdfError as error:
             raise UrdfError(f"{element.tag} {name!r}: {error}") from None
-    return Urdf(robot.get("name", ""), *_ordered(links, joints), visuals, meshes, mimics)
+    return Urdf(robot.get("name", ""), *_ordered(links, joints), visuals, meshes)
 
 
 def _ordered(links: list[Link], joints: list[Joint]) -> tuple[tuple[Link, ...], tuple[Joint, ...]]:
@@ -143,6 +130,13 @@ def _joint(element: Element) -> Joint:
         upper if bounded else None,
         velocity if velocity > 0 else None,
         effort if effort > 0 else None,
+        next(map(_mimic, element.iterfind("mimic")), None),
+    )
+
+
+def _mimic(element: Element) -> Mimic:
+    return Mimic(
+        _text(element, "joint"), _number(element, "multiplier", "1"), _number(element, "offset", "0")
     )
 
 

@@ -14,7 +14,7 @@ from pyrua.specs import Arm, Body, Hand, Joint
 
 
 def joint_terms(joint: Joint) -> Array:
-    """Matrices (4, 4, 4) whose sum, weighted by 1, sin q, 1 - cos q and q, is the child's pose in the parent."""
+    """Matrices (4, 4, 4) whose sum, weighted by 1, sin q, 1 - cos q and q, places the child in the parent."""
     terms = np.zeros((4, 4, 4))
     terms[0] = np.eye(4)
     if joint.kind == "revolute":
@@ -36,7 +36,7 @@ class Kinematics:
     """A body's link poses. `lower` and `upper` bound a configuration; `links` gives a link's index."""
 
     def __init__(self, body: Body) -> None:
-        self.body = body
+        self.body, self.followers = body, body.followers
         self.links = {link.name: index for index, link in enumerate(body.links)}
         self.parents = [self.links[joint.parent] for joint in body.joints]
         self.terms = np.array([joint_terms(joint) for joint in body.joints])
@@ -60,6 +60,8 @@ class Kinematics:
             openings = [columns[channel] * count for channel in hand.channels]
             for index, (joint, table) in enumerate(hand.joints.items()):
                 columns[joint] = np.interp(openings[index % count], hand.openings, table)
+        for joint, mimic in self.followers.items():
+            columns[joint] = mimic.multiplier * columns[mimic.joint] + mimic.offset
         values = np.zeros((*np.shape(q)[:-1], len(self.body.joints)))
         for index, each in enumerate(self.body.joints):
             if each.name in columns:

@@ -59,6 +59,7 @@ def pyrua_body(variant: str | None) -> BodySpec:
         torso=TORSO,
         base=Base(limits=(0.75, 0.75, 1.0)),
         margins=MARGINS,
+        estimates=("the shape of base_link, the chassis, was laid out from its size and its wheels",),
     )
 
 

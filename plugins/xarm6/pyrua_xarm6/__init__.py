@@ -8,14 +8,6 @@ from pyrua_xarm6.margins import MARGINS
 
 HERE = Path(__file__).parent
 JOINTS = tuple(f"joint{number}" for number in range(1, 7))
-LINKAGE = (
-    "drive_joint",
-    "left_finger_joint",
-    "left_inner_knuckle_joint",
-    "right_outer_knuckle_joint",
-    "right_finger_joint",
-    "right_inner_knuckle_joint",
-)
 CLOSED = 0.85
 
 
@@ -28,9 +20,7 @@ def knuckle_angle(opening: float) -> float:
 def gripper(stroke: float, force: float) -> Hand:
     openings = tuple(round(stroke * step / 12, 6) for step in range(13))
     angles = tuple(map(knuckle_angle, openings))
-    return Hand(
-        ("gripper",), openings, dict.fromkeys(LINKAGE, angles), ("left_finger", "right_finger"), force
-    )
+    return Hand(("gripper",), openings, {"drive_joint": angles}, ("left_finger", "right_finger"), force)
 
 
 @hookimpl
