@@ -62,6 +62,8 @@ class Drives:
     def __init__(self, body: Body, segments: list[Segment], engine: Engine, period: float) -> None:
         self._engine, self._period, self._size = engine, period, body.space.size
         self._grippers = [Gripper(arm.hand, body, engine) for arm in body.arms if arm.hand]
+        for follower, mimic in body.followers.items():
+            engine.couple(follower, mimic.joint, mimic.multiplier, mimic.offset)
         in_hands = {name for gripper in self._grippers for name in gripper.hand.channels}
         direct = [name for name in body.space.names if name not in in_hands]
         self._channels = np.array(body.space.indices(direct))

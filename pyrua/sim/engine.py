@@ -34,7 +34,9 @@ with _silence():
     import pybullet as pb
 
 STEP = 0.004
-ITERATIONS = 50
+ITERATIONS = (
+    200  # the solver stops sooner, unless a hand squeezes something light; with 50 that sinks in 3 mm
+)
 RECOVERY = 0.4  # the share of an overlap that is undone in a step
 ROBOT_FRICTION = 1.5  # the engine multiplies the coefficients of two surfaces
 CONTACT_DAMPING = 20.0
@@ -129,7 +131,7 @@ class Engine:
             )
 
     def pass_through(self, item: str, segment: str) -> None:
-        """Lets a segment of the robot ignore an item, as a base does the floor that it rides on."""
+        """Lets a segment of the robot ignore an item, as a base or a leg does the floor."""
         body, link = self._items[item]
         index = self._segments.index(segment)
         pb.setCollisionFilterPair(self._robot, body, index, link, 0, physicsClientId=self._id)

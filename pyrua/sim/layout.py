@@ -16,6 +16,7 @@ TABLE_COLORS = (0.7, 0.64, 0.55), (0.6, 0.54, 0.47), (0.62, 0.62, 0.62), (0.5, 0
 FLOOR_COLOR = (0.42, 0.42, 0.41)
 TABLE_HEIGHT, TABLE_TOP, TABLE_BORDER = 0.75, 0.015, 0.06
 FULL_STROKE, FULL_AREA = 0.07, 0.3 * 0.4  # things shrink for a hand or an area smaller than this
+RAISED = 0.05  # a work area this far above the cell's plane has a table of its own, which the robot stands at
 GAP = 0.03
 TRIES = 1000
 
@@ -69,16 +70,14 @@ class Layout:
         stroke = min((arm.hand.openings[-1] for arm in body.arms if arm.hand), default=FULL_STROKE)
         self.scale = min(1.0, stroke / FULL_STROKE, math.sqrt(math.prod(area.size) / FULL_AREA))
         self.table_color = TABLE_COLORS[rng.integers(len(TABLE_COLORS))]
-        if body.base:
-            ground, low, high = (
-                cell.table_z,
-                self.low - (TABLE_BORDER, 0.15),
-                self.high + np.array((0.2, 0.15)),
-            )
+        if body.base or self.top > cell.table_z + RAISED:
+            ground = cell.table_z
+            low, high = self.low - (TABLE_BORDER, 0.15), self.high + np.array((0.2, 0.15))
         else:
             ground = self.top - TABLE_HEIGHT
             low = np.minimum(np.minimum(self.low, cell.box_min[:2]), -0.1) - TABLE_BORDER
             high = np.maximum(np.maximum(self.high + 0.15, cell.box_max[:2]), 0.1) + TABLE_BORDER
+        self.ground, self.table_corners = ground, np.array([low, high])
         top, frame = table("table", (*low, ground), (*high, self.top), self.table_color)
         self.items = [floor(ground), evolve(top, depth_valid=rng.uniform(0.85, 1)), frame]
         self._taken: list[Array] = []
@@ -116,7 +115,7 @@ class Layout:
     def scatter(self, item: Item, clearance: float = GAP, span: tuple[float, float] = (0, 1)) -> Item:
         """Adds an item where there is room, at any yaw, with its centre in that `span` of the area's y."""
         y0, y1 = np.interp(span, (0, 1), (self.low[1], self.high[1]))
-        for _ in range(TRIES):
+        for _ in range(TRIES if (self.low < self.high).all() else 0):
             place = self.rng.uniform((self.low[0], y0, -np.pi), (self.high[0], y1, np.pi))
             placed = self.standing(item, *place)
             if self.fits(placed, clearance * self.scale):

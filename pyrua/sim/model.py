@@ -45,7 +45,7 @@ def _point_inertia(point: Array) -> Array:
 def robot_segments(body: Body) -> list[Segment]:
     """The robot, root first, with a segment for each joint that moves. Three more joints carry a base."""
     in_hands = {joint for arm in body.arms if arm.hand for joint in arm.hand.joints}
-    root = body.links[0].name
+    moving, root = {*in_hands, *body.space.names, *body.followers}, body.links[0].name
     segments = [Segment(root)]
     if body.base:
         x, y, yaw = body.base.channels
@@ -60,7 +60,7 @@ def robot_segments(body: Body) -> list[Segment]:
     for joint, link in zip(body.joints, body.links[1:], strict=True):
         segment, parent = placed[joint.parent]
         pose = parent @ to_matrix(joint.origin)
-        if joint.kind != "fixed" and (joint.name in in_hands or joint.name in body.space.names):
+        if joint.kind != "fixed" and joint.name in moving:
             segment = Segment(link.name, evolve(joint, parent=segment.name, origin=to_pose(pose)))
             segment.inertia += np.eye(3) * (HAND_ROTOR if joint.name in in_hands else ARM_ROTOR)
             segment.mass += max(LEAST_MASS[joint.kind] - link.mass, 0)

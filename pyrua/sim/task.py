@@ -18,6 +18,10 @@ def has_hand(body: Body) -> bool:
     return any(arm.hand for arm in body.arms)
 
 
+def has_arm(body: Body) -> bool:
+    return bool(body.arms)
+
+
 def is_mobile(body: Body) -> bool:
     return has_hand(body) and body.base is not None
 

@@ -33,8 +33,10 @@ class World:
         self.engine = Engine(segments, start, period)
         for item in scene.items:
             self.engine.add(item)
-        if body.base:
-            self.engine.pass_through("floor", body.links[0].name)
+        arms = {body.links[link].name for arm in body.arms for link in kinematics.carried_by(arm.joints[0])}
+        for segment in segments[1:]:
+            if segment.name not in arms:
+                self.engine.pass_through("floor", segment.name)
         self.drives = Drives(body, segments, self.engine, period)
         self._hands = {
             arm.name: {body.links[link].name for link in kinematics.carried_by(arm.joints[-1])}

@@ -7,7 +7,7 @@ from pyrua.motion.transforms import to_matrix, vec3
 from pyrua.sim import things
 from pyrua.sim.layout import Layout, carried
 from pyrua.sim.scene import Item, Mount, Scene
-from pyrua.sim.task import States, Task, conclude, unsettled
+from pyrua.sim.task import States, Task, conclude, has_arm, unsettled
 from pyrua.specs import Body, Cell, Pose
 
 COLORS = ("green", "red", "yellow")
@@ -48,4 +48,5 @@ TASK = Task(
     "yellow button alone. It is done when only the green button is down and the robot no longer touches it.",
     generate,
     judge,
+    has_arm,
 )

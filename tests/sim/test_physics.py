@@ -1,0 +1,128 @@
+import pickle
+
+import numpy as np
+import pytest
+from attrs import evolve
+
+from pyrua import Area, CommandSpace, PyruaError, get_adapter
+from pyrua.specs import Mimic
+
+
+def episode(robot):
+    robot.pick("brick")
+    seen = robot.sim.observe(["left", "wrist"])
+    pictures = [(image.rgb.tobytes(), image.depth.tobytes()) for image in seen.images.values()]
+    return seen, robot.sim.world.poses(), pictures
+
+
+def test_the_same_seed_and_commands_give_the_same_episode(puppet):
+    first = episode(puppet(seed=3))
+    again = puppet(seed=4)
+    assert episode(again)[1] != first[1]
+    again.sim.reset(3)
+    again.q = np.array(again.body.home)
+    assert episode(again) == first
+
+
+def test_looking_and_judging_change_nothing(puppet):
+    quiet, watched = puppet(seed=3), puppet(seed=3)
+    watched.sim.verdict()
+    assert watched.sim.observe(["left"]).images["left"].time == 0
+    assert episode(watched) == episode(quiet)
+
+
+def test_pictures_can_be_drawn_later_and_elsewhere(puppet):
+    robot = puppet()
+    late = pickle.dumps(robot.sim.observe(["left"]).images)
+    prompt = robot.sim.observe(["left"]).images["left"]
+    robot.pick("brick")
+    assert np.array_equal(pickle.loads(late)["left"].rgb, prompt.rgb)
+
+
+@pytest.mark.parametrize("name", ["xarm6", "franka"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gripper_lifts_a_brick_and_reads_its_width(puppet, name, seed):
+    robot = puppet(name, seed=seed, sensors="ideal")
+    start = robot["brick"].position
+    robot.pick("brick")
+    robot.wait(2)
+    seen = robot.sim.observe()
+    assert robot["brick"].position - start == pytest.approx((0, 0, 0.1), abs=0.003)
+    assert seen.positions[-1] == pytest.approx(0.031, abs=0.0015)
+    assert seen.grasped == {"arm": True}
+
+
+def test_only_friction_holds_a_brick(puppet):
+    task = get_adapter("xarm6").task("brick-in-tray")
+
+    def slippery(*arguments):
+        scene = task.generate(*arguments)
+        return evolve(scene, items=tuple(evolve(item, friction=0.001) for item in scene.items))
+
+    robot = puppet(task=evolve(task, generate=slippery))
+    robot.pick("brick")
+    assert robot["brick"].touches == {"table"}
+
+
+def test_a_brick_falls_when_the_fingers_open(puppet):
+    robot = puppet(sensors="ideal")
+    robot.pick("brick")
+    robot.open(0.06)
+    assert not robot["brick"].touched
+    assert robot["brick"].vertices[:, 2].min() < 0.001
+    assert robot.sim.observe().grasped == {"arm": False}
+
+
+@pytest.mark.parametrize("name", ["xarm6", "franka", "x5", "r1pro"])
+def test_a_robot_holds_its_home_pose(puppet, name):
+    robot = puppet(name)
+    robot.wait(1)
+    joints = robot.body.space.indices([joint for arm in robot.body.arms for joint in arm.joints])
+    assert np.array(robot.sim.observe().positions)[joints] == pytest.approx(robot.q[joints], abs=1e-4)
+
+
+def test_a_base_drives_in_its_own_frame_and_a_table_stops_it(puppet):
+    robot = puppet("r1pro", sensors="ideal")
+    robot.set(base_vx=-0.5)
+    robot.set(base_vx=0, base_yaw_rate=0.5)
+    robot.set(base_vy=0.2, base_yaw_rate=0)
+    wanted = -0.5 - 0.2 * np.sin(0.5), 0.2 * np.cos(0.5), 0.5
+    assert robot.sim.observe().positions[:3] == pytest.approx(wanted, abs=0.06)
+    robot.sim.reset(0)
+    robot.set(4, base_vx=0.25, base_vy=0)
+    assert robot.sim.observe().positions[0] < 0.5
+
+
+def test_a_joint_that_mimics_another_follows_it(puppet):
+    body = get_adapter("xarm6").body
+    joints = [evolve(j, mimic=Mimic("joint1", -2.0, 0.1)) if j.name == "joint4" else j for j in body.joints]
+    kept = [index for index, name in enumerate(body.space.names) if name != "joint4"]
+    geared = evolve(
+        body,
+        joints=tuple(joints),
+        space=CommandSpace(tuple(body.space.channels[index] for index in kept)),
+        home=tuple(body.home[index] for index in kept),
+        arms=(evolve(body.arm(), joints=tuple(j for j in body.arm().joints if j != "joint4")),),
+    )
+    robot = puppet(body=geared)
+    robot.set(joint1=0.3)
+    world = robot.sim.world
+    measured = dict(zip(world.engine.joints, world.drives.joints, strict=True))
+    assert (measured["joint1"], measured["joint4"]) == pytest.approx((0.3, -0.5), abs=0.005)
+
+
+def test_a_raised_work_area_has_a_table_of_its_own(puppet):
+    cell = evolve(get_adapter("xarm6").cell, work_area=Area((0.5, 0, 0.15), (0.3, 0.4)))
+    robot = puppet(cell=cell)
+    robot.wait(0.5)
+    assert robot["table"].vertices[:, 0].min() > 0.25
+    assert robot["floor"].vertices[:, 2].max() == pytest.approx(cell.table_z)
+    assert robot["brick"].vertices[:, 2].min() == pytest.approx(0.15, abs=0.001)
+
+
+def test_a_closed_simulator_says_so_and_closes_again(puppet):
+    sim = puppet().sim
+    sim.close()
+    sim.close()
+    with pytest.raises(PyruaError, match="not connected"):
+        sim.observe()
