@@ -71,7 +71,11 @@ def _levers(
 ) -> tuple[NDArray[np.bool_], Array, NDArray[np.bool_]]:
     """Which freedoms carry each part and its levers (parts, freedoms), and which change no height."""
     body = kinematics.body
-    driven = {*body.space.names, *(joint for hand in kinematics.hands for joint in hand.joints)}
+    driven = {
+        *body.space.names,
+        *body.followers,
+        *(joint for hand in kinematics.hands for joint in hand.joints),
+    }
     carried = np.zeros((len(body.links) + 1, len(body.joints) + 3), bool)  # the last row is the world
     carried[:-1, -3:] = body.base is not None
     chain = np.zeros(len(body.links) + 1)  # the length of the way from the root to each link

@@ -4,7 +4,7 @@ Every camera's picture is cut into patches of the colour, without the robot. Dep
 the same thing and how high it is; the box is then fitted to their outlines. A camera that is frozen, or whose
 depth disagrees with the others, is left out. With no depth at all, outlines and the work surface are enough.
 
-Nearer cameras count for more. For the last millimetre, hold a wrist camera 0.25 m above the thing.
+Nearer cameras count for more. For the last millimetre, use locate_closely.
 """
 
 import math
@@ -16,7 +16,7 @@ from pyrua.specs import Vec3
 from pyrua.tools.util.looking import chosen_paint, trusted_look
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.paint import ColorName
-from pyrua.vision.things import find_things
+from pyrua.vision.things import Thing, find_things
 
 
 @frozen
@@ -61,18 +61,23 @@ def locate(
             t for t in things if any(b.frame.camera.name == camera and b.covers(pixel) for b in t.blobs)
         ]
 
-    if not wanted:
-        if paint.plain and all(frame.depth is None for frame in frames):
-            notes.append("without depth, only a vivid or black thing can be found; use triangulate")
-        elif pixel is not None:
-            notes.append("that pixel shows the robot or the table, or lies on an edge; choose another")
-        else:
-            notes.append("no camera sees such a thing; move the arm out of the way, or give a pixel")
-        return Located(False, None, (), (), frames[0].sequence, "; ".join(notes))
-    thing = wanted[0]
+    if not wanted and paint.plain and all(frame.depth is None for frame in frames):
+        notes.append("without depth, a thing must differ in colour from the table; use triangulate")
+    elif not wanted and pixel is not None:
+        notes.append("that pixel shows the robot or the table, or lies on an edge; choose another")
+    return located(wanted[0] if wanted else None, things, frames[0].sequence, notes)
+
+
+def located(thing: Thing | None, things: list[Thing], sequence: int, notes: list[str]) -> Located:
+    """The result for one among some things."""
+    if thing is None:
+        note = "; ".join([*notes, "no camera sees such a thing; is the arm in the way?"])
+        return Located(False, None, (), (), sequence, note)
     if thing.cut:
         notes.append("part of it may be hidden from every camera")
-    if not thing.has_depth and len(thing.cameras) == 1:
-        notes.append("one view and no depth: it is taken to stand on the work surface")
+    if not thing.has_depth and thing.views == 1:
+        notes.append(
+            "one view and no depth: it is taken to stand on the work surface, and its height is rough"
+        )
     others = tuple(other.box for other in things if other is not thing)
-    return Located(True, thing.box, others, thing.cameras, frames[0].sequence, "; ".join(notes) or None)
+    return Located(True, thing.box, others, thing.cameras, sequence, "; ".join(notes) or None)

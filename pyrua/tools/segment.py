@@ -1,7 +1,7 @@
 """Outline everything of one colour in one camera's picture.
 
 The robot is left out, and depth parts things that overlap in the picture. White and grey things are told
-from the table by their height, so they need depth. For a place and a size in the world, use locate.
+from the table by their height, or without depth by their shade. For a place in the world, use locate.
 """
 
 import cv2
@@ -50,8 +50,6 @@ def segment(
         return Segmented(
             (), frames[0].sequence, (), "; ".join([*notes, f"there is no picture from {camera}"])
         )
-    if paint.plain and frame.depth is None:
-        notes.append("without depth, only a vivid or black thing can be told from the table")
     blobs = find_blobs(frame, robot.collider, paint)
     blobs.sort(key=lambda blob: pixel is None or not blob.covers(pixel))
 

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pyrua.motion.collision import Collider
 from pyrua.motion.transforms import Array
 from pyrua.vision.depth import depth_at
+from pyrua.vision.foreground import standing_out
 from pyrua.vision.frame import Frame, Pixels
-from pyrua.vision.paint import Paint
+from pyrua.vision.paint import Paint, by_hue
 from pyrua.vision.silhouette import robot_mask
 
 Indices = NDArray[np.intp]
@@ -19,7 +20,6 @@ Indices = NDArray[np.intp]
 LEAST_AREA = 20  # pixels
 MOST_BLOBS, MOST_POINTS = 24, 1200
 CELL = 0.004  # things that are some four cells apart, seen from above, are told apart
-REACH = 1.6  # how far off a plain thing is looked for
 
 
 @frozen(eq=False)
@@ -45,37 +45,30 @@ class Blob:
 def find_blobs(frame: Frame, collider: Collider, paint: Paint) -> list[Blob]:
     """The patches of a colour that are not the robot, largest first."""
     mask = paint.mask(frame.rgb)
-    if paint.plain:
-        mask &= _raised(frame, collider.cell.work_area.center[2])
     if cv2.countNonZero(mask) < LEAST_AREA:
         return []
     robot = robot_mask(frame, collider)
+    edged = robot.copy()
+    edged[[0, -1]] = edged[:, [0, -1]] = 255
+    hidden = np.asarray(cv2.dilate(edged, np.ones((7, 7), np.uint8)), np.uint8)
+    if paint.plain:
+        robot = np.asarray(cv2.dilate(robot, np.ones((7, 7), np.uint8)), np.uint8)
+        mask &= standing_out(frame, collider.cell.work_area, robot)
     mask &= ~robot
-    robot[[0, -1]] = robot[:, [0, -1]] = 255
-    hidden = np.asarray(cv2.dilate(robot, np.ones((7, 7), np.uint8)), np.uint8)
+    masks = by_hue(frame.rgb, mask) if paint.plain and frame.depth is None else [mask]
+    patches = sorted((pixels for each in masks for pixels in _patches(each)), key=len)[-MOST_BLOBS:]
+    blobs = [Blob(frame, part, points, hidden) for each in patches for part, points in _split(frame, each)]
+    return sorted(blobs, key=lambda blob: -len(blob.pixels))
 
+
+def _patches(mask: Pixels) -> Iterator[Indices]:
+    """The pixels of each of the largest connected parts of a mask."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    blobs = []
     for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_BLOBS]:
         left, top, width, height, area = stats[label]
         if area >= LEAST_AREA:
             rows, columns = np.nonzero(labels[top : top + height, left : left + width] == label)
-            pixels = np.column_stack([columns + left, rows + top])
-            blobs += [Blob(frame, part, points, hidden) for part, points in _split(frame, pixels)]
-    return sorted(blobs, key=lambda blob: -len(blob.pixels))
-
-
-def _raised(frame: Frame, surface: float) -> Pixels:
-    """255 where something stands above the work surface. Holes in the depth take after what is round them."""
-    if frame.depth is None:
-        return np.zeros(frame.rgb.shape[:2], np.uint8)
-    (width, height), depth = frame.camera.size, frame.depth
-    across = frame.rays(np.outer(np.arange(width), (1, 0)))[:, 2]
-    down = frame.rays(np.outer(np.arange(height), (0, 1)))[:, 2] - across[0]
-    heights = (across + down[:, None]).astype(np.float32) * depth + float(frame.pose[2, 3] - surface)
-    high = (depth > 0) & (depth < REACH) & (heights > 0.004 + 0.006 * depth * depth)
-    votes = cv2.blur(np.where(high, np.float32(1), -np.sign(depth)), (9, 9))
-    return np.asarray(((votes > 0) & (high | (depth == 0))).view(np.uint8) * np.uint8(255))
+            yield np.column_stack([columns + left, rows + top])
 
 
 def _split(frame: Frame, pixels: Indices) -> Iterator[tuple[Indices, Array]]:

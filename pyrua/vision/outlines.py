@@ -31,13 +31,13 @@ def corners(boxes: Array) -> Array:
 
 
 class Outlines:
-    """The outlines of one thing. Blobs from the same camera are pieces of one outline."""
+    """The outlines of one thing. Blobs from the same picture are pieces of one outline."""
 
     def __init__(self, blobs: Sequence[Blob]) -> None:
-        views = {blob.frame.camera.name: blob for blob in blobs}
+        views = {blob.frame: blob for blob in blobs}
         reach, hidden = [], []
-        for name, view in views.items():
-            pixels = np.vstack([blob.pixels for blob in blobs if blob.frame.camera.name == name])
+        for frame, view in views.items():
+            pixels = np.vstack([blob.pixels for blob in blobs if blob.frame is frame])
             hull = np.asarray(cv2.convexHull(pixels.astype(np.int32)), int)[:, 0]
             farthest = hull[np.argmax(hull @ DIRECTIONS, axis=0)]
             reach.append((hull @ DIRECTIONS).max(axis=0) + 0.4)  # a pixel's centre is inside the edge

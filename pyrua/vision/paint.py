@@ -62,6 +62,18 @@ def named(color: str) -> Paint:
     return PAINTS[color]
 
 
+def by_hue(rgb: Pixels, mask: Pixels) -> list[Pixels]:
+    """A mask split into its part of each named hue, and the dull rest without the others' blurred rims."""
+    hue, saturation, brightness = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV))
+    vivid = mask * ((saturation > VIVID) & (brightness > DARK - 10))
+    starts = np.sort([first for first, _ in HUES.values()])
+    names = cv2.LUT(
+        hue, (np.searchsorted(starts, 2 * np.arange(256), "right") % len(starts)).astype(np.uint8)
+    )
+    dull = np.asarray(cv2.morphologyEx(mask & ~vivid, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)), np.uint8)
+    return [dull, *(vivid * (names == name) for name in np.unique(names[vivid > 0]))]
+
+
 def paint_at(frame: Frame, pixel: tuple[float, float]) -> Paint:
     """The colour of the surface at a pixel."""
     u, v = frame.index(pixel)

@@ -35,6 +35,10 @@ class Thing:
         return tuple(dict.fromkeys(blob.frame.camera.name for blob in self.blobs))
 
     @property
+    def views(self) -> int:
+        return len({blob.frame for blob in self.blobs})
+
+    @property
     def has_depth(self) -> bool:
         return any(len(blob.points) for blob in self.blobs)
 
@@ -57,7 +61,7 @@ def find_things(frames: Sequence[Frame], collider: Collider, paint: Paint) -> li
                 break
             blobs += more
         things.append(Thing(_as_box(box), tuple(blobs), bool(Outlines(blobs).hidden.any(axis=1).all())))
-    return sorted(things, key=lambda thing: (len(thing.cameras) < 2, -np.linalg.norm(thing.box.size)))
+    return sorted(things, key=lambda thing: (thing.views < 2, -np.linalg.norm(thing.box.size)))
 
 
 def box_corners(box: Box) -> Array:
@@ -92,12 +96,17 @@ def _meeting(blobs: Sequence[Blob]) -> tuple[Array, Array]:
     return crossing([blob.frame for blob in blobs], [blob.center for blob in blobs])
 
 
+def _apart(blob: Blob, other: Blob) -> bool:
+    """Whether two blobs are seen from directions that differ enough to give a range."""
+    rays = unit([each.frame.rays(each.center) for each in (blob, other)])
+    return other.frame is not blob.frame and bool(abs(rays[0] @ rays[1]) < 0.98)
+
+
 def _partners(blob: Blob, others: Sequence[Blob], surface: float) -> list[Blob]:
     """The blob from another camera whose ray passes nearest to this one's, if it may be the same thing."""
     misses = {}
     for other in others:
-        rays = unit([each.frame.rays(each.center) for each in (blob, other)])
-        if other.frame is not blob.frame and abs(rays[0] @ rays[1]) < 0.98:
+        if _apart(blob, other):
             point, off = _meeting([blob, other])
             small, large = sorted(_extent(each, surface, point) for each in (blob, other))
             if small > large / 4 and off.max() < 0.008 + large / 3 and point[2] > surface - 0.01 - large / 2:
@@ -127,7 +136,7 @@ def _fit(blobs: Sequence[Blob], surface: float, outlined: bool) -> Array:
     measured = [blob for blob in blobs if len(blob.points)]
     if not measured:
         return _from_outlines(blobs, surface)
-    box = _from_depth(measured, surface)
+    box = _from_depth(measured, surface, 0.008 if outlined else 0.02)
     doubt = np.array([0.01, 0.01, 0.01, 0.01, 0.0003, 0.0005, 0.5])
     return Outlines(blobs).fit(box, doubt)[0] if outlined else box
 
@@ -135,8 +144,9 @@ def _fit(blobs: Sequence[Blob], surface: float, outlined: bool) -> Array:
 def _from_outlines(blobs: Sequence[Blob], surface: float) -> Array:
     """A box on the work surface, unless several cameras show it to be higher up."""
     outlines = Outlines(blobs)
-    views = list({blob.frame.camera.name: blob for blob in reversed(blobs)}.values())
-    x, y, z = place = _meeting(views)[0] if len(views) > 1 else _place(blobs[0], surface)
+    views = list({blob.frame: blob for blob in reversed(blobs)}.values())
+    crossed = any(_apart(views[0], other) for other in views[1:])
+    x, y, z = place = _meeting(views)[0] if crossed else _place(blobs[0], surface)
     side = 0.75 * max(_extent(blob, surface, place) for blob in blobs)
 
     def best(bottom: float, top: float, doubt: Array) -> Array:
@@ -144,15 +154,15 @@ def _from_outlines(blobs: Sequence[Blob], surface: float) -> Array:
         return min((outlines.fit(guess, doubt) for guess in guesses), key=lambda fit: fit[1])[0]
 
     height = min(side, 0.04)
-    if len(views) > 1 and z > surface + 0.02:
+    if crossed and z > surface + 0.02:
         box = best(z - height / 2, z + height / 2, LOOSE)
         if box[4] > surface + STANDING:
             return box
     return best(surface, surface + height, LOOSE * (1, 1, 1, 1, 0.005, 1, 1))
 
 
-def _from_depth(blobs: Sequence[Blob], surface: float) -> Array:
-    """The least box round nearly all of the points. It stands on what is round it, unless seen not to."""
+def _from_depth(blobs: Sequence[Blob], surface: float, gap: float) -> Array:
+    """The least box round nearly all of the points. It stands on what is round it, unless `gap` shows."""
     points = np.vstack([blob.points for blob in blobs])
     axes = np.stack([[np.cos(YAWS), np.sin(YAWS)], [-np.sin(YAWS), np.cos(YAWS)]]).transpose(2, 0, 1)
     low, high = np.percentile(axes @ points[:: -(-len(points) // 800), :2].T, (1, 99), axis=2)
@@ -163,7 +173,7 @@ def _from_depth(blobs: Sequence[Blob], surface: float) -> Array:
     weights *= tops > tops.max() - 0.008
     top, lowest = tops @ weights / weights.sum(), np.percentile(points[:, 2], 1)
     bottom = _support(blobs, lowest, surface)
-    if lowest > bottom + 0.008 and any(_ends_at(blob, lowest) for blob in blobs):
+    if lowest > bottom + gap and any(_ends_at(blob, lowest) for blob in blobs):
         bottom = lowest
     return np.array([*center, *size, min(bottom, top - 0.001), top, YAWS[best]])
 

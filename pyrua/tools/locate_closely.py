@@ -1,0 +1,97 @@
+"""Measure a thing from close up, with the camera on a wrist.
+
+The hand goes over the thing and looks, turns half a circle about it, and looks again. What the camera's
+calibration adds on one side it takes away on the other, and without depth the two views give the height.
+An arm that cannot turn so far takes the two views that are farthest apart. The hand stays at the second.
+"""
+
+import math
+
+import numpy as np
+
+from pyrua.errors import ToolError
+from pyrua.motion.chain import solve_each
+from pyrua.motion.paths import Space, connect
+from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, transform
+from pyrua.results import Box, Motion
+from pyrua.specs import Arm, Camera
+from pyrua.tools.locate import Located, located
+from pyrua.tools.util.held import loaded_collider
+from pyrua.tools.util.looking import trusted_look
+from pyrua.tools.util.moving import run_through
+from pyrua.tools.util.obstacles import check_boxes, obstacle_points
+from pyrua.tools.util.plans import outward
+from pyrua.tools.util.robot import Robot
+from pyrua.vision.grasps import UP
+from pyrua.vision.paint import ColorName, named
+from pyrua.vision.things import find_things
+
+NEAREST, CLEARANCE = 0.2, 0.06  # from the camera to the thing's top, and from there up to the tool centre
+ASIDE = 0.18  # the thing is this far off the camera's axis, so that the two views differ
+HEADINGS = np.arange(12) * np.pi / 6
+LEANS = (0.0, 0.35, 0.7, 1.05)
+DOWN = np.diag([1.0, -1.0, -1.0])
+
+
+def locate_closely(
+    robot: Robot, box: Box, color: ColorName, arm: str | None = None, obstacles: tuple[Box, ...] = ()
+) -> Motion[Located]:
+    """Measure a box from locate again, to a millimetre, by moving a wrist camera over it."""
+    paint = named(color)
+    check_boxes([box, *obstacles])
+    chosen, camera = _wrist(robot, box, arm)
+    points = obstacle_points(robot, robot.look(), [box, *obstacles])
+    frames, notes = [], []
+    for path in _tour(
+        robot, Space.among(loaded_collider(robot), chosen, points, robot.setpoint), camera, box
+    ):
+        yield run_through(robot, path[1:], chosen.joints)
+        seen, notes = trusted_look(robot)
+        frames += [frame for frame in seen if frame.camera == camera]
+    if not frames:
+        raise ToolError("; ".join(notes))
+    things = find_things(frames, robot.collider, paint)
+    things.sort(key=lambda thing: math.dist(thing.box.center, box.center))
+    return located(things[0] if things else None, things, frames[-1].sequence, notes)
+
+
+def _wrist(robot: Robot, box: Box, arm: str | None) -> tuple[Arm, Camera]:
+    """The arm named, or else the nearest with a camera, and that camera."""
+    kinematics, arms = robot.kinematics, [robot.body.arm(arm)] if arm else robot.body.arms
+    for each in sorted(arms, key=lambda each: math.dist(robot.tool_pose(each)[:3, 3], box.center)):
+        for camera in robot.cameras.values():
+            if kinematics.links.get(camera.link or "") in kinematics.carried_by(each.joints[0]):
+                return each, camera
+    raise ToolError("no camera rides on the arm; use locate")
+
+
+def _tour(robot: Robot, space: Space, camera: Camera, box: Box) -> list[Array]:
+    """The paths to two views that are as nearly opposite as can be, with the least motion."""
+    poses, q = _views(robot, space.arm, camera, box), robot.setpoint
+    which, goals = solve_each(robot.kinematics, space.arm, poses, q)
+    free = space.admits(goals, 0.005) if len(goals) else np.zeros(0, bool)
+    (lean, heading), goals = np.divmod(which[free], len(HEADINGS)), goals[free]
+    travel = np.abs(goals - q).max(axis=1)[:, None] + np.abs(goals[:, None] - goals).sum(axis=2)
+    costs = 10 * np.cos((HEADINGS[heading, None] - HEADINGS[heading]) / 2) ** 2 + 0.3 * travel
+    costs += lean[:, None] + lean
+    for index in np.argsort(costs, axis=None)[:12]:
+        first, second = goals[list(divmod(index, len(goals)))]
+        if (there := connect(space, q, first, search=False)) is not None and (
+            round_it := connect(space, first, second, search=False)
+        ) is not None:
+            return [there, round_it]
+    raise ToolError(f"{camera.name} cannot be brought over it; try another arm, or use locate")
+
+
+def _views(robot: Robot, arm: Arm, camera: Camera, box: Box) -> Array:
+    """Tool poses (leans x headings, 4, 4) that have the top of a box near the middle of the picture."""
+    mount = robot.kinematics.link_poses(robot.q)[robot.kinematics.links[camera.link or ""]]
+    lens = inverse(robot.tool_pose(arm)) @ mount @ to_matrix(camera.pose)
+    whole = 1.5 * math.hypot(*box.size) * max(camera.focal) / min(camera.size)
+    ray = lens[:3, :3] @ (ASIDE, 0, 1)
+    aim = lens[:3, 3] + ray * max(NEAREST, whole, (CLEARANCE - lens[2, 3]) / max(ray[2], 0.3))
+    hinge = np.cross(outward(robot, arm, box.center), UP)
+    turns = (rotation(np.outer(LEANS, hinge))[:, None] @ rotation(np.outer(HEADINGS, UP)) @ DOWN).reshape(
+        -1, 3, 3
+    )
+    return transform(box.center + box.size[2] / 2 * UP - turns @ aim, turns)
