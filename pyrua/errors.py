@@ -30,3 +30,8 @@ class EpisodeFinished(BaseException):
 def unknown(kind: str, name: object, choices: Iterable[str]) -> ValueError:
     """The error for a name that does not exist, which lists those that do."""
     return ValueError(f"unknown {kind} {name!r}; choose from: {', '.join(choices) or '(none)'}")
+
+
+def exit_status(error: BaseException) -> int:
+    """1 for a failure or a refusal, 2 for bad arguments, and 3 once the episode is over."""
+    return 3 if isinstance(error, EpisodeFinished) else 2 if isinstance(error, ValueError) else 1

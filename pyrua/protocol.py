@@ -21,7 +21,7 @@ VERSION = 1
 LINK = ".pyrua/link"
 MAX_REQUEST_BYTES = 8 * 2**20
 HEARTBEAT = 0.2  # seconds between a client's signs of life
-SILENCE = 1.5  # seconds without one, after which its motion is stopped
+SILENCE = {False: 1.5, True: 10.0}  # seconds without one before its motion stops, by whether the clock waits
 EXPIRY = 10.0  # seconds within which a request must be taken up
 
 ERRORS = (Refused, Stopped, NotRunning, ToolError, PyruaError, EpisodeFinished, ValueError)

@@ -1,0 +1,61 @@
+"""The evaluator's process: it reads settings on stdin, and writes a line once it is ready or has failed."""
+
+import fcntl
+import os
+import signal
+import sys
+import threading
+import traceback
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+
+from pyrua import protocol
+from pyrua.errors import PyruaError
+from pyrua.evaluator.folder import Folder
+from pyrua.evaluator.operator import Operator
+from pyrua.evaluator.server import Server
+from pyrua.evaluator.service import Evaluator
+from pyrua.evaluator.settings import Settings, office
+
+
+def main() -> None:
+    settings, attached = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[Settings, bool])
+    root, answer = Path(settings.root), os.dup(1)
+    os.dup2(2, 1)  # what a vendor's library prints goes to the log
+    os.register_at_fork(after_in_child=lambda: os.close(answer))
+    try:
+        _lock(root)
+        folder = Folder(root)
+        evaluator = Evaluator(settings, folder, folder.make_pipe(f"{protocol.LINK}/stop"))
+        server = Server(evaluator, folder)
+        operator = Operator(server, office(root))
+    except Exception as error:
+        if not isinstance(error, protocol.ERRORS):
+            traceback.print_exc()
+        os.write(answer, msgspec.json.encode(protocol.pack_error(error)) + b"\n")
+        return
+    signal.signal(signal.SIGTERM, lambda *_: server.quit())
+    if attached:
+        threading.Thread(target=lambda: (os.read(0, 1), server.quit()), daemon=True).start()
+    with closing(evaluator):
+        os.write(answer, msgspec.json.encode({"result": operator.status()}) + b"\n")
+        server.serve()
+
+
+def _lock(root: Path) -> None:
+    """Held until this process and the control process have both ended."""
+    lock = os.open(office(root) / "lock", os.O_RDWR | os.O_CREAT)
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return
+    raise PyruaError(f"an evaluator is already running for {root}; use it, or end it with `pyrua down`")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BaseException:
+        traceback.print_exc()
+    os._exit(0)  # threads may still be waiting on behalf of clients

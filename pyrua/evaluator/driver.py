@@ -1,0 +1,107 @@
+"""Who may move the robot, and the way from a run through the gate to the control process."""
+
+import threading
+from collections.abc import Callable
+from typing import cast
+
+from pyrua.contract import Run
+from pyrua.errors import Refused, Stopped
+from pyrua.evaluator.control import Control
+from pyrua.evaluator.gate import Gate, Plan
+from pyrua.evaluator.loop import Status
+from pyrua.protocol import Request
+
+LEAD = 0.1  # seconds of a running motion that are left alone, on a clock that does not wait
+
+
+class Driver:
+    """One client moves the robot at a time: the `mover`, from its first run until it lets go at rest.
+
+    `absent` says why a client cannot be counted on any more, or None while it can.
+    """
+
+    def __init__(self, control: Control, gate: Gate) -> None:
+        self.control, self.gate = control, gate
+        self.absent: Callable[[str], str | None] = lambda client: None
+        self.mover: Request | None = None
+        self.busy = False
+        self._stops: dict[str, int] = {}
+        self._lease, self._planning = threading.RLock(), threading.Lock()
+
+    def status(self, *cameras: str) -> Status:
+        return cast(Status, self.control.call("status", cameras))
+
+    def greet(self, client: str, status: Status) -> None:
+        """From now on, a stop by anyone else ends this client's next run too: it may be in mid-task."""
+        self._stops.setdefault(client, status.stops)
+
+    def forget(self, client: str) -> None:
+        self._stops.pop(client, None)
+
+    def check(self, run: Run, status: Status, lead: float = LEAD) -> Plan:
+        periods = 0 if self.control.timing.waits else round(lead / self.control.timing.period)
+        return self.gate.plan(run, status.commands, status.observation, periods)
+
+    def start(self, caller: Request, run: Run, admit: Callable[[int], None]) -> None:
+        """Checks a run, and loads it. `admit` is told the steps that the episode would then have used."""
+        self._acquire(caller)
+        with self._planning:
+            lead = LEAD
+            while True:
+                status = self.status()
+                self._heed(caller.client, status)
+                plan = self.check(run, status, lead)
+                admit(status.steps + plan.keep + len(plan.rows))
+                load = status.epoch, status.cursor + plan.keep, plan.rows, run.grip, plan.guards
+                with self._lease:
+                    if self.mover is None or self.mover.client != caller.client:
+                        raise Stopped("the robot was taken from this client before the run began")
+                    if self.control.call("load", *load, run.mode == "replace"):
+                        return
+                lead *= 2
+
+    def wait(self, client: str, periods: int | None, settle: bool) -> Status:
+        status = cast(Status, self.control.call("wait", periods, settle))
+        self._heed(client, status)
+        if status.fault:
+            raise Stopped(f"{status.fault}; the operator must run `pyrua operator recover`")
+        return status
+
+    def stop(self, client: str | None = None) -> Status:
+        """Halts the robot, and returns once it is measured at rest or has had time to be."""
+        self.control.call("stop")
+        status = cast(Status, self.control.call("wait", None, True))
+        if client:
+            self._stops[client] = status.stops
+        return status
+
+    def release(self, client: str) -> None:
+        with self._lease:
+            if self.mover and self.mover.client == client:
+                self.busy = False
+                if not self.status().observation.moving:
+                    self.mover = None
+
+    def watch(self) -> str | None:
+        """Takes the robot from a mover that has died or gone silent. If that stops a motion, returns why."""
+        with self._lease:
+            if not (self.mover and (why := self.absent(self.mover.client))):
+                return None
+            reason, self.mover, self.busy = f"{self.mover.sender} {why}", None, False
+            if not self.status().observation.moving:
+                return None
+            self.control.call("halt", reason)
+            return reason
+
+    def _acquire(self, caller: Request) -> None:
+        with self._lease:
+            self.watch()
+            other = self.mover and self.mover.client != caller.client
+            if self.mover and other and (self.busy or self.status().observation.moving):
+                raise Refused(f"{self.mover.sender} is moving the robot; wait for it, or stop it with hold")
+            self.mover, self.busy = caller, True
+
+    def _heed(self, client: str, status: Status) -> None:
+        if self._stops.setdefault(client, status.stops) != status.stops:
+            self._stops[client] = status.stops
+            raise Stopped("the robot was told to stop, and holds where it is; look before you go on")
