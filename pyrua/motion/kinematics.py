@@ -28,7 +28,8 @@ def joint_terms(joint: Joint) -> Array:
 def joint_poses(terms: Array, values: Array) -> Array:
     """Each joint's child in its parent (joints, n, 4, 4), for positions (n, joints)."""
     v = values.T
-    weights = np.stack([np.ones_like(v), np.sin(v), 1 - np.cos(v), v], axis=-1)
+    weights = np.ones((*v.shape, 4))
+    weights[..., 1], weights[..., 2], weights[..., 3] = np.sin(v), 1 - np.cos(v), v
     return (weights @ terms.reshape(-1, 4, 16)).reshape(*v.shape, 4, 4)
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
+from pyrua.motion.chain import solve_each
 from pyrua.motion.collision import Collider
-from pyrua.motion.ik import line, solve_each
 from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.lines import line
 from pyrua.motion.timing import subdivide
 from pyrua.motion.transforms import Array, inverse, transform
 from pyrua.specs import Arm, Cell

@@ -117,11 +117,10 @@ def blend(running: Array, following: Trajectory, limits: Limits) -> Array:
 
     The first two rows of `running` are past changing, and `following` starts where `running` ends.
     """
-    overlap = min(following.ramp, len(running) - 2)
-    while True:
+    for overlap in range(min(following.ramp, len(running) - 2), -1, -1):
         start = len(running) - overlap
         rows = np.concatenate([running[:start], following.rows])
         rows[start : start + overlap] += running[start:] - running[-1]
-        if overlap == 0 or limits.allow(rows[start - 2 : start + overlap + 2]):
+        if limits.allow(rows[start - 2 : start + overlap + 2]):
             return rows
-        overlap -= 1
+    return np.concatenate([running, running[-1:], following.rows])

@@ -10,9 +10,9 @@ import math
 import numpy as np
 from attrs import evolve
 
-from pyrua.contract import StopCondition
+from pyrua.contract import Run, StopCondition
 from pyrua.errors import Refused
-from pyrua.motion.ik import follow
+from pyrua.motion.lines import follow
 from pyrua.motion.transforms import rotation, transform, unit
 from pyrua.results import Motion, Moved
 from pyrua.specs import Vec3
@@ -53,6 +53,11 @@ def follow_arc(
     if len(rows) < count:
         most = math.trunc(100 * angle * len(rows) / count) / 100
         raise Refused(f"the arm can follow this arc only to an angle of {most}; go that far, or grip anew")
-    stops = tuple(StopCondition("tracking", {joint: 1.0}, BEHIND) for joint in chosen.joints)
-    yield evolve(run_through(robot, rows, chosen.joints, speed), stop_on=stops)
+    yield until_blocked(run_through(robot, rows, chosen.joints, speed))
     return moved(robot, chosen, poses[-1])
+
+
+def until_blocked(run: Run) -> Run:
+    """The run, ended by any of its joints that falls behind."""
+    stops = tuple(StopCondition("tracking", {joint: 1.0}, BEHIND) for joint in run.channels or ())
+    return evolve(run, stop_on=stops)

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from pyrua.errors import Refused
-from pyrua.motion.ik import follow, line_steps
+from pyrua.motion.lines import follow, line_steps
 from pyrua.motion.transforms import interpolate
 from pyrua.results import Motion, Moved
 from pyrua.specs import Quat, Vec3

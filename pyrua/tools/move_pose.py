@@ -13,7 +13,8 @@ from typing import Literal
 import numpy as np
 
 from pyrua.errors import Refused
-from pyrua.motion.ik import flips, line, solutions, solve
+from pyrua.motion.ik import solutions
+from pyrua.motion.lines import flips, line
 from pyrua.motion.paths import Space
 from pyrua.motion.transforms import Array, to_quat
 from pyrua.results import Motion, Moved
@@ -78,7 +79,7 @@ def _advice(robot: Robot, arm: Arm, target: Array, path: str) -> list[str]:
             return [
                 f"the same grip with the jaws swapped would work: {shown(to_quat(turned))}, path={kind!r}"
             ]
-    best = solve(robot.kinematics, arm, target, robot.setpoint)
+    best = solutions(robot.kinematics, arm, target, robot.setpoint)[0]
     if not best.reached:
         nearest = robot.kinematics.tool_pose(best.q, arm)
         return [

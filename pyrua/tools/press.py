@@ -12,7 +12,8 @@ from attrs import evolve, frozen
 
 from pyrua.contract import StopCondition
 from pyrua.errors import Refused
-from pyrua.motion.ik import Chain, line
+from pyrua.motion.chain import Chain
+from pyrua.motion.lines import line
 from pyrua.motion.transforms import Array, to_matrix, transform, unit, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Vec3

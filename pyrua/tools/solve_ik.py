@@ -6,7 +6,8 @@ present posture. The torso and the base stay as they are. Objects, and the way t
 
 from attrs import frozen
 
-from pyrua.motion.ik import flips, solutions
+from pyrua.motion.ik import solutions
+from pyrua.motion.lines import flips
 from pyrua.motion.paths import Space
 from pyrua.specs import Quat, Vec3
 from pyrua.tools.render_posture import render_posture

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrua.contract import Run
-from pyrua.motion.ik import attainable
+from pyrua.motion.lines import attainable
 from pyrua.motion.timing import subdivide
 from pyrua.motion.transforms import Array, angle_between, from_quat, to_quat, transform, vec3
 from pyrua.results import JointsMoved, Moved

@@ -1,0 +1,203 @@
+"""One arm as a chain of joints: its Jacobian, and damped least squares from many starts at once."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from pyrua.motion.kinematics import Kinematics, joint_poses, joint_terms
+from pyrua.motion.transforms import Array, inverse, rotation, skew, to_matrix, transform, unit
+from pyrua.specs import Arm, Mimic, Pose
+
+TOLERANCE = np.array([1e-4, 1e-3])  # metres and radians within which a pose counts as reached
+LEVER = 0.3  # metres of position error that weigh as much as one radian
+WEIGHTS = np.array([1, 1, 1, LEVER, LEVER, LEVER])
+LIMIT_MARGIN = 1e-4
+SAMPLES = 4096
+CROSS = skew(np.eye(3)).transpose(0, 2, 1).reshape(9, 3)  # takes the outer product of a and b to a x b
+
+
+@frozen(eq=False)
+class Solution:
+    """A whole configuration, within limits, and how far its tool is from the target (m, rad).
+
+    An arm of fewer than six joints keeps the position and the approach, and turns the jaws as near as
+    it can: it may have `reached` with a large `rotation_error`.
+    """
+
+    q: Array
+    reached: bool
+    position_error: float
+    rotation_error: float
+
+
+class Chain:
+    """One arm's joints, and those geared to them, with the rest of the body fixed at the configuration `q`.
+
+    `angles` (n, joints) are positions of the arm's own joints, which sit at `channels` in a configuration.
+    """
+
+    def __init__(self, kinematics: Kinematics, arm: Arm, q: ArrayLike) -> None:
+        body, tip = kinematics.body, kinematics.links[arm.tool_link]
+        self.q, self.channels = np.array(q, float), body.space.indices(arm.joints)
+        self.lower = kinematics.lower[self.channels] + LIMIT_MARGIN
+        self.upper = kinematics.upper[self.channels] - LIMIT_MARGIN
+        self.short = len(arm.joints) < 6
+        drives = {name: Mimic(name) for name in arm.joints}
+        drives |= {name: mimic for name, mimic in kinematics.followers.items() if mimic.joint in drives}
+        joints = [j for j in body.joints if j.name in drives and tip in kinematics.carried_by(j.name)]
+        mimics = [drives[joint.name] for joint in joints]
+        self.gears = np.array([[m.multiplier * (m.joint == name) for m in mimics] for name in arm.joints])
+        self.slides = np.array([joint.kind == "prismatic" for joint in joints])
+        self.turns = ((self.gears != 0).sum(axis=1) == 1) & (self.gears @ self.slides == 0)
+        # Fold all other joints into the origins, and turn each frame so that its joint's axis is z.
+        links = kinematics.link_poses(kinematics.with_values(q, dict.fromkeys(arm.joints, 0.0)))
+        frames = np.array([np.eye(4), *(links[kinematics.links[j.child]] @ _z_to(j.axis) for j in joints)])
+        terms = np.array([joint_terms(evolve(j, origin=Pose(), axis=(0.0, 0.0, 1.0))) for j in joints])
+        self.terms = (inverse(frames[:-1]) @ frames[1:])[:, None] @ terms
+        self.tool = inverse(frames[-1]) @ links[tip] @ to_matrix(arm.tool)
+
+    def _frames(self, angles: Array) -> Array:
+        frames = joint_poses(self.terms, angles @ self.gears)
+        for index in range(1, len(frames)):
+            frames[index] = frames[index - 1] @ frames[index]
+        return frames
+
+    def poses(self, angles: Array) -> Array:
+        """The tool's poses (n, 4, 4)."""
+        return np.asarray(self._frames(angles)[-1] @ self.tool)
+
+    def forward(self, angles: Array) -> tuple[Array, Array]:
+        """The tool's poses (n, 4, 4) and its Jacobians (n, 6, joints): linear rows, then angular."""
+        frames = self._frames(angles)
+        tool, axes = frames[-1] @ self.tool, frames[..., :3, 2]
+        outer = axes[..., None] * (tool[:, :3, 3] - frames[..., :3, 3])[..., None, :]
+        twists = np.concatenate([outer.reshape(len(frames), -1, 9) @ CROSS, axes], axis=-1)
+        if self.slides.any():
+            twists[self.slides] = np.concatenate([axes, 0 * axes], axis=-1)[self.slides]
+        geared = self.gears @ twists.reshape(len(frames), -1)
+        return tool, geared.reshape(-1, len(angles), 6).transpose(1, 2, 0)
+
+    def descend(
+        self, angles: Array, targets: Array, steps: int, enough: float = 1.0, toward: Array | None = None
+    ) -> tuple[Array, Array]:
+        """Improves each row until the share `enough` have arrived. Returns them and their misses (n, 2).
+
+        With `toward`, joints that the target leaves free slide that way, in all but the last three steps.
+        """
+        identity, weights = np.eye(angles.shape[1]), np.diag(WEIGHTS)
+        if self.short:  # all but give up the turn about the approach
+            approach = np.concatenate([0 * targets[..., :3, 2], targets[..., :3, 2]], axis=-1)
+            weights = weights - 0.97 * LEVER * approach[..., None] * approach[..., None, :]
+        for step in range(steps + 1):
+            tool, jacobian = self.forward(angles)
+            error = pose_error(tool, targets)
+            misses = np.sqrt((error * error).reshape(-1, 2, 3) @ np.ones(3))
+            sliding = toward is not None and step < steps - 3
+            if step == steps or (not sliding and arrived(2 * misses).sum() >= enough * len(angles)):
+                break
+            jacobian, pull = weights @ jacobian, weights @ error[..., None]
+            damping = 0.1 * pull.mT @ pull + 1e-7
+            gradient = jacobian.mT @ pull
+            if sliding:
+                damping += 1e-5
+                gradient += damping * np.tanh(toward - angles)[..., None] / 2
+            free = np.where(gradient[..., 0] > 0, angles < self.upper, angles > self.lower)[:, None]
+            jacobian *= free
+            change = np.linalg.solve(jacobian.mT @ jacobian + damping * identity, gradient * free.mT)
+            angles = self.within(angles + change[..., 0])
+        return self._pin(angles, targets) if self.short else (angles, misses)
+
+    def _pin(self, angles: Array, targets: Array) -> tuple[Array, Array]:
+        """Takes out the shift that a rotation beyond a short arm pulls in. The approach counts a tenth."""
+        for _ in range(3):
+            tool, jacobian = self.forward(angles)
+            linear = jacobian[:, :3] * ((self.lower < angles) & (angles < self.upper))[:, None]
+            shift = (targets - tool)[:, :3, 3:]
+            gram = linear @ linear.mT + (1e-7 + shift.mT @ shift) * np.eye(3)
+            angles = self.within(angles + (linear.mT @ np.linalg.solve(gram, shift))[..., 0])
+        error = (targets - self.poses(angles))[:, :3]
+        return angles, np.linalg.norm(error[..., [3, 2]], axis=1) * (1, 0.1)
+
+    def within(self, angles: Array) -> Array:
+        return np.asarray(np.minimum(np.maximum(angles, self.lower), self.upper))
+
+    def unwind(self, angles: Array, here: Array) -> Array:
+        """The same poses, with each joint on the whole turn nearest to `here` that its limits allow."""
+        turn = 2 * np.pi
+        least, most = np.ceil((self.lower - angles) / turn), np.floor((self.upper - angles) / turn)
+        turns = np.minimum(np.maximum(np.rint((here - angles) / turn), least), most)
+        return np.asarray(angles + turn * turns * self.turns)
+
+    def starts(self, target: Array, count: int) -> Array:
+        """Of postures all over the arm's range, those whose tool is nearest to a target."""
+        angles, features, sizes = self._samples
+        nearness = sizes - 2 * _features(target).astype(np.float32) @ features
+        return np.asarray(angles[np.argpartition(nearness, count)[:count]])
+
+    @cached_property
+    def _samples(self) -> tuple[Array, NDArray[np.float32], NDArray[np.float32]]:
+        middle = self.within(np.zeros(len(self.channels)))
+        low, high = self.within(middle - 2 * np.pi), self.within(middle + 2 * np.pi)
+        angles = np.random.default_rng(0).uniform(low, high, (SAMPLES, len(middle)))
+        features = np.ascontiguousarray(_features(self.poses(angles)).T, np.float32)
+        return angles, features, (features**2).sum(axis=0)
+
+    def configurations(self, angles: Array, q: Array) -> Array:
+        """Copies of `q` (n, size) with the arm at `angles`."""
+        rows = q[None].repeat(len(angles), axis=0)
+        rows[:, self.channels] = angles
+        return rows
+
+
+def chain_at(kinematics: Kinematics, arm: Arm, q: ArrayLike) -> Chain:
+    """An arm's chain. It is made once for as long as the rest of the body stands still."""
+    rest = np.array(q, float)
+    rest[kinematics.body.space.indices(arm.joints)] = 0
+    return _chain(kinematics, evolve(arm, hand=None), tuple(rest.tolist()))
+
+
+_chain = lru_cache(8)(Chain)
+
+
+def _z_to(axis: ArrayLike) -> Array:
+    """A turn (4, 4) that takes z to an axis: half a turn about the line between them."""
+    between = unit(axis) + np.array([1e-12, 0, 1])
+    return transform(turn=rotation(np.pi * unit(between)))
+
+
+def _features(poses: Array) -> Array:
+    """Poses as points (..., 12), about as far apart as their weighted error."""
+    return (poses[..., :3, :] * (0.15, 0.15, 0.15, 1)).reshape(*poses.shape[:-2], 12)
+
+
+def pose_error(poses: Array, targets: Array) -> Array:
+    """The shift and the rotation vector (n, 6), in the world, that take poses to their targets."""
+    turn = (targets[..., :3, :3] @ poses[:, :3, :3].mT).reshape(-1, 9)
+    axis = 1e-12 - turn @ CROSS  # a half turn has no axis here; any will do to leave it
+    sine = np.sqrt((axis * axis) @ np.ones(3))
+    angle = np.arctan2(sine, turn[:, ::4] @ np.ones(3) - 1)
+    return np.concatenate([targets[..., :3, 3] - poses[:, :3, 3], axis * (angle / sine)[:, None]], axis=1)
+
+
+def arrived(misses: Array) -> NDArray[np.bool_]:
+    near = misses < TOLERANCE
+    return np.asarray(near[:, 0] & near[:, 1])
+
+
+def solve_each(
+    kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike, starts: int = 6
+) -> tuple[NDArray[np.intp], Array]:
+    """A quick try at many targets (n, 4, 4): the target of each distinct configuration found, and those."""
+    chain, q = chain_at(kinematics, arm, q), np.asarray(q, float)
+    here = chain.within(q[chain.channels])
+    which = np.arange(len(targets)).repeat(starts)
+    spread = np.tile(np.linspace(0, 1, starts), len(targets))[:, None]
+    far = np.random.default_rng(0).uniform(
+        chain.within(here - np.pi), chain.within(here + np.pi), (len(which), len(here))
+    )
+    angles, misses = chain.descend(here + spread * (far - here), targets[which], 20, 0.9)
+    which, angles = which[arrived(misses)], chain.unwind(angles[arrived(misses)], here)
+    distinct = np.unique(np.column_stack([which, np.round(angles / 0.2)]), axis=0, return_index=True)[1]
+    return which[distinct], chain.configurations(angles[distinct], q)
