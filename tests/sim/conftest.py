@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from pyrua import BackendConfig, Grip, JointCommand, get_adapter
-from pyrua.motion.ik import line
 from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.lines import line
 from pyrua.motion.transforms import planar, rotation, transform
 from pyrua.sim.backend import PERIOD, SimBackend
 

@@ -1,0 +1,65 @@
+"""Bar handles on drawers and doors: which way one faces, and where a hand can grip it."""
+
+import itertools
+
+import numpy as np
+
+from pyrua.motion.transforms import Array, rotation, transform, unit
+from pyrua.results import Box
+from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Grasps, Jaws, beyond, box_points, box_pose
+
+AROUND = 0.2  # how far from a handle its drawer or door is looked for
+FLAT = 0.008  # half the thickness of a flat face, as a camera sees it
+LEAST_POINTS = 20
+ROLLS = np.radians([0, 30, -30, 45, -45, 60, -60, 90, -90])  # of the hand about the bar, from head on
+SLANTS = np.radians([0, 25, -25, 50, -50])  # of the hand along the bar
+BITE = 0.014  # how far fingertips reach past the bar's middle
+
+
+def bar_axis(handle: Box) -> Array:
+    return UP if handle.size[2] > handle.size[0] else box_pose(handle)[:3, 0]
+
+
+def facing(handle: Box, points: Array, viewer: Array) -> Array | None:
+    """The level direction in which a handle stands out from the points (n, 3) of what it is fixed to.
+
+    A level bar is square to that, and faces the `viewer` if nothing is seen. An upright one needs a face.
+    """
+    offsets = points[beyond(handle, points) > 0.02] - handle.center
+    near = (np.linalg.norm(offsets, axis=1) < AROUND) & (offsets[:, 2] > -handle.size[2] / 2 - 0.015)
+    around = offsets[near, :2]
+    if bar_axis(handle)[2] == 0:
+        across = box_pose(handle)[:3, 1]
+        behind = around.mean(axis=0) if len(around) >= LEAST_POINTS else (handle.center - viewer)[:2]
+        return across if across[:2] @ behind < 0 else -across
+    if len(around) < LEAST_POINTS:
+        return None
+    angles = np.radians(np.arange(0, 360, 3))
+    depths = -np.column_stack([np.cos(angles), np.sin(angles)]) @ around.T
+    faces = np.abs(depths[:, None] - np.arange(0.02, 0.12, FLAT)[:, None]) < FLAT
+    face = around[faces.reshape(-1, len(around))[faces.sum(axis=2).argmax()]]
+    if len(face) < LEAST_POINTS:
+        return None
+    normal = np.linalg.eigh(np.cov(face.T))[1][:, 0]
+    return np.append(normal if normal @ face.mean(axis=0) < 0 else -normal, 0)
+
+
+def handle_grips(jaws: Jaws, handle: Box, outward: Array, points: Array) -> list[Grasps]:
+    """Grips across the middle of a bar in which no part of the hand meets a point, widest opening first."""
+    axis, width, found = bar_axis(handle), float(np.median(handle.size)), []
+    points = points[np.linalg.norm(points - handle.center, axis=1) < 0.3]
+    turns, costs = [], []
+    for roll, slant, sign in itertools.product(ROLLS, SLANTS, (1, -1)):
+        inward = rotation(roll * axis) @ -outward
+        approach, across = np.cos(slant) * inward + np.sin(slant) * axis, sign * unit(np.cross(axis, inward))
+        turns.append(np.column_stack([np.cross(across, approach), across, approach]))
+        costs.append(0.3 * abs(roll) + abs(slant))
+    for opening in sorted({min(width + spare, jaws.hand.openings[-1]) for spare in (0.04, 0.022)})[::-1]:
+        grip = np.array([0, jaws.middle(opening), jaws.tip(width) - BITE])
+        poses = transform(handle.center - np.array(turns) @ grip, np.array(turns))
+        rooms = np.minimum(jaws.room(poses, opening, points), jaws.room(poses, width, points))
+        rooms = np.minimum(rooms, jaws.room(poses, opening, box_points(handle)))
+        if (keep := rooms >= LEAST_ROOM).any():
+            cramped = costs + 3 * (1 - rooms / AMPLE) ** 2
+            found.append(Grasps(opening, width, poses[keep], rooms[keep], cramped[keep]))
+    return found
