@@ -63,6 +63,13 @@ class MeshSearch:
     def parents(self) -> list[Path]:
         return [self.folder, *self.folder.parents][: LEVELS_UP + 1]
 
+    @property
+    def own_folder(self) -> Path:
+        """The robot's package or, without one, the nearest folder that is not named like a part of one."""
+        packages = (parent for parent in self.parents if package_name(parent))
+        others = (parent for parent in self.parents if parent.name not in COMMON_FOLDERS)
+        return next(packages, None) or next(others, self.folder)
+
     def package(self, name: str) -> Path | None:
         """The folder of a package: as given, at or beside a parent folder, or on a ROS path."""
         if name in self.packages:
@@ -87,10 +94,7 @@ class MeshSearch:
             if base and (base / spelling).is_file():
                 return Found((base / spelling).resolve(), True)
 
-        own = next((parent for parent in self.parents if package_name(parent)), None)
-        own = own or next(
-            (parent for parent in self.parents if parent.name not in COMMON_FOLDERS), self.folder
-        )
+        own = self.own_folder
         named = [part for part in parts[:-1] if part not in COMMON_FOLDERS and part != ".."]
         packages = [found for found in map(self.package, named) if found and package_name(found)]
         folders = tuple(dict.fromkeys([base if base and base != self.folder else own, *packages, own]))

@@ -1,9 +1,12 @@
 """Reads a URDF into plain data, and refuses one that is not a single tree of links."""
 
+import json
 import math
+import re
 from collections import Counter
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 import numpy as np
 from attrs import frozen
@@ -13,6 +16,7 @@ from pyrua.motion.transforms import to_matrix, to_pose, unit, vec3
 from pyrua.specs import Joint, Link, Mesh, Mimic, Pose, Shape, Vec3, Visual
 
 GREY = (0.7, 0.7, 0.72)
+MAX_BYTES, MAX_NESTING, MAX_LINKS, MAX_NAME = 10_000_000, 100, 500, 200
 
 
 class UrdfError(PyruaError):
@@ -35,12 +39,60 @@ class Urdf:
 
 def read_urdf(path: Path) -> Urdf:
     try:
-        return parse_urdf(fromstring(path.read_bytes()))
-    except (OSError, ParseError, UrdfError) as error:
+        return parse_urdf(parse_xml(read_text(path)))
+    except UrdfError as error:
         raise UrdfError(f"cannot read {path}: {error}") from error
 
 
+def read_text(path: Path) -> str:
+    """An XML file's text, without its declaration, which editors leave unchanged when they re-encode."""
+    if not path.is_file():
+        raise UrdfError("it is not a file")
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise UrdfError(f"it has {size:,} bytes, and the limit is {MAX_BYTES:,}")
+        data = path.read_bytes()
+        declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"'](?!(?i:utf))([\w-]+)", data)
+        text = data.decode(declared[1].decode() if declared else json.detect_encoding(data))
+    except OSError as error:
+        raise UrdfError(error.strerror) from error
+    except (UnicodeError, LookupError) as error:
+        raise UrdfError(f"{error}; save it as UTF-8") from error
+    return re.sub(r"^(\s*)<\?xml[^>]*>", r"\1", text)
+
+
+def parse_xml(text: str) -> Element:
+    """The root element. Prefixes stay part of the tags, since makers seldom declare them."""
+    parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > MAX_NESTING:
+            raise UrdfError(f"its elements nest deeper than the limit of {MAX_NESTING}")
+        builder.start(tag, attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
+
+    def refuse(name: str, *_: object) -> None:
+        raise UrdfError(f"it declares the XML entity {name!r}; entities can expand without end, so remove it")
+
+    parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        raise UrdfError(f"its XML is broken: {error}") from error
+    return builder.close()
+
+
 def parse_urdf(robot: Element) -> Urdf:
+    if robot.tag != "robot":
+        raise UrdfError(f"its root element is <{robot.tag}>, and a URDF's is <robot>")
+    for tag in "link", "joint":
+        if (count := len(robot.findall(tag))) > MAX_LINKS:
+            raise UrdfError(f"it has {count} {tag}s, and the limit is {MAX_LINKS}")
     colors = {
         material.get("name"): vec3(_numbers(color, "rgba", 4)[:3])
         for material in robot.iter("material")
@@ -49,6 +101,8 @@ def parse_urdf(robot: Element) -> Urdf:
     links, visuals, meshes, joints = [], {}, {}, []
     for element in robot:
         name = element.get("name", "")
+        if len(name) > MAX_NAME:
+            raise UrdfError(f"the name {name[:40]!r}... is longer than the limit of {MAX_NAME} characters")
         try:
             if element.tag == "link":
                 solids = [_geometry(collision) for collision in element.findall("collision")]

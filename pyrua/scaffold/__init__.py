@@ -1,0 +1,1 @@
+"""`pyrua plugin new`: from a maker's URDF to a plugin that pip installs."""

@@ -1,0 +1,47 @@
+"""What the author decides, and the account of what was decided for them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from attrs import define, field, frozen
+
+from pyrua.specs import Area, Motor, Pose
+
+
+@frozen
+class Choices:
+    """Each field takes the place of a guess. None, or nothing, leaves it to be guessed."""
+
+    xacro: dict[str, str] = field(factory=dict)
+    packages: dict[str, Path] = field(factory=dict)
+    mesh_scale: float | None = None
+    limits: dict[str, tuple[float, float]] = field(factory=dict)
+    ratings: dict[str, tuple[float, float]] = field(factory=dict)
+    arms: dict[str, tuple[str, ...]] = field(factory=dict)
+    torso: tuple[str, ...] | None = None
+    base: Literal["none", "differential", "holonomic"] | None = None
+    grippers: tuple[str, ...] | None = None
+    tools: dict[str, Pose] = field(factory=dict)
+    shapes: int = 5
+    ignore: tuple[tuple[str, str], ...] = ()
+    table_z: float | None = None
+    work_area: Area | None = None
+    home: dict[str, float] = field(factory=dict)
+    cameras: dict[str, str] = field(factory=dict)
+    motors: dict[str, Motor] = field(factory=dict)
+
+
+@define
+class Report:
+    """Sentences for the author. `estimates` bear on safety, and go into the body for the operator."""
+
+    guessed: list[str] = field(factory=list)
+    repaired: list[str] = field(factory=list)
+    warnings: list[str] = field(factory=list)
+    estimates: list[str] = field(factory=list)
+
+
+def some(names: Sequence[str], most: int = 8) -> str:
+    """A list of names that stays short."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
