@@ -1,0 +1,1 @@
+"""The API face: `robo`, its prompt, cells and MCP."""

@@ -1,0 +1,50 @@
+"""The `pyrua` command. A file holds a group of commands, and imports what is heavy only when one runs."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from pyrua.cli.output import fail
+from pyrua.errors import EpisodeFinished, PyruaError
+
+# A command's module and, in it, its function or its group.
+COMMANDS = {
+    "demo": "demo:demo",
+    "robots": "robots:app",
+    "workspace": "workspace:app",
+    "up": "evaluator:up",
+    "status": "evaluator:status",
+    "stop": "evaluator:stop",
+    "down": "evaluator:down",
+    "operator": "operator:app",
+    "run": "controllers:run",
+    "eval": "controllers:evaluate",
+}
+
+
+def build(only: str | None = None) -> typer.Typer:
+    """The command with all its subcommands, or with `only` the one that is about to run."""
+    app = typer.Typer(
+        name="pyrua",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(help="Let any coding agent drive any robot.")(lambda: None)
+    for name in [only] if only in COMMANDS else COMMANDS:
+        module, _, attribute = COMMANDS[name].partition(":")
+        command = getattr(import_module(f"pyrua.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="pyrua")
+    except (PyruaError, ValueError, OSError, EpisodeFinished) as error:
+        sys.exit(fail(error, "--json" in sys.argv))

@@ -1,0 +1,5 @@
+"""`python -m pyrua.cli`."""
+
+from pyrua.cli import main
+
+main()

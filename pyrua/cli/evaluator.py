@@ -1,0 +1,92 @@
+"""`pyrua up`, `status`, `stop` and `down`: a workspace's evaluator."""
+
+from typing import Annotated
+
+import typer
+
+from pyrua.cli import options
+from pyrua.cli.options import HERE, Dir, Json, workspace
+from pyrua.cli.output import report
+from pyrua.errors import NotRunning, PyruaError
+
+
+def up(
+    folder: Dir = HERE,
+    backend: Annotated[str, typer.Option(help="One from `pyrua robots show`.")] = "sim",
+    task: options.Task = None,
+    seed: options.Seed = 0,
+    sensors: options.Sensors = "realistic",
+    fault: options.Fault = None,
+    scene: options.Scene = None,
+    clock: options.Clock = "wait",
+    link_delay: options.LinkDelay = 0.0,
+    max_steps: Annotated[int | None, typer.Option(min=1, help="Control periods in an episode.")] = None,
+    max_seconds: Annotated[float | None, typer.Option(min=0, help="Wall time of an episode.")] = None,
+    record_mb: Annotated[int, typer.Option(min=0, help="The cap on recorded states and frames.")] = 1024,
+    json: Json = False,
+) -> None:
+    """Start the evaluator, and return when it is ready."""
+    from pyrua.client.manifest import read_manifest
+    from pyrua.evaluator import launch
+    from pyrua.evaluator.settings import Settings
+    from pyrua.workspace.generator import set_task
+
+    if task and scene:
+        raise ValueError("give --task or --scene, not both")
+    manifest = read_manifest(root := workspace(folder))
+    settings = Settings(
+        str(root),
+        manifest.robot,
+        manifest.variant,
+        manifest.meshes,
+        backend,
+        task or manifest.task,
+        scene and str(scene.resolve()),
+        seed,
+        sensors,
+        fault,
+        options.free_clock(clock),
+        link_delay,
+        max_steps,
+        max_seconds,
+        record_bytes=record_mb * 2**20,
+    )
+    state = launch.up(settings)
+    set_task(root, settings.task, state["instruction"])
+    lines = [f"{manifest.robot} is up on the {backend} backend (process {state['pid']})."]
+    lines += [f"Task: {state['instruction']}"] if state["instruction"] else []
+    lines += [] if state["armed"] else ["It will not move until you run `pyrua operator arm`."]
+    report(state, "\n".join([*lines, f"Run folder: {state['run_dir']}"]), json)
+
+
+def status(folder: Dir = HERE, json: Json = False) -> None:
+    """Show the evaluator's and the robot's state."""
+    from pyrua.evaluator.launch import operate
+
+    state = operate(workspace(folder), "status")
+    joints = "".join(f"\n  {name:28} {value:8.4f}" for name, value in state["joints"].items())
+    shown = state | {"joints": joints}
+    report(state, "\n".join(f"{key}: {value}" for key, value in shown.items() if value is not None), json)
+
+
+def stop(folder: Dir = HERE, json: Json = False) -> None:
+    """Halt all motion now."""
+    from pyrua.evaluator.launch import operate
+
+    answer = operate(workspace(folder), "stop")
+    if not answer["stopped"]:
+        speed = answer["top_speed"]
+        raise PyruaError(f"the stop is NOT confirmed: a joint still moves at {speed:.3g}. Use the e-stop")
+    report(answer, "Stopped: the robot is measured at rest.", json)
+
+
+def down(folder: Dir = HERE, json: Json = False) -> None:
+    """Stop the robot, and shut the evaluator down."""
+    from pyrua.evaluator import launch
+
+    try:
+        answer = launch.down(workspace(folder))
+    except NotRunning:
+        report({"running": False}, f"No evaluator is running for {workspace(folder)}.", json)
+    else:
+        report(answer, f"Shut down. Run folder: {answer['run_dir']}", json)

@@ -1,0 +1,34 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Dir = Annotated[Path, typer.Argument(metavar="[DIR]", help="The workspace.", show_default=False)]
+Robot = Annotated[str, typer.Option(help="A name from `pyrua robots list`.")]
+Variant = Annotated[str | None, typer.Option(help="One of the robot's variants.")]
+Task = Annotated[str | None, typer.Option(help="A task from `pyrua robots show`.")]
+Seed = Annotated[int, typer.Option(min=0, help="Which scene.")]
+Sensors = Annotated[str, typer.Option(help="realistic, ideal, or rgb (no depth).")]
+Fault = Annotated[str | None, typer.Option(help="depth-offset or frozen, with :CAMERA to choose one.")]
+Scene = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Your own scene file.")]
+Clock = Annotated[str, typer.Option(help="wait: time passes only as the robot moves. free: it runs on.")]
+LinkDelay = Annotated[float, typer.Option(min=0, max=5, help="Seconds added to every request.")]
+HERE = Path()
+
+
+def workspace(folder: Path) -> Path:
+    """The workspace that a folder is, or is in."""
+    from pyrua.client.manifest import enclosing_workspace
+
+    return (folder.is_dir() and enclosing_workspace(folder.resolve())) or folder.resolve()
+
+
+def free_clock(clock: str) -> bool:
+    from pyrua.errors import unknown
+
+    if clock not in ("wait", "free"):
+        raise unknown("clock", clock, ("wait", "free"))
+    return clock == "free"

@@ -1,0 +1,56 @@
+"""A tool as a command: `python -m pyrua.client.script FILE ARGUMENTS`, which is what `tools/_launch.py` runs."""
+
+import json
+import signal
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from pyrua.client.flags import parse, usage
+from pyrua.client.session import Session, to_json
+from pyrua.client.toolbox import Tool, Toolbox, explain
+from pyrua.errors import EpisodeFinished, PyruaError, exit_status
+from pyrua.signatures import validate
+
+
+def main(file: str, words: list[str]) -> int:
+    """Prints the result as one JSON object, and returns the exit status. What a tool prints goes to stderr."""
+    path = Path(file).absolute()
+    root = path.parent.resolve().parent
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with redirect_stdout(sys.stderr):
+            answer, status = _answer(Toolbox(root), path.stem, words), 0
+    except (PyruaError, ValueError, EpisodeFinished) as error:
+        answer, status = {"error": str(error)}, exit_status(error)
+    except KeyboardInterrupt:
+        answer, status = {"error": "interrupted; the robot holds"}, 1
+    except Exception as error:
+        answer, status = {"error": explain(error, root)}, 1
+    print(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False), flush=True)
+    return status
+
+
+def _answer(toolbox: Toolbox, name: str, words: list[str]) -> Any:
+    tool = toolbox.tool(name)
+    if "--help" in words or words == ["-h"]:
+        return _help(tool)
+    if "--schema" in words:
+        return tool.schema
+    if "--describe" in words and hasattr(tool.module, "describe"):
+        return tool.module.describe(toolbox.root)
+    arguments = parse(tool, words)
+    validate(tool.function, 1, arguments)
+    with closing(Session(toolbox.root, f"script:{name}", refresh=True, toolbox=toolbox)) as session:
+        result = to_json(session.call(name, arguments))
+    return result if isinstance(result, dict) else {"result": result}
+
+
+def _help(tool: Tool) -> str:
+    notes = "".join(f"\n  --{name}: {note}" for name, note in tool.notes.items())
+    return f"usage: {usage(tool)}\n\n{tool.summary}{notes}\n\n{tool.overview}"
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2:]))

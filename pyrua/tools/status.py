@@ -1,0 +1,46 @@
+"""Read the robot's state, without moving it or taking a picture.
+
+Everything is measured, not commanded. A base's three channels read as its odometry: x, y and yaw. A finger
+that takes a force reads as its distance from closed.
+"""
+
+from attrs import frozen
+
+from pyrua.motion.transforms import to_quat, vec3
+from pyrua.protocol import Episode
+from pyrua.specs import Quat, Vec3
+from pyrua.tools.util.robot import Robot
+from pyrua.tools.util.skills import active_skills
+
+
+@frozen
+class ArmState:
+    """The tool's pose. `grasped` is the hand's own flag, or None if it has none."""
+
+    position: Vec3
+    quat_xyzw: Quat
+    opening: float | None
+    grasped: bool | None
+
+
+@frozen
+class Status:
+    joints: dict[str, float]
+    arms: dict[str, ArmState]
+    moving: bool
+    time: float
+    episode: Episode
+    instruction: str | None
+    skills: tuple[str, ...]
+
+
+def status(robot: Robot) -> Status:
+    """Measured joints, tool poses and openings, and the task."""
+    state, arms = robot.state, {}
+    for arm in robot.body.arms:
+        pose = robot.tool_pose(arm)
+        opening = robot.kinematics.opening(robot.q, arm.hand) if arm.hand else None
+        arms[arm.name] = ArmState(vec3(pose[:3, 3]), to_quat(pose), opening, state.grasped.get(arm.name))
+    joints = dict(zip(robot.body.space.names, state.positions, strict=True))
+    instruction, skills = robot.link.published.instruction, active_skills(robot.root)
+    return Status(joints, arms, state.moving, state.time, robot.episode, instruction, skills)

@@ -1,0 +1,82 @@
+"""A workspace's Python: the robot's tools, and the motion and vision code that they really run."""
+
+import ast
+import re
+import sys
+from pathlib import Path
+
+from pyrua.client.toolbox import CONTROL
+from pyrua.needs import declared_needs, features
+from pyrua.registry import RobotAdapter
+
+PACKAGE = Path(__file__).parents[1]
+COPIED = {"tools/util": "tools/util", "motion": "tools/util/motion", "vision": "tools/util/vision"}
+SHEBANG = "#!/usr/bin/env python3\n"
+LAUNCH = 'if __name__ == "__main__":\n    import _launch  # runs this file as a command\n'
+LAUNCH_FROM_AFAR = """\
+if __name__ == "__main__":
+    import sys
+
+    sys.path[0] += "/../tools"
+    import _launch  # runs this file as a command
+"""
+LAUNCHER = '''\
+"""Runs the tool that imports this with the Python that has pyrua, so that no environment need be active."""
+
+import os
+import sys
+
+PYTHON = {python!r}
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+try:
+    os.execv(PYTHON, [PYTHON, "-P", "-m", "pyrua.client.script", *sys.argv])
+except OSError:
+    print('{{"error": "the Python in tools/_launch.py is gone; run `pyrua workspace upgrade`"}}')
+    sys.exit(1)
+'''
+
+
+def tool_sources(adapter: RobotAdapter) -> dict[str, Path]:
+    """The files of the tools whose needs the robot meets, by name."""
+    has = features(adapter.body, adapter.cameras)
+    return {name: path for name, path in adapter.tools.items() if declared_needs(path) <= has}
+
+
+def code_files(adapter: RobotAdapter) -> dict[str, bytes]:
+    """By path from the workspace's root."""
+    sources = {
+        f"{there}/{path.name}": path
+        for here, there in COPIED.items()
+        for path in (PACKAGE / here).glob("*.py")
+    }
+    if adapter.kinematics:
+        sources["tools/util/motion/builtin_ik.py"] = sources["tools/util/motion/ik.py"]
+        sources["tools/util/motion/ik.py"] = adapter.kinematics
+    texts = {name: _localised(path, path == adapter.kinematics) for name, path in sources.items()}
+    for name, path in tool_sources(adapter).items():
+        where, launch = (CONTROL, LAUNCH_FROM_AFAR) if name == "control" else (f"tools/{name}.py", LAUNCH)
+        texts[where] = _runnable(_localised(path), launch)
+    texts["tools/_launch.py"] = LAUNCHER.format(python=sys.executable)
+    return {name: text.encode() for name, text in sorted(texts.items())}
+
+
+def _localised(path: Path, replaces_ik: bool = False) -> str:
+    """A file's text, importing from the workspace's copies. A plugin's IK may build on ours."""
+    text = path.read_text("utf-8-sig")
+    if replaces_ik:
+        text = re.sub(r"\bpyrua\.motion\.ik\b", "pyrua.motion.builtin_ik", text)
+    text = re.sub(r"\b(from|import) pyrua\.tools\b", r"\1 tools", text)
+    return re.sub(r"\b(from|import) pyrua\.(motion|vision)\b", r"\1 tools.util.\2", text)
+
+
+def _runnable(text: str, launch: str) -> str:
+    """Puts the launch before the first import, which any Python must never get to."""
+    head = 0
+    for node in ast.parse(text).body:
+        future = isinstance(node, ast.ImportFrom) and node.module == "__future__"
+        if not (future or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))):
+            break
+        head = node.end_lineno or head
+    lines = [f"{line}\n" for line in text.rstrip("\n").split("\n")]
+    return "".join([SHEBANG, *lines[:head], "\n", launch, *lines[head:]])

@@ -1,0 +1,143 @@
+"""Writes a workspace, and brings one up to date without losing an edit."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+from attrs import field, frozen
+
+from pyrua.client import manifest as manifests
+from pyrua.client.manifest import Manifest, read_manifest
+from pyrua.errors import PyruaError, ToolError
+from pyrua.evaluator.folder import Folder
+from pyrua.registry import RobotAdapter, get_adapter
+from pyrua.workspace.code import SHEBANG, code_files
+from pyrua.workspace.pages import page_files, suited_skills, task_page
+
+Progress = Callable[[int, int], None]
+
+SKILL_SHELVES = (".claude/skills", ".agents/skills")
+NEWER = ".pyrua/newer"
+LARGEST = 2**28  # bytes in a generated file
+
+
+@frozen
+class Upgrade:
+    """Paths by what became of them. For each of `kept`, the new version is under `.pyrua/newer/`."""
+
+    written: list[str] = field(factory=list)
+    removed: list[str] = field(factory=list)
+    kept: list[str] = field(factory=list)
+
+
+def create_workspace(
+    root: Path,
+    adapter: RobotAdapter,
+    task: str | None = None,
+    progress: Progress | None = None,
+    manual: bool = True,
+) -> Path:
+    """`progress(done, total)` counts joint pictures. Without `manual` there are none, and no URDF."""
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        hint = "; use `pyrua workspace upgrade`" if (root / manifests.PATH).exists() else ""
+        raise PyruaError(f"{root} is not an empty folder, and is left as it is{hint}")
+    files = _generated(adapter, task, progress, manual)
+    root.mkdir(parents=True, exist_ok=True)
+    (root / "perception").mkdir()
+    with Folder(root) as folder:
+        for path, content in files.items():
+            _write(folder, path, content)
+        _link_skills(folder, suited_skills(adapter))
+        meshes = str(adapter.meshes.resolve()) if adapter.meshes else None
+        _save(folder, Manifest(manifests.FORMAT, adapter.name, adapter.variant, task, meshes), files)
+    return root.resolve()
+
+
+def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
+    """Replaces the generated files that no one has edited. One that was deleted stays so."""
+    manifest, report = read_manifest(root), Upgrade()
+    adapter = adapter_of(manifest)
+    files = _generated(adapter, manifest.task, progress, manual=True)
+    with Folder(root) as folder:
+        for path, content in files.items():
+            now, before, new = _present(folder, path), manifest.files.get(path), _digest(content)
+            if now == new or before == new:
+                continue
+            _write(folder, path if now == before else f"{NEWER}/{path}", content)
+            (report.written if now == before else report.kept).append(path)
+        for path in sorted(manifest.files.keys() - files.keys()):
+            if _present(folder, path) == manifest.files[path] != "":
+                folder.remove(path)
+                report.removed.append(path)
+        _link_skills(
+            folder, [name for name in suited_skills(adapter) if f"skills/{name}/SKILL.md" in report.written]
+        )
+        _save(folder, msgspec.structs.replace(manifest, format=manifests.FORMAT), files)
+    return report
+
+
+def set_task(root: Path, task: str | None, instruction: str | None) -> None:
+    """Makes TASK.md say what the evaluator was started with, unless someone has edited it."""
+    manifest, page = read_manifest(root), task_page(instruction).encode()
+    with Folder(root) as folder:
+        if _present(folder, "TASK.md") == manifest.files.get("TASK.md") != _digest(page):
+            folder.write("TASK.md", page)
+            digests = manifest.files | {"TASK.md": _digest(page)}
+            _store(folder, msgspec.structs.replace(manifest, task=task, files=digests))
+
+
+def adapter_of(manifest: Manifest) -> RobotAdapter:
+    return get_adapter(manifest.robot, manifest.variant, Path(manifest.meshes) if manifest.meshes else None)
+
+
+def _generated(
+    adapter: RobotAdapter, task: str | None, progress: Progress | None, manual: bool
+) -> dict[str, bytes]:
+    files = page_files(adapter, task, suited_skills(adapter)) | code_files(adapter)
+    files["robot_config/body.json"] = msgspec.json.encode(adapter.body)
+    if manual:
+        from pyrua.body.export import write_urdf
+        from pyrua.body.manual import write_manual
+
+        with tempfile.TemporaryDirectory() as scratch:
+            (config := Path(scratch, "robot_config")).mkdir()
+            write_urdf(adapter.body, adapter.visuals, config)
+            write_manual(adapter, config, progress)
+            paths = (path for path in sorted(config.rglob("*")) if path.is_file())
+            files |= {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
+    return files
+
+
+def _write(folder: Folder, path: str, content: bytes) -> None:
+    folder.write(path, content, mode=0o777 if content.startswith(SHEBANG.encode()) else 0o666)
+
+
+def _link_skills(folder: Folder, names: Iterable[str]) -> None:
+    """Agents find skills on these shelves. The agent's own are left off: that is the user's choice."""
+    for name in names:
+        for shelf in SKILL_SHELVES:
+            folder.link(f"{shelf}/{name}", f"../../skills/{name}")
+
+
+def _present(folder: Folder, path: str) -> str | None:
+    """The digest of what is at a path: None for nothing, and "" for anything but a plain file."""
+    try:
+        return _digest(folder.read(path, LARGEST))
+    except FileNotFoundError:
+        return None
+    except (OSError, ToolError):
+        return ""
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _save(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> None:
+    _store(folder, msgspec.structs.replace(manifest, files={path: _digest(c) for path, c in files.items()}))
+
+
+def _store(folder: Folder, manifest: Manifest) -> None:
+    folder.write(manifests.PATH, msgspec.json.format(msgspec.json.encode(manifest)))

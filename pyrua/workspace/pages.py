@@ -1,0 +1,86 @@
+"""What a workspace's agent reads: its instructions, its task and its skills."""
+
+import ast
+import re
+from pathlib import Path
+
+import jinja2
+
+from pyrua.needs import features
+from pyrua.registry import RobotAdapter
+from pyrua.workspace.code import tool_sources
+
+GROUPS = {
+    "Look": "observe status render_posture",
+    "Measure": "locate pixel_to_position project_point triangulate fit_plane segment track_points check_grasp",
+    "Plan (moves nothing)": "solve_ik plan_path plan_grasp plan_place",
+    "Move": "move_pose adjust_eef move_joints execute_plan move_both press follow_arc gripper home hold",
+    "Base and torso": "move_base drive_to_point face_point adjust_torso look_at",
+    "Composed": "pick place",
+    "Episode": "activate_skill request_operator finish",
+}
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path]) -> dict[str, bytes]:
+    """By path from the workspace's root."""
+    sources = {name: path for name, path in tool_sources(adapter).items() if name != "control"}
+    grouped = {name for names in GROUPS.values() for name in names.split()}
+    groups = {title: names.split() for title, names in GROUPS.items()} | {
+        "More": sorted({*sources} - grouped)
+    }
+    tools = {title: [_entry(sources[n]) for n in names if n in sources] for title, names in groups.items()}
+    guide = _TEMPLATES.get_template("AGENTS.md.jinja").render(
+        adapter=adapter, body=adapter.body, cell=adapter.cell, tools=tools, skills=skills, names=sources
+    )
+    texts = {
+        "AGENTS.md": guide,
+        "CLAUDE.md": "@AGENTS.md\n",
+        "GEMINI.md": "@./AGENTS.md\n",
+        "TASK.md": task_page(adapter.task(task).instruction if task else None),
+        "notes/README.md": "Keep here what you learn about this robot and scene, for whoever works here next.\n",
+        "controllers/README.md": _TEMPLATES.get_template("controllers.md").render(),
+        ".gitignore": "__pycache__/\n.pyrua/link/\n.pyrua/memory/\n",
+    }
+    files = {name: text.encode() for name, text in texts.items()}
+    for name, folder in skills.items():
+        paths = (
+            path for path in sorted(folder.rglob("*")) if path.is_file() and "__pycache__" not in path.parts
+        )
+        files |= {f"skills/{name}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
+    return files
+
+
+def task_page(instruction: str | None) -> str:
+    unset = "The operator gives the task. `python3 tools/status.py` shows that of the running episode."
+    return f"# Task\n\n{instruction or unset}\n"
+
+
+def suited_skills(adapter: RobotAdapter) -> dict[str, Path]:
+    """The folders of the skills whose `needs`, under `metadata`, the robot meets."""
+    has = features(adapter.body, adapter.cameras)
+    return {name: folder for name, folder in adapter.skills.items() if _needs(folder) <= has}
+
+
+def _needs(skill: Path) -> set[str]:
+    found = re.search(r"^ +needs: *(.*)", (skill / "SKILL.md").read_text("utf-8-sig"), re.MULTILINE)
+    return set(re.findall(r"\w+", found[1])) if found else set()
+
+
+def _entry(path: Path) -> str:
+    """A line on a tool: its arguments, the optional ones in brackets, and its summary."""
+    nodes = ast.parse(path.read_bytes()).body
+    function = next((n for n in nodes if isinstance(n, ast.FunctionDef) and n.name == path.stem), None)
+    if function is None:
+        return f"`{path.stem}`"
+    names = [argument.arg for argument in function.args.args[1:]]
+    required = len(names) - len(function.args.defaults)
+    optional = [*names[required:], *(argument.arg for argument in function.args.kwonlyargs)]
+    call = " ".join([path.stem, *names[:required], *([f"[{' '.join(optional)}]"] if optional else [])])
+    return f"`{call}`: {' '.join((ast.get_docstring(function) or '').partition('Args:')[0].split())}"
