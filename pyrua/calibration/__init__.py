@@ -1,0 +1,1 @@
+"""Measures where the cameras are, from pictures of a printed board."""
