@@ -14,7 +14,7 @@ _PUBLIC = {
     "contract": "Backend Channel CommandSpace Episodic Grip Image JointCommand Observation Run "
     "StopCondition Timing Verdict Wait",
     "errors": "EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
-    "hookspecs": "BackendConfig RobotInfo hookimpl",
+    "hookspecs": "BackendConfig RobotInfo ServiceCall hookimpl",
     "registry": "RobotAdapter get_adapter",
     "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Motor Pose Shape Visual",
 }

@@ -6,12 +6,12 @@ every robot, and its answers win. An implementation may leave out arguments that
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pluggy
-from attrs import frozen
+from attrs import field, frozen
 
-from pyrua.contract import Backend
+from pyrua.contract import Backend, Observation
 from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
 
 if TYPE_CHECKING:
@@ -23,16 +23,23 @@ hookimpl = pluggy.HookimplMarker("pyrua")
 
 @frozen
 class RobotInfo:
-    """A robot's name, a line about it, and the names of its variants beside the default."""
+    """A robot's name, a line about it, and the names of its variants beside the default.
+
+    `pyrua demo` shows the first robot with `demo`, unless it is given another.
+    """
 
     name: str
     summary: str
     variants: tuple[str, ...] = ()
+    demo: bool = False
 
 
 @frozen
 class BackendConfig:
-    """What a backend is made from. `visuals` are by link name; the rest comes from `pyrua up`."""
+    """What a backend is made from. `visuals` are by link name; the rest comes from `pyrua up`.
+
+    `options` are the backend's own settings, such as the addresses in a cell file.
+    """
 
     body: Body
     visuals: Mapping[str, tuple[Visual, ...]]
@@ -43,9 +50,20 @@ class BackendConfig:
     sensors: str = "realistic"
     fault: str | None = None
     free_clock: bool = False
+    options: Mapping[str, Any] = field(factory=dict)
+
+
+@frozen
+class ServiceCall:
+    """A tool's request to a service. `observe` takes camera names, and measures the robot now."""
+
+    arguments: Mapping[str, Any]
+    config: BackendConfig
+    observe: Callable[[Sequence[str]], Observation]
 
 
 BackendFactory = Callable[[BackendConfig], Backend]
+Service = Callable[[ServiceCall], Any]
 
 
 class Hooks:
@@ -94,3 +112,26 @@ class Hooks:
     @hookspec
     def pyrua_tasks(self, robot: str, variant: str | None) -> "Sequence[Task] | None":
         """Simulator tasks. One that is named like a built-in task replaces it."""
+
+    @hookspec(firstresult=True)
+    def pyrua_robot_class(self, robot: str, variant: str | None) -> type | None:
+        """A subclass of `RobotBase` for `robo`. The tools in its `ABSENT_MEMBERS` are in no face."""
+
+    @hookspec
+    def pyrua_services(self, robot: str, variant: str | None) -> Mapping[str, Service] | None:
+        """Functions that run in the evaluator, where there is a network, and return JSON values.
+
+        Give only those that are configured: a tool that needs "service:NAME" is absent without it.
+        """
+
+    @hookspec
+    def pyrua_camera_drivers(self) -> Mapping[str, Any] | None:
+        """Camera drivers, by the name that a cell file gives."""
+
+    @hookspec
+    def pyrua_agents(self) -> Mapping[str, Any] | None:
+        """Agent runtimes, by the name that `--agent` takes."""
+
+    @hookspec
+    def pyrua_commands(self) -> Mapping[str, Any] | None:
+        """Subcommands of `pyrua` by name: each is a Typer group or a function."""

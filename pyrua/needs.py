@@ -8,12 +8,14 @@ from pyrua.errors import PyruaError, unknown
 from pyrua.specs import Body, Camera
 
 NEEDS = ("depth", "base", "torso", "two_arms", "hand")
+SERVICE = "service:"
 
 
-def features(body: Body, cameras: Iterable[Camera]) -> set[str]:
+def features(body: Body, cameras: Iterable[Camera], services: Iterable[str] = ()) -> set[str]:
     depth, hand = any(camera.depth for camera in cameras), any(arm.hand for arm in body.arms)
     present = depth, body.base, body.torso, len(body.arms) > 1, hand
-    return {name for name, has in zip(NEEDS, present, strict=True) if has}
+    parts = {name for name, has in zip(NEEDS, present, strict=True) if has}
+    return parts | {SERVICE + name for name in services}
 
 
 def declared_needs(path: Path) -> set[str]:
@@ -23,6 +25,7 @@ def declared_needs(path: Path) -> set[str]:
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "NEEDS":
             needs = set(ast.literal_eval(node.value))
             for need in needs - set(NEEDS):
-                raise PyruaError(f"{path.name}: {unknown('need', need, NEEDS)}")
+                if not need.startswith(SERVICE):
+                    raise PyruaError(f"{path.name}: {unknown('need', need, [*NEEDS, SERVICE + 'NAME'])}")
             return needs
     return set()

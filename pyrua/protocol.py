@@ -39,6 +39,7 @@ class Published:
     cameras: tuple[Camera, ...]
     cell: Cell
     instruction: str | None
+    services: tuple[str, ...] = ()
 
 
 @frozen

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 from pyrua.errors import PyruaError, unknown
-from pyrua.hookspecs import BackendFactory, Hooks, RobotInfo
+from pyrua.hookspecs import BackendFactory, Hooks, RobotInfo, Service
 from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
 
 if TYPE_CHECKING:
@@ -41,6 +41,16 @@ class Registry:
         except Exception:
             self.manager.unregister(name=name)
             raise
+
+    def gather(self, hook: str) -> dict[str, Any]:
+        """What all plugins give by name, for a hook that is about no robot. One that raises is left out."""
+        gathered: dict[str, Any] = {}
+        for implementation in getattr(self.manager.hook, hook).get_hookimpls():
+            try:
+                gathered |= implementation.function() or {}
+            except Exception as error:
+                self.problems.append((implementation.plugin_name, f"{hook}: {type(error).__name__}: {error}"))
+        return gathered
 
     def adapter(self, name: str, variant: str | None = None, meshes: Path | None = None) -> "RobotAdapter":
         if name not in self.robots:
@@ -126,10 +136,21 @@ class RobotAdapter:
         return answers[-1] if answers else None
 
     @property
+    def robot_class(self) -> type | None:
+        answers: list[type] = self._ask("pyrua_robot_class")
+        return answers[-1] if answers else None
+
+    @property
+    def services(self) -> dict[str, Service]:
+        return _merged(self._ask("pyrua_services"))
+
+    @property
     def tools(self) -> dict[str, Path]:
         """Tool files by name, whether or not the robot has what they need."""
         built_in = sorted((Path(__file__).parent / "tools").glob("[!_]*.py"))
-        return {path.stem: path for paths in [built_in, *self._ask("pyrua_tools")] for path in paths}
+        paths = [path for paths in [built_in, *self._ask("pyrua_tools")] for path in paths]
+        absent = getattr(self.robot_class, "ABSENT_MEMBERS", ())
+        return {path.stem: path for path in paths if path.stem not in absent}
 
     @property
     def skills(self) -> dict[str, Path]:

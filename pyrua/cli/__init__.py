@@ -2,6 +2,8 @@
 
 import sys
 from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 import typer
 
@@ -20,6 +22,22 @@ COMMANDS = {
     "operator": "operator:app",
     "run": "controllers:run",
     "eval": "controllers:evaluate",
+    "prompt": "prompt:prompt",
+    "mcp": "mcp:mcp",
+    "play": "play:play",
+    "plugin": "plugin:app",
+    "cell": "cell:app",
+    "doctor": "doctor:doctor",
+    "calibrate": "calibrate:calibrate",
+    "rehearse": "rehearse:rehearse",
+    "train": "training:train",
+    "trial": "training:trial",
+    "freeze": "training:freeze",
+    "replay": "training:replay",
+    "report": "training:report",
+    "export": "training:export",
+    "dashboard": "dashboard:dashboard",
+    "bench": "bench:bench",
 }
 
 
@@ -33,14 +51,25 @@ def build(only: str | None = None) -> typer.Typer:
         rich_markup_mode=None,
     )
     app.callback(help="Let any coding agent drive any robot.")(lambda: None)
-    for name in [only] if only in COMMANDS else COMMANDS:
-        module, _, attribute = COMMANDS[name].partition(":")
-        command = getattr(import_module(f"pyrua.cli.{module}"), attribute)
+    for name, command in _commands(only).items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
     return app
+
+
+def _commands(only: str | None) -> dict[str, Any]:
+    commands = {}
+    for name in [only] if only in COMMANDS else COMMANDS:
+        module, _, attribute = COMMANDS[name].partition(":")
+        if find_spec(f"pyrua.cli.{module}") and hasattr(import_module(f"pyrua.cli.{module}"), attribute):
+            commands[name] = getattr(import_module(f"pyrua.cli.{module}"), attribute)
+    if only not in COMMANDS:
+        from pyrua.registry import registry
+
+        commands |= {n: each for n, each in registry().gather("pyrua_commands").items() if n not in COMMANDS}
+    return commands
 
 
 def main() -> None:

@@ -41,7 +41,7 @@ def up(
         manifest.meshes,
         backend,
         task or manifest.task,
-        scene and str(scene.resolve()),
+        str(scene.resolve()) if scene else None,
         seed,
         sensors,
         fault,

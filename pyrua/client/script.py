@@ -1,4 +1,4 @@
-"""A tool as a command: `python -m pyrua.client.script FILE ARGUMENTS`, which is what `tools/_launch.py` runs."""
+"""A tool as a command: `python -m pyrua.client.script FILE ARGUMENTS`, which `tools/_launch.py` runs."""
 
 import json
 import signal
@@ -15,7 +15,7 @@ from pyrua.signatures import validate
 
 
 def main(file: str, words: list[str]) -> int:
-    """Prints the result as one JSON object, and returns the exit status. What a tool prints goes to stderr."""
+    """Prints the result as one JSON object, and returns the exit status. A tool's prints go to stderr."""
     path = Path(file).absolute()
     root = path.parent.resolve().parent
     signal.signal(signal.SIGTERM, signal.default_int_handler)

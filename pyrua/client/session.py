@@ -28,7 +28,8 @@ class Session:
     ) -> None:
         self.root, self.refresh = root, refresh
         self.toolbox, self.link = toolbox or Toolbox(root), Link(root, sender)
-        self.features = features(self.link.published.body, self.link.published.cameras)
+        published = self.link.published
+        self.features = features(published.body, published.cameras, published.services)
         self.on_step: Callable[[Observation], None] = lambda observation: None
         self._robot: Any = None
 

@@ -63,7 +63,7 @@ class Tool:
 
 
 class Toolbox:
-    """Imports `tools/` as the package `tools`. One process has one toolbox in force: the last that was used."""
+    """Imports `tools/` as the package `tools`. A process has one toolbox in force: the last used."""
 
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -39,7 +39,7 @@ except OSError:
 
 def tool_sources(adapter: RobotAdapter) -> dict[str, Path]:
     """The files of the tools whose needs the robot meets, by name."""
-    has = features(adapter.body, adapter.cameras)
+    has = features(adapter.body, adapter.cameras, adapter.services)
     return {name: path for name, path in adapter.tools.items() if declared_needs(path) <= has}
 
 

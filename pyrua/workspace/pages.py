@@ -12,11 +12,12 @@ from pyrua.workspace.code import tool_sources
 
 GROUPS = {
     "Look": "observe status render_posture",
-    "Measure": "locate pixel_to_position project_point triangulate fit_plane segment track_points check_grasp",
+    "Measure": "locate locate_closely pixel_to_position project_point triangulate fit_plane segment "
+    "track_points check_grasp",
     "Plan (moves nothing)": "solve_ik plan_path plan_grasp plan_place",
     "Move": "move_pose adjust_eef move_joints execute_plan move_both press follow_arc gripper home hold",
     "Base and torso": "move_base drive_to_point face_point adjust_torso look_at",
-    "Composed": "pick place",
+    "Composed": "pick place pull_handle hand_over",
     "Episode": "activate_skill request_operator finish",
 }
 _TEMPLATES = jinja2.Environment(
@@ -44,7 +45,7 @@ def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path])
         "CLAUDE.md": "@AGENTS.md\n",
         "GEMINI.md": "@./AGENTS.md\n",
         "TASK.md": task_page(adapter.task(task).instruction if task else None),
-        "notes/README.md": "Keep here what you learn about this robot and scene, for whoever works here next.\n",
+        "notes/README.md": "Keep here what you learn of this robot and scene, for whoever comes next.\n",
         "controllers/README.md": _TEMPLATES.get_template("controllers.md").render(),
         ".gitignore": "__pycache__/\n.pyrua/link/\n.pyrua/memory/\n",
     }
@@ -64,7 +65,7 @@ def task_page(instruction: str | None) -> str:
 
 def suited_skills(adapter: RobotAdapter) -> dict[str, Path]:
     """The folders of the skills whose `needs`, under `metadata`, the robot meets."""
-    has = features(adapter.body, adapter.cameras)
+    has = features(adapter.body, adapter.cameras, adapter.services)
     return {name: folder for name, folder in adapter.skills.items() if _needs(folder) <= has}
 
 

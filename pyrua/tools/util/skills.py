@@ -1,4 +1,4 @@
-"""The workspace's skills: each is a file `skills/<name>/SKILL.md`. `skills/active.txt` lists the active ones."""
+"""The workspace's skills: each is `skills/<name>/SKILL.md`. `skills/active.txt` lists the active ones."""
 
 import re
 from collections.abc import Iterable

@@ -1,0 +1,1 @@
+"""Benchmarks. Each file measures its figures beside their baselines, in one run."""
