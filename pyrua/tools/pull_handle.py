@@ -13,7 +13,8 @@ from attrs import frozen
 
 from pyrua.contract import Run
 from pyrua.errors import ToolError
-from pyrua.motion.ik import follow, solve_each
+from pyrua.motion.chain import solve_each
+from pyrua.motion.lines import follow
 from pyrua.motion.paths import LEAST_STANDOFF, STANDOFF, Space, Visit, straight, visit
 from pyrua.motion.transforms import Array, rotation, transform, vec3
 from pyrua.results import Box, Motion
