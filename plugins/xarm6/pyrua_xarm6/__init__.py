@@ -25,7 +25,7 @@ def gripper(stroke: float, force: float) -> Hand:
 
 @hookimpl
 def pyrua_robot() -> RobotInfo:
-    return RobotInfo("xarm6", "UFactory xArm 6 with the G2 gripper", ("standard-gripper",))
+    return RobotInfo("xarm6", "UFactory xArm 6 with the G2 gripper", ("standard-gripper",), demo=True)
 
 
 @hookimpl
