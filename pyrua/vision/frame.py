@@ -17,7 +17,7 @@ class Frame:
     """`pose` is the camera in the world and `q` the robot's configuration, both at `time`.
 
     `depth` is metres along the camera's z, 0 where invalid, and None for a camera without it. Pixels
-    are (u, v): column, then row.
+    are (u, v): column, then row. `age` is how many seconds old the picture was when it was observed.
     """
 
     camera: Camera
@@ -27,6 +27,7 @@ class Frame:
     q: Array
     rgb: Pixels
     depth: NDArray[np.float32] | None
+    age: float = 0.0
 
     def rays(self, pixels: ArrayLike) -> Array:
         """World directions (..., 3) through pixels (..., 2), scaled to advance 1 m in depth."""
