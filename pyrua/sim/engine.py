@@ -65,6 +65,7 @@ class Engine:
             fixedTimeStep=period,
             numSubSteps=self._steps,
             numSolverIterations=ITERATIONS,
+            minimumSolverIslandSize=1,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             contactSlop=0.0,
