@@ -10,7 +10,7 @@ from attrs import frozen
 from pyrua.motion.solids import length
 from pyrua.motion.transforms import Array, unit, vec3
 from pyrua.specs import Vec3
-from pyrua.tools.util.looking import trusted_look
+from pyrua.tools.util.looking import trusted_frame
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.depth import depth_at, noise
 
@@ -35,11 +35,10 @@ def fit_plane(
     """The flat surface within `radius` pixels of a pixel."""
     if not 3 <= radius <= 300:
         raise ValueError(f"radius {radius} must be from 3 to 300 pixels")
-    middle = robot.look([camera], sequence)[camera].index(pixel)
-    frames, notes = trusted_look(robot, sequence=sequence)
-    frame = next((each for each in frames if each.camera.name == camera and each.depth is not None), None)
-    if frame is None:
-        return Plane(False, note="; ".join([*notes, f"{camera} gives no depth to go by; use another camera"]))
+    frame, outvoted = trusted_frame(robot, camera, sequence)
+    middle = frame.index(pixel)
+    if frame.depth is None:
+        return Plane(False, note=f"{outvoted or f'{camera} gives no depth'}; use another camera")
     steps = np.arange(-radius, radius + 1, max(radius // 20, 1))
     pixels = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + middle
     depths = depth_at(frame, pixels)

@@ -14,6 +14,7 @@ from attrs import frozen
 from pyrua.results import Box
 from pyrua.specs import Vec3
 from pyrua.tools.util.looking import chosen_paint, trusted_look
+from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.paint import ColorName
 from pyrua.vision.things import Thing, find_things
@@ -48,6 +49,7 @@ def locate(
         near: Choose the match nearest to this.
         cameras: Default: all.
     """
+    check_finite("near", near or ())
     paint = chosen_paint(robot, color, pixel, camera, sequence)
     if camera and cameras and camera not in cameras:
         cameras = [*cameras, camera]

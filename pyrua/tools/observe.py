@@ -7,8 +7,13 @@ pictures, and the pixel is measured from where the camera was then, even if it h
 from attrs import frozen
 
 from pyrua.specs import Vec3
+from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.drawing import draw_points, zoom
+from pyrua.vision.drawing import ring, zoom
+from pyrua.vision.frame import Frame, Pixels
+from pyrua.vision.trust import FROZEN_AFTER, trusted
+
+MOST_POINTS = 200
 
 
 @frozen
@@ -34,12 +39,26 @@ def observe(
         crop: Zoom into (u_min, v_min, u_max, v_max). Its rulers show full-picture pixels.
         points: World points to draw in, numbered from 0.
     """
+    if len(points or []) > MOST_POINTS:
+        raise ValueError(f"give at most {MOST_POINTS} points")
+    check_finite("points", points or [])
     snapshot = robot.capture(cameras)
     images = [view.rgb for view in snapshot.cameras.values()]
     if crop or points:
-        for index, (name, frame) in enumerate(robot.frames(snapshot).items()):
-            picture = draw_points(frame, {str(number): point for number, point in enumerate(points or [])})
-            images[index] = robot.save_picture(name, zoom(picture, crop) if crop else picture)
+        frames = robot.frames(snapshot)
+        frames |= {frame.camera.name: frame for frame in trusted(frames.values(), robot.collider)[0]}
+        images = [robot.save_picture(name, _drawn(each, crop, points or [])) for name, each in frames.items()]
     ages = {name: snapshot.time - view.time for name, view in snapshot.cameras.items()}
-    stale = [f"{name} is frozen: its picture is {age:.0f} s old" for name, age in ages.items() if age > 1]
+    stale = [
+        f"{name} is frozen: its picture is {s:.1f} s old" for name, s in ages.items() if s > FROZEN_AFTER
+    ]
     return Observed(snapshot.sequence, tuple(snapshot.cameras), tuple(images), "; ".join(stale) or None)
+
+
+def _drawn(frame: Frame, crop: tuple[int, int, int, int] | None, points: list[Vec3]) -> Pixels:
+    picture, scale = zoom(frame.rgb, crop) if crop else (frame.rgb.copy(), 1.0)
+    for number, point in enumerate(points):
+        pixel, depth = frame.project(point)
+        if depth > 0:
+            ring(picture, (pixel - (crop or (0, 0))[:2] + 0.5) * scale - 0.5, str(number))
+    return picture

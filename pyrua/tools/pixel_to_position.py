@@ -9,6 +9,7 @@ from attrs import frozen
 
 from pyrua.motion.transforms import vec3
 from pyrua.specs import Vec3
+from pyrua.tools.util.looking import trusted_frame
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("depth",)
@@ -34,14 +35,13 @@ def pixel_to_position(
         sequence: The observation that the pixel is from.
         radius: Half the window's side, in pixels.
     """
-    frame = robot.look([camera], sequence)[camera]
-    if not frame.contains(pixel):
-        raise ValueError(f"pixel {list(pixel)} is outside {camera}'s {list(frame.camera.size)} picture")
+    frame, outvoted = trusted_frame(robot, camera, sequence)
+    u, v = frame.index(pixel)
     if not 0 <= radius <= 50:
         raise ValueError(f"radius {radius} must be from 0 to 50")
     if frame.depth is None:
-        return Measured(False, None, None, 0.0, f"{camera} gives no depth; use triangulate or locate")
-    u, v = round(pixel[0]), round(pixel[1])
+        why = outvoted or f"{camera} gives no depth"
+        return Measured(False, None, None, 0.0, f"{why}; use another camera, triangulate or locate")
     window = frame.depth[max(v - radius, 0) : v + radius + 1, max(u - radius, 0) : u + radius + 1]
     depths = np.sort(window[window > 0])
     if depths.size == 0:

@@ -7,6 +7,7 @@ and without depth only the robot's own shapes do. To see the point drawn in, giv
 from attrs import frozen
 
 from pyrua.specs import Vec3
+from pyrua.tools.util.looking import trusted_look
 from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.sightings import in_sight
@@ -19,16 +20,17 @@ class Projected:
     pixels: dict[str, tuple[float, float]]
     visible: dict[str, bool | None]
     sequence: int
+    note: str | None = None
 
 
 def project_point(robot: Robot, position: Vec3, sequence: int | None = None) -> Projected:
     """The pixel of a world point in each camera."""
     check_finite("position", position)
-    sequence = robot.capture().sequence if sequence is None else sequence
+    frames, notes = trusted_look(robot, sequence=sequence)
     pixels, visible = {}, {}
-    for name, frame in robot.look(sequence=sequence).items():
+    for frame in frames:
         pixel, depth = frame.project(position)
         if depth > 0 and frame.contains(pixel):
-            pixels[name] = round(float(pixel[0]), 1), round(float(pixel[1]), 1)
-            visible[name] = in_sight(frame, robot.collider, position)
-    return Projected(pixels, visible, sequence)
+            pixels[frame.camera.name] = round(float(pixel[0]), 1), round(float(pixel[1]), 1)
+            visible[frame.camera.name] = in_sight(frame, robot.collider, position)
+    return Projected(pixels, visible, frames[0].sequence, "; ".join(notes) or None)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from attrs import frozen
 
-from pyrua.tools.util.looking import chosen_paint, trusted_look
+from pyrua.tools.util.looking import chosen_paint, trusted_frame
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.blobs import Blob, find_blobs
 from pyrua.vision.drawing import MARK, label
@@ -42,14 +42,8 @@ def segment(
     sequence: int | None = None,
 ) -> Segmented:
     """Every region of a color, or of a pixel's color, in one picture."""
-    robot.camera(camera)
     paint = chosen_paint(robot, color, pixel, camera, sequence)
-    frames, notes = trusted_look(robot, [camera] if sequence is None else None, sequence)
-    frame = next((each for each in frames if each.camera.name == camera), None)
-    if frame is None:
-        return Segmented(
-            (), frames[0].sequence, (), "; ".join([*notes, f"there is no picture from {camera}"])
-        )
+    frame, note = trusted_frame(robot, camera, sequence)
     blobs = find_blobs(frame, robot.collider, paint)
     blobs.sort(key=lambda blob: pixel is None or not blob.covers(pixel))
 
@@ -57,10 +51,10 @@ def segment(
     for number, blob in enumerate(blobs):
         region, outline = _region(blob)
         cv2.drawContours(picture, outline, -1, MARK)
-        label(picture, str(number), (region.bounds[0], max(region.bounds[1] - 4, 12)))
+        label(picture, str(number), (int(blob.pixels[0, 0]) - 4, region.bounds[1] - 5))
         regions.append(region)
     images = (robot.save_picture(f"{camera}-segments", picture),)
-    return Segmented(tuple(regions), frame.sequence, images, "; ".join(notes) or None)
+    return Segmented(tuple(regions), frame.sequence, images, note)
 
 
 def _region(blob: Blob) -> tuple[Region, list[cv2.typing.MatLike]]:

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from pyrua.motion.transforms import unit, vec3
 from pyrua.specs import Vec3
+from pyrua.tools.util.looking import trusted_frame
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.depth import tolerance
 from pyrua.vision.rays import crossing
@@ -38,7 +39,7 @@ def triangulate(robot: Robot, views: list[Sighting]) -> Triangulated:
     """The world point seen at a pixel in two or more pictures. Needs no depth."""
     if not 2 <= len(views) <= MOST_VIEWS:
         raise ValueError(f"give from 2 to {MOST_VIEWS} views of the point, not {len(views)}")
-    frames = [robot.look([view.camera], view.sequence)[view.camera] for view in views]
+    frames = [trusted_frame(robot, view.camera, view.sequence)[0] for view in views]
     for frame, view in zip(frames, views, strict=True):
         frame.index(view.pixel)
     rays = unit([frame.rays(view.pixel) for frame, view in zip(frames, views, strict=True)])

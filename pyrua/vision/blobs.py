@@ -1,6 +1,7 @@
 """Patches of one picture that each show one thing."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,9 +23,9 @@ MOST_BLOBS, MOST_POINTS = 24, 1200
 CELL = 0.004  # things that are some four cells apart, seen from above, are told apart
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Blob:
-    """`pixels` (n, 2) are the whole patch, and `points` (m, 3) a sample of it in the world, given depth.
+    """`pixels` (n, 2) are the whole patch, row by row, and `points` (m, 3) a sample of it, given depth.
 
     `hidden` marks the pixels next to the robot or the picture's edge, where a thing may go on unseen.
     """
@@ -34,9 +35,16 @@ class Blob:
     points: Array
     hidden: Pixels
 
-    @property
+    @cached_property
     def center(self) -> Array:
-        return np.asarray(self.pixels.mean(axis=0))
+        return np.array([column.mean() for column in self.pixels.T])
+
+    @cached_property
+    def hull(self) -> Indices:
+        """The corners (k, 2) of the convex outline. Only the ends of rows can be among them."""
+        ends = np.flatnonzero(np.diff(self.pixels[:, 1], prepend=-1))
+        rim = self.pixels[np.concatenate([ends, ends - 1])]
+        return np.asarray(cv2.convexHull(rim.astype(np.int32)), np.intp)[:, 0]
 
     def covers(self, pixel: tuple[float, float]) -> bool:
         return bool(np.abs(self.pixels - pixel).max(axis=1).min() <= 2)
@@ -63,17 +71,18 @@ def find_blobs(frame: Frame, collider: Collider, paint: Paint) -> list[Blob]:
 
 def _patches(mask: Pixels) -> Iterator[Indices]:
     """The pixels of each of the largest connected parts of a mask."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    u, v, width, height = cv2.boundingRect(mask)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask[v : v + height + 1, u : u + width + 1])
     for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_BLOBS]:
         left, top, width, height, area = stats[label]
         if area >= LEAST_AREA:
             rows, columns = np.nonzero(labels[top : top + height, left : left + width] == label)
-            yield np.column_stack([columns + left, rows + top])
+            yield np.column_stack([columns + u + left, rows + v + top])
 
 
 def _split(frame: Frame, pixels: Indices) -> Iterator[tuple[Indices, Array]]:
     """The pixels and points of each thing in a patch, since one may stand behind another."""
-    measured = pixels[depth_at(frame, pixels) > 0]
+    measured = pixels[:0] if frame.depth is None else pixels[frame.depth[pixels[:, 1], pixels[:, 0]] > 0]
     if len(measured) < max(LEAST_AREA // 2, len(pixels) // 20):
         yield pixels, np.zeros((0, 3))
         return

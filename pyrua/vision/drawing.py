@@ -1,7 +1,5 @@
 """Marks on pictures, for an agent to read."""
 
-from collections.abc import Mapping
-
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,23 +11,20 @@ MARK: Color = (255, 0, 255)
 
 
 def label(picture: Pixels, text: str, at: tuple[int, int]) -> None:
-    """Writes white text on a black patch, with its lower left corner at a pixel."""
+    """Writes white text on a black patch, with its lower left corner at a pixel, or as near as fits."""
     (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.45, 1)
+    at = max(min(at[0], picture.shape[1] - width), 1), max(at[1], height)
     cv2.rectangle(picture, (at[0] - 1, at[1] - height), (at[0] + width, at[1] + below - 1), (0, 0, 0), -1)
     cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
 
 
-def draw_points(frame: Frame, points: Mapping[str, ArrayLike]) -> Pixels:
-    """The frame's picture with a named ring round each world point that is in view."""
-    picture = frame.rgb.copy()
-    for name, point in points.items():
-        pixel, depth = frame.project(point)
-        if depth > 0 and frame.contains(pixel):
-            u, v = np.round(pixel).astype(int).tolist()
-            cv2.circle(picture, (u, v), 5, MARK, 1, cv2.LINE_AA)
-            picture[min(v, len(picture) - 1), min(u, picture.shape[1] - 1)] = MARK
-            label(picture, name, (u + 8, v - 8))
-    return picture
+def ring(picture: Pixels, pixel: ArrayLike, name: str) -> None:
+    """Draws a named ring round a pixel, if that is in the picture."""
+    u, v = np.round(pixel).astype(int).tolist()
+    if 0 <= u < picture.shape[1] and 0 <= v < picture.shape[0]:
+        cv2.circle(picture, (u, v), 5, MARK, 1, cv2.LINE_AA)
+        picture[v, u] = MARK
+        label(picture, name, (u + 8, v - 8))
 
 
 def draw_line(picture: Pixels, frame: Frame, points: ArrayLike, color: Color = MARK) -> None:
@@ -39,8 +34,8 @@ def draw_line(picture: Pixels, frame: Frame, points: ArrayLike, color: Color = M
     cv2.polylines(picture, [corners], False, color, 2, cv2.LINE_AA)
 
 
-def zoom(picture: Pixels, crop: tuple[int, int, int, int]) -> Pixels:
-    """A part of a picture, enlarged to the whole's size, with rulers in the whole's pixels."""
+def zoom(picture: Pixels, crop: tuple[int, int, int, int]) -> tuple[Pixels, float]:
+    """A part of a picture, enlarged to the whole's size with rulers in the whole's pixels, and its scale."""
     left, top, right, bottom = crop
     height, width = picture.shape[:2]
     if not (0 <= left <= right - 8 and 0 <= top <= bottom - 8 and right <= width and bottom <= height):
@@ -55,11 +50,11 @@ def zoom(picture: Pixels, crop: tuple[int, int, int, int]) -> Pixels:
     part = np.asarray(part, np.uint8)
     step = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500) if step * scale >= 60)
     for u in range(left - left % step + step, right, step):
-        x = round((u - left + 0.5) * scale)
-        cv2.line(part, (x, 0), (x, 20), MARK)
-        label(part, str(u), (x + 3, 13))
+        if 40 < (x := round((u - left + 0.5) * scale)) < part.shape[1] - 36:
+            cv2.line(part, (x, 0), (x, 20), MARK)
+            label(part, str(u), (x + 3, 13))
     for v in range(top - top % step + step, bottom, step):
-        y = round((v - top + 0.5) * scale)
-        cv2.line(part, (0, y), (34, y), MARK)
-        label(part, str(v), (2, y - 6))
-    return part
+        if (y := round((v - top + 0.5) * scale)) > 20:
+            cv2.line(part, (0, y), (34, y), MARK)
+            label(part, str(v), (2, y - 6))
+    return part, scale

@@ -8,7 +8,6 @@ A box is six numbers and a yaw here: x, y, length, width, bottom, top, yaw.
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from pyrua.motion.transforms import Array, inverse
@@ -37,8 +36,7 @@ class Outlines:
         views = {blob.frame: blob for blob in blobs}
         reach, hidden = [], []
         for frame, view in views.items():
-            pixels = np.vstack([blob.pixels for blob in blobs if blob.frame is frame])
-            hull = np.asarray(cv2.convexHull(pixels.astype(np.int32)), int)[:, 0]
+            hull = np.vstack([blob.hull for blob in blobs if blob.frame is frame])
             farthest = hull[np.argmax(hull @ DIRECTIONS, axis=0)]
             reach.append((hull @ DIRECTIONS).max(axis=0) + 0.4)  # a pixel's centre is inside the edge
             hidden.append(view.hidden[farthest[:, 1], farthest[:, 0]] > 0)

@@ -191,8 +191,7 @@ def _support(blobs: Sequence[Blob], lowest: float, surface: float) -> float:
     """The height of what lies round a thing and below it."""
     heights = []
     for blob in blobs:
-        hull = np.asarray(cv2.convexHull(blob.pixels.astype(np.int32)), float)[:, 0]
-        ring = np.vstack([hull + steps * unit(hull - blob.center) for steps in (4, 7, 10)])
+        ring = np.vstack([blob.hull + steps * unit(blob.hull - blob.center) for steps in (4, 7, 10)])
         ring = np.round(ring[depth_at(blob.frame, ring) > 0])
         heights += blob.frame.unproject(ring, depth_at(blob.frame, ring))[:, 2].tolist()
     below = [height for height in heights if height < lowest + 0.003]

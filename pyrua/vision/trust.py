@@ -12,7 +12,7 @@ from pyrua.motion.transforms import Array, rotation, transform
 from pyrua.vision.depth import depth_at, sample
 from pyrua.vision.frame import Frame
 
-FROZEN_AFTER = 0.5  # seconds behind the newest picture
+FROZEN_AFTER = 0.5  # the age of a picture, in seconds
 DISAGREEMENT = 0.06  # metres of depth
 ENOUGH = 25  # points that make a vote
 MOST_TILT, MOST_RISE = np.radians(1.2), 0.005  # more than this is the scene's doing, not calibration's
@@ -25,8 +25,7 @@ def trusted(frames: Iterable[Frame], collider: Collider) -> tuple[list[Frame], l
     Two cameras vote against each other when one sees through what the other sees. The cell's table votes too.
     """
     frames = list(frames)
-    newest = max((frame.time for frame in frames), default=0.0)
-    live = {f.camera.name: f for f in frames if newest - f.time <= FROZEN_AFTER}
+    live = {f.camera.name: f for f in frames if f.age <= FROZEN_AFTER}
     notes = [f"{f.camera.name} is frozen and was left out" for f in frames if f.camera.name not in live]
     points = {name: sample(frame, STRIDE)[0] for name, frame in live.items() if frame.depth is not None}
     counts = {(a, b): _tally(_beyond(live[a], points[b])) for a, b in permutations(points, 2)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pyrua.errors import ToolError, unknown
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.frame import Frame
 from pyrua.vision.paint import Paint, named, paint_at
@@ -14,7 +15,26 @@ def trusted_look(
     """The frames of an observation that can be believed, and notes on what was left out."""
     if not (robot.cameras if cameras is None else cameras):
         raise ValueError(f"there is no camera to look with; cameras: {', '.join(robot.cameras) or '(none)'}")
-    return trusted(robot.look(cameras, sequence).values(), robot.collider)
+    frames, notes = trusted(robot.look(cameras, sequence).values(), robot.collider)
+    if not frames:
+        raise ToolError(f"{'; '.join(notes)}; use another camera, or ask the operator")
+    return frames, notes
+
+
+def trusted_frame(robot: Robot, camera: str, sequence: int | None) -> tuple[Frame, str | None]:
+    """One camera's frame, and a note if the observation's other cameras outvote its depth."""
+    robot.camera(camera)
+    seen = robot.look([camera] if sequence is None else None, sequence)
+    if camera not in seen:
+        raise unknown(f"camera in observation {sequence}:", camera, seen)
+    frames, _ = trusted(seen.values(), robot.collider)
+    frame = next((each for each in frames if each.camera.name == camera), None)
+    if frame is None:
+        raise ToolError(
+            f"{camera} is frozen: its picture is {seen[camera].age:.1f} s old; use another camera"
+        )
+    outvoted = frame.depth is None and seen[camera].depth is not None
+    return frame, f"the depth of {camera} disagrees with the rest and was left out" if outvoted else None
 
 
 def chosen_paint(
