@@ -18,7 +18,7 @@ def chest(kinematics: Kinematics, q: Array) -> Array:
     body = kinematics.body
     child = {joint.name: kinematics.links[joint.child] for joint in body.joints}
     links = inverse(kinematics.base_pose(q))[..., None, :, :] @ kinematics.link_poses(q)
-    shoulders = links[..., [child[arm.joints[0]] for arm in body.arms], :3, 3].mean(axis=-2)
+    shoulders = links[..., :3, 3].take([child[arm.joints[0]] for arm in body.arms], axis=-2).mean(axis=-2)
     top = child[body.torso[-1]]
     turn = links[..., top, :3, :3] @ kinematics.link_poses(np.zeros(body.space.size))[top, :3, :3].T
     lean, twist = np.arctan2(turn[..., 0, 2], turn[..., 2, 2]), np.arctan2(turn[..., 1, 0], turn[..., 1, 1])

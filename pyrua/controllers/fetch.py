@@ -1,0 +1,56 @@
+"""Fetch the red brick: turn until it shows, drive to it, pick it, drive back, and put it in the blue tray."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from pyrua.errors import ToolError
+from pyrua.results import Box
+
+BACK = 0.15  # metres from the table, so that the chassis has room to turn
+UPRIGHT = 0.35  # a lean at which the head sees across the room
+TURNS = 6
+STANDOFF = 0.55
+SIDES = (0.0, 0.4, -0.4)  # radians round a thing, from which to try it
+
+
+def run(robo: Any) -> None:
+    tray = find(robo, "blue")
+    robo.move_base(forward=-BACK)
+    robo.adjust_torso(lean=UPRIGHT)
+    brick = search(robo, "red")
+    heading = math.atan2(brick.center[1], brick.center[0])
+    work_on(robo, "red", brick, heading, robo.pick)
+    robo.home()
+    work_on(robo, "blue", tray, 0.0, lambda box: robo.place(box, into=True))
+
+
+def search(robo: Any, color: str) -> Box:
+    """Turns on the spot until a camera sees something of that colour."""
+    for _ in range(TURNS):
+        robo.move_base(turn=2 * math.pi / TURNS)
+        if robo.locate(color=color).found:
+            break
+    return find(robo, color)
+
+
+def work_on(robo: Any, color: str, box: Box, heading: float, act: Callable[[Box], Any]) -> None:
+    """Drives up to a thing and acts on it. Odometry drifts, so it measures the thing again on the way."""
+    robo.drive_to_point(box.center, 1.5 * STANDOFF, heading)
+    for side in SIDES:
+        robo.home()
+        robo.drive_to_point(find(robo, color).center, STANDOFF, heading + side)
+        try:
+            if (result := act(find(robo, color))).done:
+                return
+            print(result.note)
+        except ToolError as error:
+            print(error)
+    raise ToolError(f"the {color} thing could not be reached from any side")
+
+
+def find(robo: Any, color: str) -> Box:
+    box: Box | None = robo.locate(color=color).box
+    if box is None:
+        raise ToolError(f"no camera sees anything {color}")
+    return box
