@@ -10,23 +10,22 @@ ATTEMPTS = 4
 
 
 def run(robo: Any) -> None:
-    problem = "it never ended up there"
+    holding, problem = False, "it never ended up there"
     for attempt in range(ATTEMPTS + 1):
         seen = robo.locate(color="blue")
-        tray = seen.box
-        brick = robo.locate(color="red", sequence=seen.sequence).box
-        if tray and brick and inside(brick, tray):
+        tray, brick = seen.box, robo.locate(color="red", sequence=seen.sequence).box
+        if tray and brick and not holding and inside(brick, tray):
             return
         if attempt == ATTEMPTS:
             break
         try:
-            if not (tray and brick):
+            if not (tray and (brick or holding)):
                 raise ToolError("no camera sees the brick and the tray")
-            picked = robo.pick(brick, obstacles=[tray], sequence=seen.sequence)
-            if picked.holding:
-                robo.place(tray, into=True, sequence=seen.sequence)
-            else:
-                raise ToolError(picked.note)
+            if not holding:
+                picked = robo.pick(brick, obstacles=[tray], sequence=seen.sequence, to=tray.center)
+                if not (holding := picked.holding):
+                    raise ToolError(picked.note)
+            holding = robo.place(tray, into=True, sequence=seen.sequence).holding
         except ToolError as error:
             problem = str(error)
             print(problem)
@@ -35,8 +34,8 @@ def run(robo: Any) -> None:
 
 
 def inside(brick: Box, tray: Box) -> bool:
-    """Whether the brick's centre is within the tray's walls, and its foot below their middle."""
+    """Whether the brick's centre is within the tray's walls, and too far from them to lie on one."""
     x, y = brick.center[0] - tray.center[0], brick.center[1] - tray.center[1]
     along = x * math.cos(tray.yaw) + y * math.sin(tray.yaw)
     across = y * math.cos(tray.yaw) - x * math.sin(tray.yaw)
-    return abs(along) < tray.size[0] / 2 and abs(across) < tray.size[1] / 2
+    return min(tray.size[0] / 2 - abs(along), tray.size[1] / 2 - abs(across)) > brick.size[1] / 2

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.kinematics import Kinematics, joint_poses, joint_terms
-from pyrua.motion.transforms import Array, inverse, rotation, skew, to_matrix, transform, unit
+from pyrua.motion.transforms import SKEWS, Array, angle_between, inverse, rotation, to_matrix, transform, unit
 from pyrua.specs import Arm, Mimic, Pose
 
 TOLERANCE = np.array([1e-4, 1e-3])  # metres and radians within which a pose counts as reached
@@ -15,7 +15,7 @@ LEVER = 0.3  # metres of position error that weigh as much as one radian
 WEIGHTS = np.array([1, 1, 1, LEVER, LEVER, LEVER])
 LIMIT_MARGIN = 1e-4
 SAMPLES = 4096
-CROSS = skew(np.eye(3)).transpose(0, 2, 1).reshape(9, 3)  # takes the outer product of a and b to a x b
+CROSS = SKEWS.reshape(3, 3, 3).transpose(0, 2, 1).reshape(9, 3)  # takes the outer product of a and b to a x b
 
 
 @frozen(eq=False)
@@ -187,9 +187,12 @@ def arrived(misses: Array) -> NDArray[np.bool_]:
 
 
 def solve_each(
-    kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike, starts: int = 6
+    kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike, starts: int = 6, skew: float | None = None
 ) -> tuple[NDArray[np.intp], Array]:
-    """A quick try at many targets (n, 4, 4): the target of each distinct configuration found, and those."""
+    """A quick try at many targets (n, 4, 4): the target of each distinct configuration found, and those.
+
+    With `skew`, an arm of fewer than six joints may miss the whole rotation by that many radians, no more.
+    """
     chain, q = chain_at(kinematics, arm, q), np.asarray(q, float)
     here = chain.within(q[chain.channels])
     which = np.arange(len(targets)).repeat(starts)
@@ -198,6 +201,8 @@ def solve_each(
         chain.within(here - np.pi), chain.within(here + np.pi), (len(which), len(here))
     )
     angles, misses = chain.descend(here + spread * (far - here), targets[which], 20, 0.9)
+    if chain.short and skew is not None:
+        misses[:, 1] = angle_between(chain.poses(angles), targets[which]) > skew
     which, angles = which[arrived(misses)], chain.unwind(angles[arrived(misses)], here)
     distinct = np.unique(np.column_stack([which, np.round(angles / 0.2)]), axis=0, return_index=True)[1]
     return which[distinct], chain.configurations(angles[distinct], q)

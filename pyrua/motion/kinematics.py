@@ -79,7 +79,7 @@ class Kinematics:
         """Every link in the world (..., links, 4, 4)."""
         batch = np.asarray(q, float).reshape(-1, self.body.space.size)
         poses = self.place_links(self.joint_values(batch), self.base_pose(batch))
-        return poses.reshape(*np.shape(q)[:-1], -1, 4, 4)
+        return poses.reshape(*np.shape(q)[:-1], len(self.links), 4, 4)
 
     def place_links(self, joint_values: Array, root: Array) -> Array:
         """Every link (n, links, 4, 4), from the position of every joint (n, joints) and the root's pose."""

@@ -21,6 +21,7 @@ CLEARANCE, TOUCH = 0.015, 0.002  # how far a path keeps from points, and from th
 COARSE, FINE = 0.03, 0.008  # radians between the configurations that are tested for each
 STANDOFF, LEAST_STANDOFF = 0.1, 0.04  # the length of the straight way in to a pose, and out of it
 STRIDE, SEARCH = 0.8, 120  # the random search's step (rad), and how many it takes before it gives up
+SKEW = 0.1  # radians by which an arm of fewer than six joints may miss the rotation of a pose that it visits
 RAD = 0.15  # what a radian of joint travel adds to a pose's cost
 
 
@@ -168,13 +169,22 @@ class Visit:
     outward: Array
 
 
-def visit(space: Space, q: Array, poses: Array, costs: Array, ways: Array, tries: int = 8) -> Visit | None:
+def visit(
+    space: Space,
+    q: Array,
+    poses: Array,
+    costs: Array,
+    ways: Array,
+    tries: int = 8,
+    start: Array | None = None,
+) -> Visit | None:
     """The cheapest of the tool poses (n, 4, 4) that the arm can get to from `q` and leave again.
 
-    `ways` (n, 2, 3) are the directions in which the lines in and out lie from each pose.
+    `ways` (n, 2, 3) are the directions in which the lines in and out lie from each pose. The transit
+    begins at `start`, if that differs from `q` by the hand's opening.
     """
-    kinematics, blocked = space.kinematics, []
-    which, goals = solve_each(kinematics, space.arm, poses, q)
+    kinematics, blocked, start = space.kinematics, [], q if start is None else start
+    which, goals = solve_each(kinematics, space.arm, poses, q, skew=SKEW)
     cramped = np.maximum(0.25 - np.minimum(goals - kinematics.lower, kinematics.upper - goals), 0)
     joints = kinematics.body.space.indices(space.arm.joints)
     effort = np.linalg.norm(goals - q, axis=1) + 8 * cramped[:, joints].sum(axis=1)
@@ -182,14 +192,14 @@ def visit(space: Space, q: Array, poses: Array, costs: Array, ways: Array, tries
     for index in _admitted(space, goals, order):
         lines = _lines(space.tight(), goals[index], ways[which[index]])
         if lines is not None:
-            if (transit := connect(space, q, lines[0][0], search=False)) is not None:
+            if (transit := connect(space, start, lines[0][0], search=False)) is not None:
                 return Visit(int(which[index]), transit, *lines)
             blocked.append((int(which[index]), lines))
         tries -= 1
         if tries == 0 or len(blocked) == 3:
             break
     for number, lines in blocked[:1]:
-        if (transit := connect(space, q, lines[0][0])) is not None:
+        if (transit := connect(space, start, lines[0][0])) is not None:
             return Visit(number, transit, *lines)
     return None
 

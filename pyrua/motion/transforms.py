@@ -1,11 +1,14 @@
 """Rotations (3, 3) and poses (4, 4). Leading axes are batches unless a function says otherwise."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.specs import Pose, Quat, Vec3
 
 Array = NDArray[np.float64]
+SKEWS = np.cross(np.eye(3), np.eye(3)[:, None]).reshape(3, 9)  # the cross product with each axis
 
 
 def vec3(vector: ArrayLike) -> Vec3:
@@ -16,12 +19,13 @@ def vec3(vector: ArrayLike) -> Vec3:
 def unit(vector: ArrayLike) -> Array:
     """The direction of a vector. That of a zero vector is zero."""
     v = np.asarray(vector, float)
-    return np.asarray(v / np.maximum(np.linalg.norm(v, axis=-1, keepdims=True), 1e-12))
+    return np.asarray(v / np.maximum(np.sqrt((v * v).sum(axis=-1, keepdims=True)), 1e-12))
 
 
 def skew(vector: ArrayLike) -> Array:
     """The matrix that takes the cross product with a vector."""
-    return np.cross(np.eye(3), np.asarray(vector, float)[..., None, :])
+    v = np.asarray(vector, float)
+    return (v @ SKEWS).reshape(*v.shape[:-1], 3, 3)
 
 
 def rotation(rotation_vector: ArrayLike) -> Array:
@@ -44,12 +48,17 @@ def to_quat(matrix: Array) -> Quat:
 
 def from_quat(quat_xyzw: ArrayLike) -> Array:
     """The rotation of one quaternion, which is normalised first."""
-    q = np.asarray(quat_xyzw, float)
-    if not np.linalg.norm(q) > 1e-6:
-        raise ValueError(f"quat_xyzw {q.tolist()} is not a rotation; [1, 0, 0, 0] points the tool down")
-    q = unit(q)
-    k = skew(q[:3])
-    return np.asarray(np.eye(3) + 2 * q[3] * k + 2 * k @ k)
+    q = np.asarray(quat_xyzw, float).tolist()
+    if not (size := math.hypot(*q)) > 1e-6:
+        raise ValueError(f"quat_xyzw {q} is not a rotation; [1, 0, 0, 0] points the tool down")
+    x, y, z, w = (each * math.sqrt(2) / size for each in q)
+    return np.array(
+        [
+            [1 - y * y - z * z, x * y - z * w, x * z + y * w],
+            [x * y + z * w, 1 - x * x - z * z, y * z - x * w],
+            [x * z - y * w, y * z + x * w, 1 - x * x - y * y],
+        ]
+    )
 
 
 def rotation_vector(matrix: Array) -> Array:
@@ -75,7 +84,9 @@ def transform(position: ArrayLike = (0, 0, 0), turn: Array | None = None) -> Arr
 def planar(x_y_yaw: ArrayLike) -> Array:
     """The pose on the floor of (x, y, yaw)."""
     q = np.asarray(x_y_yaw, float)
-    return transform(q * (1, 1, 0), rotation(q * (0, 0, 1)))
+    pose, cos, sin = transform(q * (1, 1, 0)), np.cos(q[..., 2]), np.sin(q[..., 2])
+    pose[..., 0, 0], pose[..., 0, 1], pose[..., 1, 0], pose[..., 1, 1] = cos, -sin, sin, cos
+    return pose
 
 
 def inverse(pose: Array) -> Array:

@@ -34,7 +34,7 @@ class Executed:
 def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
     """Carry out a plan. Any motion since it was made makes it stale."""
     found = fresh(robot, plan)
-    arm, failure = evolve(robot.body.arm(found.arm), joints=found.joints), None
+    arm, failure = robot.body.arm(found.arm), None
     carries = recall_held(robot, arm) is not None
     for step in found.steps:
         if step.opening is None:
@@ -56,8 +56,8 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
 def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
     """Follows a step's rows, and says what stopped the arm, if anything did."""
     rows = np.tile(robot.setpoint, (len(step.rows), 1))
-    rows[:, robot.body.space.indices(arm.joints)] = step.rows
-    yield run_through(robot, rows, arm.joints, step.speed)
+    rows[:, robot.body.space.indices(step.channels)] = step.rows
+    yield run_through(robot, rows, step.channels, step.speed)
     result = moved(robot, arm, commanded_pose(robot, arm))
     return result.note if robot.state.stopped_by or result.position_error > BLOCKED else None
 

@@ -6,6 +6,7 @@ fingers have something, and check_grasp whether it is the object.
 
 from pyrua.errors import ToolError
 from pyrua.results import Box, Motion
+from pyrua.specs import Vec3
 from pyrua.tools.execute_plan import Executed, execute_plan
 from pyrua.tools.plan_grasp import plan_grasp
 from pyrua.tools.util.robot import Robot
@@ -19,9 +20,10 @@ def pick(
     arm: str | None = None,
     obstacles: tuple[Box, ...] = (),
     sequence: int | None = None,
+    to: Vec3 | None = None,
 ) -> Motion[Executed]:
     """Grip and lift a box from locate: plan_grasp, then execute_plan."""
-    planned = plan_grasp(robot, box, arm=arm, obstacles=obstacles, sequence=sequence)
+    planned = plan_grasp(robot, box, arm=arm, obstacles=obstacles, sequence=sequence, to=to)
     if planned.plan is None:
         raise ToolError(f"cannot pick it up: {planned.note}")
     return (yield from execute_plan(robot, planned.plan))

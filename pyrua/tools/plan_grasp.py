@@ -3,18 +3,21 @@
 The object is an upright box, as locate gives it. Grips across either side are tried at several depths,
 places and openings, first from straight above and then leaning. In each, the whole hand is tested, open
 and closed, against what the cameras see and the boxes given. The grip with the most room that the arm can
-reach wins. The plan opens the hand, stands off, goes straight in, closes, and lifts by up to 10 cm.
+reach wins. The plan stands off with the hand open, goes straight in, closes, and lifts by up to 10 cm.
 A waist turns only if no arm can do without.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pyrua.motion.paths import Space, Visit, visit
-from pyrua.motion.transforms import Array, inverse, to_pose, to_quat, transform, vec3
+from pyrua.motion.chain import solve_each
+from pyrua.motion.paths import SKEW, Space, Visit, outside_box, visit
+from pyrua.motion.transforms import Array, inverse, rotation, to_pose, to_quat, transform, vec3
 from pyrua.results import Box
-from pyrua.specs import Arm
+from pyrua.specs import Arm, Vec3
 from pyrua.tools.locate import locate
 from pyrua.tools.util.held import Held, loaded_collider, recall_held
+from pyrua.tools.util.moving import check_finite, shown
 from pyrua.tools.util.obstacles import check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches
 from pyrua.tools.util.robot import Robot
@@ -32,11 +35,13 @@ def plan_grasp(
     arm: str | None = None,
     obstacles: tuple[Box, ...] = (),
     sequence: int | None = None,
+    to: Vec3 | None = None,
 ) -> Planned:
     """Plan to grip and lift a box from locate, or the object at a camera's pixel.
 
     Args:
         arm: Default: the nearest that can.
+        to: Where it is to be put. The grip must reach there too.
     """
     if (box is None) == (pixel is None) or (pixel is not None and (camera is None or sequence is None)):
         raise ValueError("give either box, or camera, pixel and the sequence that the pixel is from")
@@ -45,6 +50,7 @@ def plan_grasp(
         if (box := located.box) is None:
             return Planned(False, note=located.note)
     check_boxes([box, *obstacles])
+    check_finite("to", to or ())
     arms = [robot.body.arm(arm)] if arm else [each for each in robot.body.arms if each.hand]
     arms.sort(key=lambda each: float(np.linalg.norm(robot.tool_pose(each)[:3, 3] - box.center)))
     frames = robot.look(sequence=sequence)
@@ -53,16 +59,16 @@ def plan_grasp(
     reasons = {}
     for chosen in reaches(robot, arms):
         jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
-        if isinstance(best := _best(robot, chosen, jaws, box, points), str):
+        if isinstance(best := _best(robot, chosen, jaws, box, points, to), str):
             reasons[chosen.name] = f"{chosen.name}: {best}" if len(arms) > 1 else best
             continue
         grip, way = best
         pose = robot.kinematics.tool_pose(way.inward[-1], chosen)
         centring = transform((0, jaws.middle(grip.width) - jaws.middle(grip.opening), 0))
         held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), grip.width)
+        ready = [along(robot, chosen, way.transit), Step(opening=grip.opening)]
         steps = [
-            Step(opening=grip.opening),
-            along(robot, chosen, way.transit),
+            *(ready if _opens_on_the_way(jaws) else ready[::-1]),
             along(robot, chosen, way.inward, CAREFUL),
             Step(opening=0.0, grips=held),
             along(robot, chosen, way.outward),
@@ -75,7 +81,9 @@ def plan_grasp(
     return Planned(False, note="; ".join(reasons.values()))
 
 
-def _best(robot: Robot, arm: Arm, jaws: Jaws, box: Box, points: Array) -> tuple[Grasps, Visit] | str:
+def _best(
+    robot: Robot, arm: Arm, jaws: Jaws, box: Box, points: Array, to: Vec3 | None
+) -> tuple[Grasps, Visit] | str:
     """The best grip that an arm can get to and the way there, or else why there is none."""
     narrowest, most = min(box.size[:2]), jaws.hand.openings[-1]
     if recall_held(robot, arm):
@@ -92,9 +100,32 @@ def _best(robot: Robot, arm: Arm, jaws: Jaws, box: Box, points: Array) -> tuple[
         while waiting and (waiting[0].rooms.max() >= TIGHT or tilts != TILTS[0]):
             grip = waiting.pop(0)
             q = robot.kinematics.with_opening(robot.setpoint, jaws.hand, grip.opening)
+            if to is not None and not len((grip := grip.only(_carries(robot, arm, grip, box, to))).poses):
+                continue
             ways = np.stack([-grip.poses[:, :3, 2], np.tile(UP, (len(grip.poses), 1))], axis=1)
-            if way := visit(space, q, grip.poses, grip.costs, ways):
+            start = robot.setpoint if _opens_on_the_way(jaws) else q
+            if way := visit(space, q, grip.poses, grip.costs, ways, start=start):
                 return grip, way
+    if cleared and to is not None:
+        return f"the arm cannot get both to a clear grip and to {shown(to)}; leave out `to`, and go in stages"
     if cleared:
         return "the arm cannot get to any grip that is clear; bring the object nearer, or try another posture"
     return "in every grip a finger or the hand would meet something; push the object or its neighbours aside"
+
+
+def _opens_on_the_way(jaws: Jaws) -> bool:
+    """Fingers that take forces cannot follow a path, so they are opened first."""
+    return len(jaws.hand.channels) == 1
+
+
+def _carries(robot: Robot, arm: Arm, grip: Grasps, box: Box, to: Vec3) -> NDArray[np.bool_]:
+    """For each grip, whether the arm reaches `to` with the object upright in it, at some heading."""
+    _, firsts, kinds = np.unique(grip.poses[:, :3, 2].round(2), True, True, axis=0)
+    (x0, y0, _), (x1, y1, _) = outward(robot, arm, box.center), outward(robot, arm, to)
+    swings = np.arctan2(y1, x1) - np.arctan2(y0, x0) + np.arange(6) * np.pi / 3
+    foot = np.subtract(box.center, box.size[2] / 2 * UP)
+    moves = transform(to, rotation(np.outer(swings, UP))) @ transform(-foot)
+    targets = (moves @ grip.poses[firsts, None]).reshape(-1, 4, 4)
+    which, goals = solve_each(robot.kinematics, arm, targets, robot.setpoint, 3, SKEW)
+    which = which[outside_box(robot.kinematics, robot.cell, arm, goals) <= 0]
+    return np.isin(kinds, which // len(swings))

@@ -69,7 +69,7 @@ def plan_place(
     for leans, chosen in itertools.product(LEANS[: 2 if into else 1], reaches(robot, holders)):
         space = Space.among(collider, chosen, points, robot.setpoint)
         rests, costs = _rests(
-            robot, chosen, held, box, floor, into, _yaws(robot, chosen, held, target, yaw), leans
+            robot, chosen, held, box, floor, into, _yaws(robot, chosen, held, box, yaw), leans
         )
         poses = rests @ inverse(to_matrix(held.pose))
         rooms = np.minimum(jaws.room(poses, opening, close), room(load, poses, close))
@@ -107,15 +107,22 @@ def _with_container(points: Array, box: Box) -> Array:
     return np.vstack([points[~walls], box_points(box, hollow=True), box_points(inner, hollow=True)])
 
 
-def _yaws(robot: Robot, arm: Arm, held: Held, target: Box | Vec3, yaw: float | None) -> Array:
-    """Headings for the object's long side: the one asked for, else square to a box, else any."""
+def _yaws(robot: Robot, arm: Arm, held: Held, box: Box, yaw: float | None) -> dict[float, float]:
+    """Headings for the object's long side, with their costs: the one asked for, else square to a box.
+
+    Failing those, it is the heading that the object comes to if the arm just swings there.
+    """
     square = held.size[0] - held.size[1] < 0.1 * held.size[0]
     if yaw is not None:
-        return yaw + np.arange(0, 4, 1 if square else 2) * np.pi / 2
-    if isinstance(target, Box):
-        return target.yaw + np.arange(4) * np.pi / 2
+        return {yaw + quarter * np.pi / 2: 0.0 for quarter in range(0, 4, 1 if square else 2)}
     now = held_pose(robot, arm, held, robot.setpoint)
-    return np.asarray(np.arctan2(now[1, 0], now[0, 0]) + np.arange(12) * np.pi / 6)
+    x, y, _ = np.transpose(
+        [now[:3, 0], outward(robot, arm, box.center), outward(robot, arm, vec3(now[:3, 3]))]
+    )
+    swung = float(np.arctan2(y, x) @ (1, 1, -1))
+    if not any(box.size):
+        return {swung + step * np.pi / 6: 0.0 for step in range(12)}
+    return {swung: 1.0} | {box.yaw + quarter * np.pi / 2: 0.0 for quarter in range(4)}
 
 
 def _rests(
@@ -125,7 +132,7 @@ def _rests(
     box: Box,
     floor: float,
     into: bool,
-    yaws: Array,
+    yaws: dict[float, float],
     leans: tuple[float, ...],
 ) -> tuple[Array, Array]:
     """Poses (n, 4, 4) in which the object could be let go, and their costs."""
@@ -139,5 +146,5 @@ def _rests(
         for shift, drop in itertools.product(shifts, drops):
             center = box.center + axes @ np.multiply(shift, box.size[:2])
             poses.append(transform((center[0], center[1], height + drop), turn))
-            costs.append(3 * np.hypot(*shift) + 50 * drop + 2 * abs(lean))
+            costs.append(3 * np.hypot(*shift) + 50 * drop + 2 * abs(lean) + yaws[yaw])
     return np.array(poses), np.array(costs)

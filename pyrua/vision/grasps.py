@@ -3,11 +3,12 @@
 from functools import cache
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
+from numpy.typing import NDArray
 
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.solids import Solids, local
-from pyrua.motion.transforms import Array, apply, inverse, rotation, transform, unit
+from pyrua.motion.transforms import Array, apply, inverse, rotation, skew, transform, unit
 from pyrua.results import Box
 from pyrua.specs import Arm, Hand
 
@@ -41,23 +42,26 @@ class Jaws:
 
     def __init__(self, kinematics: Kinematics, arm: Arm, hand: Hand) -> None:
         self.kinematics, self.arm, self.hand = kinematics, arm, hand
-        self.solids = cache(self._solids)
+        links, carried = kinematics.body.links, kinematics.carried_by(arm.joints[-1])
+        self._shapes = Solids.of([shape for index in carried for shape in links[index].shapes])
+        self._owners = [index for index in carried for _ in links[index].shapes]
+        self._fingers = np.array([links[index].name in hand.fingers for index in self._owners])
+        self.solids, self.middle = cache(self._solids), cache(self._middle)
 
     def _solids(self, opening: float, fingers: bool = False) -> Solids:
-        kinematics, links = self.kinematics, self.kinematics.body.links
+        if fingers:
+            return self.solids(opening)[self._fingers]
+        kinematics = self.kinematics
         q = kinematics.with_opening(kinematics.body.home, self.hand, opening)
         poses = inverse(kinematics.tool_pose(q, self.arm)) @ kinematics.link_poses(q)
-        carried = kinematics.carried_by(self.arm.joints[-1])
-        chosen = [index for index in carried if not fingers or links[index].name in self.hand.fingers]
-        owners = [index for index in chosen for _ in links[index].shapes]
-        return Solids.of([shape for index in chosen for shape in links[index].shapes]).moved(poses[owners])
+        return self._shapes.moved(poses[self._owners])
 
     def tip(self, opening: float) -> float:
         """How far the fingers reach past the tool centre."""
         solids = self.solids(opening, True)
         return float((solids.center[:, 2] + solids.reach(solids.pose[:, 2:3, :3])[:, 0]).max())
 
-    def middle(self, opening: float) -> float:
+    def _middle(self, opening: float) -> float:
         """Where along y the middle of the gap is. It is not 0 on a hand with one fixed jaw."""
         across = np.linspace(-1, 1, 401) * (opening + 0.02)
         ray = np.column_stack([0 * across, across, 0 * across + self.tip(opening) - 0.005])
@@ -96,15 +100,15 @@ def leanings(across: Array, outward: Array, tilts: tuple[int, ...]) -> list[tupl
     The hand leans about the jaws, which keeps the pads flat on their faces. It also leans a little
     toward `outward`, the only way in which an arm of five joints can.
     """
-    found = []
+    found, along = [], skew(across) @ UP
     for tilt in np.radians(tilts):
-        sides = [np.cross(across, UP), -np.cross(across, UP)][: 2 if tilt else 1]
+        sides = [along, -along][: 2 if tilt else 1]
         if tilt and np.sin(tilt) * abs(outward @ across) < 0.45:
             sides += [outward, -outward]
         for side in sides:
             approach = np.sin(tilt) * side - np.cos(tilt) * UP
             jaws = unit(across - (across @ approach) * approach)
-            found.append((np.column_stack([np.cross(jaws, approach), jaws, approach]), float(tilt)))
+            found.append((np.column_stack([skew(jaws) @ approach, jaws, approach]), float(tilt)))
     return found
 
 
@@ -117,6 +121,9 @@ class Grasps:
     poses: Array
     rooms: Array
     costs: Array
+
+    def only(self, kept: NDArray[np.bool_]) -> "Grasps":
+        return evolve(self, poses=self.poses[kept], rooms=self.rooms[kept], costs=self.costs[kept])
 
 
 def grasps(jaws: Jaws, box: Box, points: Array, outward: Array, tilts: tuple[int, ...]) -> list[Grasps]:
@@ -140,7 +147,7 @@ def grasps(jaws: Jaws, box: Box, points: Array, outward: Array, tilts: tuple[int
             keep = rooms >= LEAST_ROOM - 1e-9
             if keep.any():
                 costs = costs + 3 * (1 - rooms / AMPLE) ** 2 + 0.4 * width / box.size[1]
-                found.append(Grasps(opening, width, poses[keep], rooms[keep], costs[keep]))
+                found.append(Grasps(opening, width, poses, rooms, costs).only(keep))
     return found
 
 

@@ -17,8 +17,9 @@ CAREFUL = 0.12  # the tool's speed next to an object (m/s)
 
 @frozen
 class Step:
-    """Either rows of the plan's joints, or an `opening` for its hand, which should then hold `grips`."""
+    """Either `rows` of some `channels`, or an `opening` for the hand, which should then hold `grips`."""
 
+    channels: tuple[str, ...] = ()
     rows: tuple[Values, ...] = ()
     speed: float | None = None
     opening: float | None = None
@@ -27,11 +28,10 @@ class Step:
 
 @frozen
 class Plan:
-    """Steps for one arm's `joints`, from the configuration `start`, after `commanded` control periods."""
+    """Steps for one arm, from the configuration `start`, after `commanded` control periods."""
 
     name: str
     arm: str
-    joints: tuple[str, ...]
     start: Values
     commanded: int
     steps: tuple[Step, ...]
@@ -52,7 +52,9 @@ class Planned:
 
 def along(robot: Robot, arm: Arm, path: Array, speed: float | None = None) -> Step:
     """The step along a path (n, size) whose first row is where the arm will already be."""
-    return Step(tuple(map(tuple, path[1:, robot.body.space.indices(arm.joints)].tolist())), speed)
+    space, fingers = robot.body.space, arm.hand.channels if arm.hand else ()
+    channels = arm.joints + tuple(name for name in fingers if np.ptp(path[:, space.indices([name])]) > 1e-9)
+    return Step(channels, tuple(map(tuple, path[1:, space.indices(channels)].tolist())), speed)
 
 
 def reaches(robot: Robot, arms: list[Arm]) -> list[Arm]:
@@ -71,7 +73,7 @@ def keep(robot: Robot, kind: str, arm: Arm, steps: list[Step]) -> str:
     """Keeps steps that start from the present state, and returns the plan's name."""
     plans = robot.recall("plans", list[Plan]) or []
     name = f"{kind}-{int(plans[-1].name.rpartition('-')[2]) + 1 if plans else 1}"
-    plan = Plan(name, arm.name, arm.joints, robot.state.positions, robot.episode.steps, tuple(steps))
+    plan = Plan(name, arm.name, robot.state.positions, robot.episode.steps, tuple(steps))
     robot.remember("plans", [*plans, plan][-KEPT:])
     return name
 
