@@ -12,21 +12,15 @@ SUNK = 0.002  # a brick that is seated has sunk over the studs by more than this
 
 
 def run(robo: Any) -> None:
-    blue = measure(robo, "blue")
-    red = measure(robo, "red")
-    height, problem = red.size[2], "it lies on the studs"
+    blue, red = measure(robo, "blue"), measure(robo, "red")
+    height = red.size[2]
     for _ in range(ATTEMPTS):
-        try:
-            seat(robo, red, blue)
-        except ToolError as error:
-            problem = str(error)
-            print(problem)
+        seat(robo, red, blue)
         robo.home()
-        seen = robo.locate(color="red").box
-        if seen and height / 2 < top(seen) - top(blue) < height - SUNK:
-            return
         red = measure(robo, "red")
-    raise ToolError(f"the red brick is not seated: {problem}")
+        if height / 2 < top(red) - top(blue) < height - SUNK:
+            return
+    raise ToolError("the red brick has not sunk over the studs")
 
 
 def measure(robo: Any, color: str) -> Box:
@@ -41,12 +35,11 @@ def measure(robo: Any, color: str) -> Box:
 def seat(robo: Any, red: Box, blue: Box) -> None:
     picked = robo.pick(red, obstacles=[blue])
     if not picked.holding:
-        raise ToolError(picked.note)
-    arm = picked.arm
-    x, y, z = (rest := found(robo.plan_place(blue, yaw=blue.yaw))).position
+        return
+    arm, rest = picked.arm, found(robo.plan_place(blue, yaw=blue.yaw))
+    x, y, z = rest.position
     robo.execute_plan(found(robo.plan_path((x, y, z + ABOVE), rest.quat_xyzw, arm=arm)).plan)
     robo.press(force=FORCE, max_travel=ABOVE + 0.015, arm=arm)
-    robo.hold(0.2)
     robo.gripper(picked.width + 0.02, arm=arm)
     robo.adjust_eef((0.0, 0.0, 0.06), arm=arm)
 

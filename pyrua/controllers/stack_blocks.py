@@ -1,32 +1,57 @@
-"""Stack green on red and blue on green, on any robot: look, move the next block, and look again."""
+"""Stack green on red and blue on green, with or without depth, and end at home.
+
+It looks while the arms are out of the way, and builds from what it saw: one camera without depth cannot tell
+how high a stacked block is.
+"""
 
 import math
 from typing import Any
 
+from attrs import evolve
+
+from pyrua.errors import ToolError
 from pyrua.results import Box
 
 ORDER = ("red", "green", "blue")
-MOVES = 6
-IN_LINE = 0.009
+MISSES = 2  # how many grips may fail
 
 
 def run(robo: Any) -> None:
-    seen = robo.locate()
-    blocks = {color: robo.locate(color=color, sequence=seen.sequence).box for color in ORDER}
-    tower, arm = blocks["red"], None
-    for color in ORDER[1:]:
-        others = [
-            b
-            for b in (seen.box, *seen.others)
-            if b and all(math.dist(b.center, k.center) > 0.02 for k in blocks.values())
-        ]
-        block = blocks.pop(color)
-        del_ = [b for c, b in blocks.items() if c != "red"]
-        picked = robo.pick(block, obstacles=[tower, *others, *del_], sequence=seen.sequence, arm=arm)
-        arm = picked.arm
-        robo.place(tower, obstacles=[tower, *others, *del_], sequence=seen.sequence)
-        x, y, z = tower.center
-        tower = Box(
-            (x, y, z + block.size[2] / 2), (*tower.size[:2], tower.size[2] + block.size[2]), tower.yaw
-        )
+    sequence, blocks, others = survey(robo, ORDER)
+    tower, waiting, misses, last = blocks.pop("red"), list(ORDER[1:]), 0, None
+    while waiting:
+        block, (x, y, z) = blocks.pop(waiting[0]), tower.center
+        top, obstacles = (x, y, z + tower.size[2] / 2), [tower, *blocks.values(), *others]
+        picked = robo.pick(block, obstacles=obstacles, sequence=sequence, to=top)
+        if not picked.holding:
+            if (misses := misses + 1) > MISSES:
+                raise ToolError(picked.note)
+            robo.home()
+            sequence, blocks, _ = survey(robo, tuple(waiting))
+            continue
+        if last not in (None, picked.arm):
+            robo.home(last)
+        robo.place(top, obstacles=obstacles, sequence=sequence)
+        tower, last = raised(tower, block.size[2]), picked.arm
+        waiting.pop(0)
     robo.home()
+
+
+def survey(robo: Any, colors: tuple[str, ...]) -> tuple[int, dict[str, Box], list[Box]]:
+    """An observation's number, the blocks of some colours, and all else on the table."""
+    seen = robo.locate()
+    blocks = {color: robo.locate(color=color, sequence=seen.sequence).box for color in colors}
+    for color in colors:
+        if blocks[color] is None:
+            raise ToolError(f"no camera sees the {color} block")
+    others = [
+        thing
+        for thing in (seen.box, *seen.others)
+        if thing and all(math.dist(thing.center, each.center) > each.size[1] for each in blocks.values())
+    ]
+    return seen.sequence, blocks, others
+
+
+def raised(box: Box, height: float) -> Box:
+    (x, y, z), (length, width, before) = box.center, box.size
+    return evolve(box, center=(x, y, z + height / 2), size=(length, width, before + height))

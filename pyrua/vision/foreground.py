@@ -17,12 +17,17 @@ STRIDE, LEAST_SAMPLES = 8, 100
 def standing_out(frame: Frame, area: Area, robot: Pixels) -> Pixels:
     """255 on what is raised, or is not of the table's colour. With depth, a stain or a shadow is left out."""
     vivid = Paint(saturation=(VIVID, 255)).mask(frame.rgb)
-    unlike = _unlike_table(frame, area, robot, vivid)
-    return unlike if frame.depth is None else _raised(frame, frame.depth, area.center[2]) | (unlike & vivid)
+    region, like = _table(frame, area, robot, vivid)
+    if frame.depth is None:
+        return region & ~like
+    holes_in_table = like * (frame.depth == 0)
+    return np.asarray(
+        (_raised(frame, frame.depth, area.center[2]) & ~holes_in_table) | (region & ~like & vivid)
+    )
 
 
-def _unlike_table(frame: Frame, area: Area, robot: Pixels, vivid: Pixels) -> Pixels:
-    """The table's colour is the commonest in the work area, and a dull one if much of that is dull."""
+def _table(frame: Frame, area: Area, robot: Pixels, vivid: Pixels) -> tuple[Pixels, Pixels]:
+    """Masks of the work area and of its colour: the commonest there, and a dull one if much of it is dull."""
     rows, columns = np.indices(robot.shape)[:, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
     eye, rays = frame.pose[:3, 3], frame.rays(np.stack([columns, rows], axis=-1))
     spots = eye + rays * (area.center[2] - eye[2]) / np.minimum(rays[..., 2:], -1e-3)
@@ -31,13 +36,12 @@ def _unlike_table(frame: Frame, area: Area, robot: Pixels, vivid: Pixels) -> Pix
     dull = clear & (vivid[rows, columns] == 0)
     table = frame.rgb[rows, columns][dull if 5 * dull.sum() > clear.sum() else clear]
     if len(table) < LEAST_SAMPLES:
-        return np.zeros_like(robot)
+        return np.zeros_like(robot), np.zeros_like(robot)
     color = np.median(table, axis=0)
     spread = UNLIKE + 4 * np.median(np.abs(table - color), axis=0)
     region = cv2.resize(within.view(np.uint8) * 255, frame.camera.size, interpolation=cv2.INTER_NEAREST)
-    return np.asarray(region, np.uint8) & ~np.asarray(
-        cv2.inRange(frame.rgb, color - spread, color + spread), np.uint8
-    )
+    like = cv2.inRange(frame.rgb, color - spread, color + spread)
+    return np.asarray(region, np.uint8), np.asarray(like, np.uint8)
 
 
 def _raised(frame: Frame, depth: NDArray[np.float32], surface: float) -> Pixels:

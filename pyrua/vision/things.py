@@ -200,9 +200,13 @@ def _support(blobs: Sequence[Blob], lowest: float, surface: float) -> float:
 
 
 def _ends_at(blob: Blob, lowest: float) -> bool:
-    """Whether the camera has a clear view of the place just under a thing's lowest points."""
+    """Whether the camera has a clear view of the place just under a thing's lowest points.
+
+    A side that is seen at a slant may give no depth, so the place must also be outside the thing's outline.
+    """
     under = blob.points[blob.points[:, 2] < lowest + 0.003] - (0, 0, 0.008)
-    pixels, depths = blob.frame.project(under)
-    measured = depth_at(blob.frame, pixels)
-    clear = (measured > depths - 0.004)[measured > 0]
+    pixels, depths = blob.frame.project(under[:: -(-len(under) // 60) or 1])
+    measured, hull = depth_at(blob.frame, pixels), blob.hull.astype(np.int32)
+    outside = np.array([cv2.pointPolygonTest(hull, pixel, True) < -1.5 for pixel in pixels.tolist()], bool)
+    clear = (outside & (measured > depths - 0.004))[measured > 0]
     return len(clear) >= 5 and bool(clear.mean() > 0.5)
