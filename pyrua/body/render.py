@@ -118,8 +118,8 @@ def _first_hits(vertices: Array, faces: NDArray[np.integer], camera: Camera, str
     TriangleMesh(scene, vertices.astype(np.float32), faces.astype(np.int32))
     x, y = _slopes(camera, -(-width // stride) * stride + 1, -(-height // stride) * stride + 1)
     ahead = vertices[vertices[:, 2] > NEAR]
-    corners = ahead[:, :2] / ahead[:, 2:] * camera.focal + camera.center
-    corners = corners[((corners >= 0) & (corners < camera.size)).all(axis=1)].astype(int)
+    pixels = ahead[:, :2] / ahead[:, 2:] * camera.focal + camera.center
+    corners = pixels[((pixels >= 0) & (pixels < camera.size)).all(axis=1)].astype(int)
 
     hits = np.empty((len(y[::stride]), len(x[::stride])), np.int32)
     unsure = np.ones(hits.shape, bool)

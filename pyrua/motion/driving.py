@@ -24,7 +24,7 @@ MOST_TESTS = 150
 
 def wrapped(angle: ArrayLike) -> Array:
     """The same heading, from -pi to pi."""
-    return (np.asarray(angle, float) + np.pi) % (2 * np.pi) - np.pi
+    return np.asarray(np.add(angle, np.pi) % (2 * np.pi) - np.pi)
 
 
 def step_between(start: Array, end: Array) -> Array:

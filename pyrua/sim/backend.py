@@ -23,11 +23,11 @@ PERIOD = 0.02
 class SimBackend:
     """A `Backend` that is `Episodic`. Time passes only in `command`, and starts from 0 in each episode."""
 
-    def __init__(self, config: BackendConfig) -> None:
+    def __init__(self, config: BackendConfig, period: float = PERIOD) -> None:
         if config.sensors not in SENSORS:
             raise unknown("sensors", config.sensors, SENSORS)
         _check_seed(config.seed)
-        self.config = config
+        self.config, self.period = config, period
         self._fault = (
             None if config.fault is None else parse_fault(config.fault, config.cameras, config.sensors)
         )
@@ -42,7 +42,7 @@ class SimBackend:
 
     def connect(self) -> Timing:
         self.reset(self.config.seed)
-        return Timing(PERIOD, waits=not self.config.free_clock)
+        return Timing(self.period, waits=not self.config.free_clock)
 
     def reset(self, seed: int) -> None:
         from pyrua.sim.world import World
@@ -54,12 +54,13 @@ class SimBackend:
         else:
             scene = Layout(rng, config.body, config.cell).scene()
         self.close()
-        self._world = World(config.body, scene, PERIOD)
+        self._world = World(config.body, scene, self.period)
         pictured = evolve(config, seed=seed, task=None, visuals=dict(config.visuals))
-        self._studio = pickle.dumps(Studio(pictured, scene, self._fault))
+        self.studio = Studio(pictured, scene, self._fault)
+        self._packed = pickle.dumps(self.studio)
         self._odometry = Odometry(None if config.sensors == "ideal" else rng)
         self._velocities = np.zeros(config.body.space.size)
-        self._first = self._snapshot()
+        self._first = self.snapshot()
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
         world, arms = self.world, self.config.body.arms
@@ -68,7 +69,7 @@ class SimBackend:
             positions[world.drives.base] = self._odometry.pose
         grasping = world.grasping() if self.config.sensors == "ideal" else None
         return Observation(
-            time=world.ticks * PERIOD,
+            time=world.ticks * self.period,
             positions=tuple(positions.tolist()),
             velocities=tuple(self._velocities.tolist()),
             efforts=tuple(world.drives.efforts.tolist()),
@@ -77,20 +78,21 @@ class SimBackend:
         )
 
     def _images(self, cameras: Sequence[str]) -> Images:
-        known, now = [camera.name for camera in self.config.cameras], self._snapshot()
+        known, now = [camera.name for camera in self.config.cameras], self.snapshot()
         for name in cameras:
             if name not in known:
                 raise unknown("camera", name, known)
         return Images(
-            self._studio, {c: self._first if self._fault == Fault("frozen", c) else now for c in cameras}
+            self._packed, {c: self._first if self._fault == Fault("frozen", c) else now for c in cameras}
         )
 
-    def _snapshot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
+        """The true state, as far as pictures show it."""
         world = self.world
         moved = dict(zip(world.engine.joints, world.drives.joints.tolist(), strict=True))
         joints = tuple(moved.get(joint.name, 0.0) for joint in self.config.body.joints)
         base = tuple(world.drives.positions[world.drives.base].tolist()) or (0.0, 0.0, 0.0)
-        return Snapshot(world.ticks, world.ticks * PERIOD, joints, base, world.poses())
+        return Snapshot(world.ticks, world.ticks * self.period, joints, base, world.poses())
 
     def command(self, command: JointCommand) -> None:
         drives = self.world.drives
@@ -99,7 +101,7 @@ class SimBackend:
         moved = drives.positions - before
         if drives.base:
             moved[drives.base] = self._odometry.advance(before[drives.base], drives.positions[drives.base])
-        self._velocities = moved / PERIOD
+        self._velocities = moved / self.period
 
     def hold(self) -> None:
         """Nothing moves without a command, so the robot holds already."""

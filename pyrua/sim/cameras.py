@@ -71,28 +71,33 @@ class Studio:
             )
         return [(index, part) for index, visuals in enumerate(owners) for part in _merged(visuals)]
 
-    def photograph(self, camera: Camera, snapshot: Snapshot) -> Image:
-        kinematics, ideal = self._kinematics, self.config.sensors == "ideal"
+    def stage(self, camera: Camera, snapshot: Snapshot) -> tuple[list[Part], Array]:
+        """The parts that a camera may see, where they are in a snapshot, and its true pose (4, 4)."""
+        kinematics = self._kinematics
         links = kinematics.place_links(np.array([snapshot.joints]), planar(snapshot.base))[0]
         poses = [*links, *map(to_matrix, snapshot.items)]
-        hidden = {kinematics.links[name] for name in camera.hides}
-        shown = [(owner, part) for owner, part in self._parts if owner not in hidden]
         view: Array = to_matrix(camera.pose)
         if camera.link:
             view = links[kinematics.links[camera.link]] @ view
-        if not ideal:
+        if self.config.sensors != "ideal":
             view = view @ sensors.calibration_error(self._rng(f"calibration of {camera.name}"))
-        picture = render(
-            [evolve(part, pose=poses[owner]) for owner, part in shown], camera, view, self._light
-        )
+        return [evolve(part, pose=poses[owner]) for owner, part in self._shown(camera)], view
 
+    def _shown(self, camera: Camera) -> list[tuple[int, Part]]:
+        hidden = {self._kinematics.links[name] for name in camera.hides}
+        return [(owner, part) for owner, part in self._parts if owner not in hidden]
+
+    def photograph(self, camera: Camera, snapshot: Snapshot) -> Image:
+        (parts, view), ideal = self.stage(camera, snapshot), self.config.sensors == "ideal"
+        picture = render(parts, camera, view, self._light)
         rng = self._rng(f"noise of {camera.name}", snapshot.tick)
         rgb, depth = picture.rgb if ideal else sensors.noisy_rgb(picture.rgb, rng), picture.depth
         if not camera.depth or self.config.sensors == "rgb":
             return Image(rgb, None, snapshot.time)
         if not ideal:
-            shares = [ROBOT_DEPTH_VALID] * len(links) + [item.depth_valid for item in self.scene.items]
-            valid = np.array([*(shares[owner] for owner, _ in shown), 0], np.float32)
+            shares = [ROBOT_DEPTH_VALID] * len(self.config.body.links)
+            shares += [item.depth_valid for item in self.scene.items]
+            valid = np.array([*(shares[owner] for owner, _ in self._shown(camera)), 0], np.float32)
             depth = sensors.noisy_depth(depth, valid.take(picture.part), rng)
         if self.fault == sensors.Fault("depth-offset", camera.name):
             depth[depth > 0] += sensors.DEPTH_OFFSET

@@ -76,7 +76,7 @@ class Drives:
             wheels = [engine.joints.index(name) for name in body.base.channels]
             self._limits[wheels] = BASE_PUSH * sum(s.mass for s in segments) * np.array([1, 1, 0.3])
         self.measure()
-        self._base_target = self.positions[self.base]
+        self._base_target: Array = self.positions[self.base]
 
     def measure(self) -> None:
         self.joints, motors = self._engine.joint_states()

@@ -1,8 +1,11 @@
-"""The physics engine. No other module imports PyBullet, and none of its types leave this one."""
+"""The physics engine, and two of its stock queries as baselines for `pyrua bench`.
+
+No other module imports PyBullet, and none of its types leave this one.
+"""
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyrua.motion.transforms import Array, to_pose
+from pyrua.body.render import Part
+from pyrua.motion.transforms import Array, apply, inverse, to_pose
 from pyrua.sim.model import Segment, item_segments, write_urdf
 from pyrua.sim.scene import Item
-from pyrua.specs import Pose
+from pyrua.specs import Camera, Pose
 
 
 @contextmanager
@@ -34,9 +38,8 @@ with _silence():
     import pybullet as pb
 
 STEP = 0.004
-ITERATIONS = (
-    200  # the solver stops sooner, unless a hand squeezes something light; with 50 that sinks in 3 mm
-)
+# The solver stops sooner, unless a hand squeezes something light. With 50 iterations that sinks in by 3 mm.
+ITERATIONS = 200
 RECOVERY = 0.4  # the share of an overlap that is undone in a step
 ROBOT_FRICTION = 1.5  # the engine multiplies the coefficients of two surfaces
 CONTACT_DAMPING = 20.0
@@ -59,7 +62,7 @@ class Engine:
     """
 
     def __init__(self, robot: list[Segment], positions: Mapping[str, float], period: float) -> None:
-        self._id, self._steps = pb.connect(pb.DIRECT), round(period / STEP)
+        self._id, self._steps = pb.connect(pb.DIRECT), max(round(period / STEP), 1)
         pb.setGravity(0, 0, -9.81, physicsClientId=self._id)
         pb.setPhysicsEngineParameter(
             fixedTimeStep=period,
@@ -75,8 +78,7 @@ class Engine:
         )
         self._robot = self._load(robot, Pose(), fixed=True)
         self._links = list(range(len(robot) - 1))
-        numbers = [pb.getJointInfo(self._robot, link, physicsClientId=self._id)[1] for link in self._links]
-        segments = [robot[int(number)] for number in numbers]
+        segments = _in_engine_order(robot, self._robot, self._id)
         self._segments = [segment.name for segment in segments] + [robot[0].name]
         self.joints = [segment.joint.name for segment in segments if segment.joint]
         self._items: dict[str, tuple[int, int]] = {}
@@ -226,3 +228,74 @@ class Engine:
 
     def close(self) -> None:
         pb.disconnect(physicsClientId=self._id)
+
+
+class Probe:
+    """PyBullet's collision query, of a robot against itself and "the table", but for the `ignored` pairs."""
+
+    def __init__(self, robot: list[Segment], table_z: float, ignored: Iterable[tuple[str, str]]) -> None:
+        self._id = pb.connect(pb.DIRECT)
+        flags = pb.URDF_USE_SELF_COLLISION | pb.URDF_USE_IMPLICIT_CYLINDER | pb.URDF_IGNORE_VISUAL_SHAPES
+        with TemporaryDirectory() as folder:
+            path = str(write_urdf(robot, Path(folder)))
+            self._robot = pb.loadURDF(path, useFixedBase=True, flags=flags, physicsClientId=self._id)
+        slab = pb.createCollisionShape(pb.GEOM_BOX, halfExtents=(5, 5, 0.1), physicsClientId=self._id)
+        table = pb.createMultiBody(0, slab, basePosition=(0, 0, table_z - 0.1), physicsClientId=self._id)
+        self._links = list(range(len(robot) - 1))
+        segments = _in_engine_order(robot, self._robot, self._id)
+        self.joints = [segment.joint.name for segment in segments if segment.joint]
+        parts = {"the table": (table, -1), robot[0].name: (self._robot, -1)}
+        parts |= {segment.name: (self._robot, link) for link, segment in enumerate(segments)}
+        for names in ignored:
+            (first, a), (second, b) = (parts[name] for name in names)
+            pb.setCollisionFilterPair(first, second, a, b, 0, physicsClientId=self._id)
+
+    def collides(self, positions: Iterable[float]) -> bool:
+        """Whether anything overlaps, with a position for each of `joints`."""
+        values = [[position] for position in positions]
+        pb.resetJointStatesMultiDof(self._robot, self._links, values, physicsClientId=self._id)
+        pb.performCollisionDetection(physicsClientId=self._id)
+        return any(point[8] < 0 for point in pb.getContactPoints(physicsClientId=self._id))
+
+    def close(self) -> None:
+        pb.disconnect(physicsClientId=self._id)
+
+
+class StockRenderer:
+    """PyBullet's own `getCameraImage`, with no GL, no shadows and no segmentation."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._id = pb.connect(pb.DIRECT)
+        for part in parts:
+            shape = pb.createVisualShape(
+                pb.GEOM_MESH,
+                vertices=apply(part.pose, part.vertices).tolist(),
+                indices=part.faces.ravel().tolist(),
+                rgbaColor=(*part.color, 1),
+                physicsClientId=self._id,
+            )
+            pb.createMultiBody(baseVisualShapeIndex=shape, physicsClientId=self._id)
+
+    def picture(self, camera: Camera, pose: Array) -> Array:
+        """Draws colour and depth from `pose` (4, 4), and returns the colours (height, width, 4)."""
+        width, height = camera.size
+        field = np.degrees(2 * np.arctan(height / 2 / camera.focal[1]))
+        _, _, colors, _, _ = pb.getCameraImage(
+            width,
+            height,
+            (np.diag([1, -1, -1, 1]) @ inverse(pose)).T.ravel().tolist(),
+            pb.computeProjectionMatrixFOV(field, width / height, 0.02, 20.0),
+            flags=pb.ER_NO_SEGMENTATION_MASK,
+            renderer=pb.ER_TINY_RENDERER,
+            physicsClientId=self._id,
+        )
+        return np.reshape(colors, (height, width, 4))
+
+    def close(self) -> None:
+        pb.disconnect(physicsClientId=self._id)
+
+
+def _in_engine_order(segments: list[Segment], body: int, client: int) -> list[Segment]:
+    """All segments but the root, in the order of a loaded body's links."""
+    links = range(len(segments) - 1)
+    return [segments[int(pb.getJointInfo(body, link, physicsClientId=client)[1])] for link in links]

@@ -124,7 +124,7 @@ def _check_names(spec: SceneFile) -> None:
         if (goal.on is None) == (goal.inside is None):
             raise ValueError(f"the goal for {goal.object!r} needs exactly one of: on, inside")
         others = [name for name in names if name != goal.object] + ["table"] * (goal.on is not None)
-        for name, choices in (goal.object, names), (goal.on or goal.inside, others):
+        for name, choices in (goal.object, names), (str(goal.on or goal.inside), others):
             if name not in choices:
                 raise unknown("object in a goal:", name, choices)
 

@@ -101,7 +101,7 @@ def _slide(shift: Array) -> Array:
 def _swing(handle: Box, outward: Array, hinge: Array, angle: float) -> Array:
     spoke = (handle.center - hinge) * (1, 1, 0)
     turn = angle * np.sign(np.cross(UP, spoke) @ outward) * UP
-    turns = rotation(np.linspace(0, turn, int(abs(angle) * max(np.linalg.norm(spoke), 0.2) / STEP) + 2)[1:])
+    turns = rotation(np.linspace(0, turn, int(abs(angle) * max(math.hypot(*spoke), 0.2) / STEP) + 2)[1:])
     return transform(hinge - turns @ hinge, turns)
 
 
