@@ -1,0 +1,84 @@
+"""A device's side of the process boundary, which leaves the robot safe however its caller ends."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pyrua.contract import Grip, Values
+from pyrua.errors import PyruaError
+from pyrua.hardware.device import Device, Reading
+from pyrua.hardware.process import Diagnosis
+from pyrua.specs import Body
+
+UNANSWERED = 0.1  # radians that targets may travel while not one reading changes in its last digit
+
+
+class Attendant:
+    """Remembers whether its device is enabled or being guided, and notices reports that have frozen."""
+
+    def __init__(self, device: Device, body: Body) -> None:
+        self.device, self.body, self.label, self.install = device, body, device.label, device.install
+        units = {channel.name: channel.unit for channel in body.space.channels}
+        self._joints = [index for index, name in enumerate(device.channels) if units[name] == "rad"]
+        self._enabled = self._guided = False
+        self._pose: list[float] = []
+        self._sent: Values = ()
+        self._sent_at_pose: Values = ()
+
+    def connect(self) -> None:
+        self.device.connect()
+
+    def calibrated(self, body: Body) -> Body:
+        return self.device.calibrated(body)
+
+    def examine(self, body: Body) -> Iterator[Diagnosis]:
+        return self.device.examine(body)
+
+    def read(self) -> Reading:
+        reading = self.device.read()
+        if len(reading.positions) != len(self.device.channels) or not sum(map(abs, reading.positions)) < 1e9:
+            raise PyruaError(
+                f"{self.label} reported {reading.positions} for {', '.join(self.device.channels)}"
+            )
+        pose = [reading.positions[index] for index in self._joints]
+        if pose != self._pose or not self._sent_at_pose:
+            self._pose, self._sent_at_pose = pose, self._sent
+        elif any(abs(self._sent[i] - self._sent_at_pose[i]) > UNANSWERED for i in self._joints):
+            raise PyruaError(
+                f"{self.label} reports exactly the same pose while it is told to move: its reports are "
+                "frozen, or its motors are off"
+            )
+        return reading
+
+    def enable(self) -> None:
+        if self._guided:
+            raise PyruaError(f"{self.label} is being guided by hand; end that first")
+        self.device.enable()
+        self._enabled, self._sent, self._sent_at_pose = True, (), ()
+
+    def send(self, values: Values, grip: Grip) -> None:
+        self.device.send(values, grip)
+        self._sent = values
+
+    def hold(self) -> None:
+        if self._guided:
+            self.guide(False)
+        elif self._enabled:
+            self.device.hold()
+
+    def recover(self) -> None:
+        self.device.recover()
+        self._guided, self._sent, self._sent_at_pose = False, (), ()
+
+    def guide(self, on: bool) -> None:
+        self.device.guide(on)
+        self._guided, self._sent, self._sent_at_pose = on, (), ()
+
+    def park(self) -> None:
+        if self._enabled:
+            self.device.park()
+            self._sent, self._sent_at_pose = (), ()
+
+    def close(self) -> None:
+        for step in self.hold, self.park, self.device.close:
+            with suppress(Exception):  # over a dead link one step fails, and the next may not
+                step()

@@ -1,0 +1,181 @@
+"""The backend `hardware`: a driver's devices and the cell's cameras, each in a process of its own."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyrua.cameras.bank import Bank
+from pyrua.contract import JointCommand, Observation, Timing
+from pyrua.errors import PyruaError, unknown
+from pyrua.hardware.attendant import Attendant
+from pyrua.hardware.device import Device, Driver, Reading
+from pyrua.hardware.process import Child
+from pyrua.hardware.tables import read_table
+from pyrua.hookspecs import BackendConfig
+from pyrua.motion.transforms import Array
+from pyrua.registry import get_adapter
+from pyrua.specs import Body, Camera
+
+SPEED_WINDOW = 0.08  # seconds over which velocities are measured, which bridges a slow gripper's readings
+
+
+def read_driver(config: BackendConfig) -> Driver:
+    """The driver that [hardware] names, with its keys checked."""
+    drivers = get_adapter(config.body.name, config.body.variant).drivers
+    keys = {key: value for key, value in config.options.items() if key != "cameras"}
+    if "driver" not in keys:
+        raise PyruaError(
+            f"hardware needs a cell file whose [hardware] names a driver ({', '.join(drivers)}). Write one "
+            f"with `pyrua cell template --robot {config.body.name}`, and give it as --cell"
+        )
+    try:
+        if str(name := keys.pop("driver")) not in drivers:
+            raise unknown("driver in [hardware]:", name, drivers)
+        driver: Driver = read_table(keys, drivers[name], "[hardware]")
+    except ValueError as error:
+        raise PyruaError(f"cannot use the cell file: {error}") from None
+    return driver
+
+
+class HardwareBackend:
+    """A fault raises from `command`, and `observe` goes on for as long as every joint can be measured."""
+
+    def __init__(self, config: BackendConfig) -> None:
+        self.body, self._devices = config.body, read_driver(config).devices(config)
+        self._cameras = Bank(config)
+        self._columns = [self.body.space.indices(device.channels) for device in self._devices]
+        served = [name for device in self._devices for name in device.channels]
+        if sorted(served) != sorted(self.body.space.names):
+            raise PyruaError(
+                f"this driver moves {', '.join(served)}, but the body has {', '.join(self.body.space.names)}"
+            )
+        self.device = self._devices[0].label
+        self.unramped = tuple(name for device in self._devices for name in device.unramped)
+        self._children: dict[Device, Child] = {}
+        self._unreadable: dict[Device, str] = {}
+        self._history: deque[tuple[float, Array]] = deque()
+        self._enabled = False
+
+    def connect(self) -> Timing:
+        try:
+            for device in self._devices:
+                self._start(device)
+                self.body = self._children[device].call("calibrated", self.body, within=device.patience)
+            self._cameras.open()
+            self._watch()
+        except BaseException:
+            self.close()
+            raise
+        return Timing(min(device.period for device in self._devices), waits=False)
+
+    def model(self) -> tuple[Body, tuple[Camera, ...]]:
+        """The body with the arms' own calibration, and the cameras with their own lenses."""
+        return self.body, self._cameras.models
+
+    def observe(self, cameras: Sequence[str] = ()) -> Observation:
+        for why in self._unreadable.values():
+            raise PyruaError(why)
+        readings: list[Reading] = self._all("read")
+        now, (positions, efforts) = time.monotonic(), np.zeros((2, self.body.space.size))
+        for columns, reading in zip(self._columns, readings, strict=True):
+            positions[columns], efforts[columns] = reading.positions, reading.efforts or 0.0
+        return Observation(
+            now,
+            tuple(positions.tolist()),
+            tuple(self._velocities(now, positions).tolist()),
+            tuple(efforts.tolist()) if readings[0].efforts else None,
+            {arm.name: None for arm in self.body.arms}
+            | {k: v for r in readings for k, v in r.grasped.items()},
+            self._cameras.frames(cameras, now) if cameras else {},
+        )
+
+    def command(self, command: JointCommand) -> None:
+        if len(command.values) != self.body.space.size or not all(map(math.isfinite, command.values)):
+            raise ValueError(f"a command is {self.body.space.size} finite values, not {command.values}")
+        for why in self._unreadable.values():
+            raise PyruaError(why)
+        self._cameras.check()
+        if not self._enabled:
+            self.enable()
+        shares = [(tuple(command.values[i] for i in columns), command.grip) for columns in self._columns]
+        self._all("send", shares)
+
+    def hold(self) -> None:
+        self._all("hold")
+
+    def enable(self) -> None:
+        self._all("enable")
+        self._enabled = True
+
+    def guide(self, on: bool) -> None:
+        """Only the first device is guided: the arm, and not a hand that it carries."""
+        self._enabled, device = False, self._devices[0]
+        self._children[device].call("guide", on, within=device.patience)
+
+    def park(self) -> None:
+        self._all("park")
+
+    def recover(self) -> None:
+        """Connects again to whatever was lost, and clears faults."""
+        self._enabled = False
+        for device in self._devices:
+            if device in self._unreadable or self._children[device].lost:
+                self._children[device].close(device.patience)
+                self._unreadable[device] = f"{device.label} is not connected"
+                self._start(device)
+                del self._unreadable[device]
+        self._all("recover")
+        self._cameras.open()
+        self._watch()
+
+    def close(self) -> None:
+        for child in self._children.values():
+            child.hang_up()
+        for device, child in self._children.items():
+            child.close(device.patience)
+        self._cameras.close()
+
+    def _start(self, device: Device) -> None:
+        self._children[device] = Child(Attendant(device, self.body))
+        self._children[device].call("connect", within=device.patience)
+
+    def _watch(self) -> None:
+        """Measures for long enough to know the velocities."""
+        self._history.clear()
+        self.observe()
+        time.sleep(SPEED_WINDOW)
+
+    def _all(self, method: str, shares: Sequence[tuple[Any, ...]] = ()) -> list[Any]:
+        """Calls every device at once. One that fails keeps the call from no other, and then raises."""
+        for index, child in enumerate(self._children.values()):
+            child.ask(method, *(shares[index] if shares else ()))
+        failures: list[str] = []
+        answers = list(self._answers(method, failures))
+        if failures:
+            raise PyruaError("; ".join(failures))
+        return answers
+
+    def _answers(self, method: str, failures: list[str]) -> Iterator[Any]:
+        for device, child in self._children.items():
+            try:
+                yield child.answer(device.deadline if method in ("read", "send", "hold") else device.patience)
+            except PyruaError as error:
+                failures.append(str(error))
+                if method == "read":  # asking again would stall every period
+                    self._unreadable[device] = str(error)
+
+    def _velocities(self, now: float, positions: Array) -> Array:
+        history = self._history
+        while len(history) > 1 and now - history[1][0] >= SPEED_WINDOW:
+            history.popleft()
+        history.append((now, positions))
+        velocities = (positions - history[0][1]) / max(now - history[0][0], SPEED_WINDOW)
+        if self.body.base:
+            x, y, yaw = self.body.space.indices(self.body.base.channels)
+            ahead = complex(velocities[x], velocities[y]) * np.exp(-1j * positions[yaw])
+            velocities[[x, y]] = ahead.real, ahead.imag
+        return np.asarray(velocities)

@@ -1,0 +1,254 @@
+"""The cell file: one lab's robot, cameras, surroundings and limits, in TOML."""
+
+import json
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import numpy as np
+from attrs import evolve
+from msgspec import Meta
+
+from pyrua.calibration.file import calibrated, read_calibration
+from pyrua.errors import PyruaError, unknown
+from pyrua.hardware.tables import Position, Rpy, Table, about, read_table
+from pyrua.hookspecs import BackendConfig
+from pyrua.motion.transforms import to_matrix, to_pose, vec3
+from pyrua.specs import Area, Body, Camera, Cell, Pose, Shape, Visual
+
+if TYPE_CHECKING:
+    from pyrua.registry import RobotAdapter
+
+FORMAT = 1
+MOST_BYTES, MOST_SHAPES, MOST_CAMERAS = 2**18, 100, 16
+SLOW = {"joint_speed": 0.4, "joint_acceleration": 2.0, "tool_speed": 0.1, "base_acceleration": 0.3}
+LONGEST_ATTACHMENT = 1.0
+GREY = (0.45, 0.45, 0.48)
+
+Length = Annotated[float, Meta(gt=0, le=5)]
+Offset = Annotated[float, Meta(ge=-0.5, le=0.5)]
+Pixels = Annotated[int, Meta(ge=16, le=4096)]
+Tables = Annotated[list[dict[str, Any]], Meta(max_length=MOST_SHAPES)]
+
+
+class Limits(Table):
+    table_z: Annotated[
+        Annotated[float, Meta(ge=-2, le=2)] | None,
+        about(
+            "The height of the table in metres; of the floor, for a mobile robot. Only fingers may touch it."
+        ),
+    ] = None
+    box_min: Annotated[Position | None, about("The low corner of the tool centre's box, in metres.")] = None
+    box_max: Annotated[Position | None, about("The high corner of that box, in metres.")] = None
+    work_center: Annotated[Position | None, about("The middle of the work surface, in metres.")] = None
+    work_size: Annotated[tuple[Length, Length] | None, about("Its extent along x and y, in metres.")] = None
+    joint_speed: Annotated[
+        Annotated[float, Meta(ge=0.01, le=3.2)] | None, about("The top joint speed, in radians a second.")
+    ] = None
+    joint_acceleration: Annotated[
+        Annotated[float, Meta(ge=0.05, le=20)] | None, about("The top joint acceleration, in rad/s^2.")
+    ] = None
+    tool_speed: Annotated[
+        Annotated[float, Meta(ge=0.005, le=1)] | None, about("The tool's top speed, in metres a second.")
+    ] = None
+    base_acceleration: Annotated[
+        Annotated[float, Meta(ge=0.05, le=3)] | None, about("A mobile base's top acceleration, in m/s^2.")
+    ] = None
+
+
+class Solid(Table):
+    """A keep-out in the world, or an attachment on a link."""
+
+    box: Annotated[
+        tuple[Length, Length, Length] | None, about("A box: its sides in metres.", (0.05, 0.05, 0.05))
+    ] = None
+    cylinder: Annotated[
+        tuple[Length, Length] | None,
+        about("Or a cylinder: diameter and length along z, in metres.", (0.05, 0.1)),
+    ] = None
+    position: Annotated[Position, about("Its centre, in metres.")] = (0.0, 0.0, 0.0)
+    rpy: Annotated[Rpy, about("Its roll, pitch and yaw, in radians.")] = (0.0, 0.0, 0.0)
+
+
+class Attachment(Solid, kw_only=True):
+    link: Annotated[str, about("The link that carries it, in whose frame its position is.")]
+
+
+class Tool(Table):
+    offset: Annotated[
+        tuple[Offset, Offset, Offset],
+        about("From the robot's own tool frame to yours, in metres: z is along the approach."),
+    ] = (0.0, 0.0, 0.0)
+    rpy: Annotated[Rpy, about("Its roll, pitch and yaw in that frame, in radians.")] = (0.0, 0.0, 0.0)
+
+
+class Placement(Table):
+    """What any camera takes. Its other keys are its driver's."""
+
+    link: Annotated[str | None, about('The link that carries it, or "world" for one on a stand.')] = None
+    position: Annotated[Position | None, about("Roughly where it is, in metres, until calibrated.")] = None
+    rpy: Annotated[Rpy | None, about("Its roll, pitch and yaw in radians: x right, y down, z ahead.")] = None
+    looks_at: Annotated[Position | None, about("Or the point that it faces, upright, in metres.")] = None
+    size: Annotated[tuple[Pixels, Pixels] | None, about("Width and height, in pixels.")] = None
+
+
+class CellFile(Table, kw_only=True):
+    format: int
+    robot: Annotated[str, about("The robot's name, from `pyrua robots list`.")]
+    variant: str | None = None
+    calibration: Annotated[str, about("A file name.", pattern=r"^[^\x00]{1,255}\Z")] = "calibration.json"
+    hardware: dict[str, Any] = msgspec.field(default_factory=dict)
+    limits: dict[str, Any] = msgspec.field(default_factory=dict)
+    tools: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
+    cameras: Annotated[
+        dict[Annotated[str, Meta(pattern=r"^[A-Za-z][\w-]{0,39}\Z")], dict[str, Any]],
+        about("Each is a table [cameras.NAME], named with letters, digits and _.", max_length=MOST_CAMERAS),
+    ] = msgspec.field(default_factory=dict)
+    keep_out: Annotated[Tables, about("Each is a table [[keep_out]].")] = msgspec.field(default_factory=list)
+    attachment: Annotated[Tables, about("Each is a table [[attachment]].")] = msgspec.field(
+        default_factory=list
+    )
+
+
+def load_cell(path: Path, adapter: "RobotAdapter") -> BackendConfig:
+    """A robot in its cell. `options` are the keys of [hardware] and, under "cameras", each camera's own."""
+    spec = read_cell(path)
+    with _blaming(path):
+        if (spec.robot, spec.variant) != (adapter.name, adapter.variant):
+            raise ValueError(
+                f"it is for robot {spec.robot!r} with variant {spec.variant!r}, not for "
+                f"{adapter.name!r} with variant {adapter.variant!r}"
+            )
+        if "cameras" in spec.hardware:
+            raise ValueError("cameras go in tables of their own, [cameras.NAME], not under [hardware]")
+        body, visuals = _equipped(spec, adapter)
+        cameras = tuple(_camera(name, values, adapter) for name, values in spec.cameras.items())
+        if (saved := calibration_path(path)).exists():
+            if (calibration := read_calibration(saved)).robot != adapter.name:
+                raise ValueError(f"{saved} is a calibration of {calibration.robot}, not of {adapter.name}")
+            cameras = calibrated(cameras, calibration)
+        shared = Placement.__struct_fields__
+        own = {
+            name: {k: v for k, v in each.items() if k not in shared} for name, each in spec.cameras.items()
+        }
+        options = spec.hardware | ({"cameras": own} if own else {})
+        return BackendConfig(body, visuals, cameras, _cell(spec, adapter), options=options)
+
+
+def read_cell(path: Path) -> CellFile:
+    with _blaming(path):
+        if not path.is_file():
+            raise ValueError("there is no such file; `pyrua cell template` writes one to fill in")
+        if path.stat().st_size > MOST_BYTES:
+            raise ValueError(f"it is larger than {MOST_BYTES:,} bytes")
+        data = path.read_bytes()
+        values = tomllib.loads(data.decode(json.detect_encoding(data)))
+        if values.get("format") != FORMAT:
+            raise ValueError(
+                f"its format is {values.get('format')!r:.40}; this pyrua reads `format = {FORMAT}`"
+            )
+        return read_table(values, CellFile, "the top level")
+
+
+def calibration_path(path: Path) -> Path:
+    """Where a cell file's calibration is, or is to be written."""
+    return path.parent / read_cell(path).calibration
+
+
+def slow(cell: Cell) -> Cell:
+    """A cell with the speeds that hold until a cell file raises them."""
+    speeds: dict[str, Any] = {name: min(most, getattr(cell, name)) for name, most in SLOW.items()}
+    return evolve(cell, **speeds)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise PyruaError(f"cannot use the cell file {path}: its values are nested too deeply") from None
+    except (OSError, ValueError) as error:
+        raise PyruaError(f"cannot use the cell file {path}: {error}") from None
+
+
+def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
+    limits, cell = read_table(spec.limits, Limits, "[limits]"), slow(adapter.cell)
+    table_z = cell.table_z if limits.table_z is None else limits.table_z
+    rise = np.array([0, 0, table_z - cell.table_z])  # the box's floor and the work area follow the table
+    low, high = limits.box_min or vec3(cell.box_min + rise), limits.box_max or cell.box_max
+    if not np.less(low, high).all():
+        raise ValueError(f"in [limits], box_min {list(low)} must be below box_max {list(high)} on every axis")
+    area = Area(
+        limits.work_center or vec3(cell.work_area.center + rise), limits.work_size or cell.work_area.size
+    )
+    keep_outs = [
+        _shape(read_table(values, Solid, f"[[keep_out]] number {number}"), f"[[keep_out]] number {number}")
+        for number, values in enumerate(spec.keep_out, 1)
+    ]
+    speeds = {name: getattr(limits, name) or getattr(cell, name) for name in SLOW}
+    return Cell(low, high, area, table_z, (*cell.keep_outs, *keep_outs), **speeds)
+
+
+def _shape(solid: Solid, where: str) -> Shape:
+    pose = Pose.from_rpy(solid.position, solid.rpy)
+    if solid.box and not solid.cylinder:
+        return Shape("box", solid.box, pose)
+    if solid.cylinder and not solid.box:
+        return Shape("cylinder", (solid.cylinder[0], *solid.cylinder), pose)
+    raise ValueError(f"{where} needs exactly one of: box, cylinder")
+
+
+def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, tuple[Visual, ...]]]:
+    """The body with its attachments and tool offsets, and how it then looks."""
+    body, visuals = adapter.body, dict(adapter.visuals)
+    links, arms = {link.name: link for link in body.links}, {arm.name: arm for arm in body.arms}
+    for number, values in enumerate(spec.attachment, 1):
+        attached = read_table(values, Attachment, where := f"[[attachment]] number {number}")
+        if (name := attached.link) not in links:
+            raise unknown(f"link in {where}:", name, links)
+        shape = _shape(attached, where)
+        if np.abs([*shape.size, *attached.position]).max() > LONGEST_ATTACHMENT:
+            raise ValueError(
+                f"{where} has a size or position over {LONGEST_ATTACHMENT:g} m; give them in metres"
+            )
+        links[name] = evolve(links[name], shapes=(*links[name].shapes, shape))
+        visuals[name] = (*visuals.get(name, ()), Visual(shape, GREY))
+    for name, values in spec.tools.items():
+        if name not in arms:
+            raise unknown("arm in [tools]:", name, arms)
+        tool = read_table(values, Tool, f"[tools.{name}]")
+        moved = to_matrix(arms[name].tool) @ to_matrix(Pose.from_rpy(tool.offset, tool.rpy))
+        arms[name] = evolve(arms[name], tool=to_pose(moved))
+    return evolve(body, links=tuple(links.values()), arms=tuple(arms.values())), visuals
+
+
+def _camera(name: str, values: dict[str, Any], adapter: "RobotAdapter") -> Camera:
+    """One of the robot's own cameras, as far as the file does not say otherwise, or a new one."""
+    where, known = f"[cameras.{name}]", {camera.name: camera for camera in adapter.cameras}
+    given = read_table(
+        {k: v for k, v in values.items() if k in Placement.__struct_fields__}, Placement, where
+    )
+    if name in ("joints", "tracks", "observations"):
+        raise ValueError(f"{where}: that name is taken by a folder of perception/; choose another")
+    links = ["world", *(link.name for link in adapter.body.links)]
+    if given.link is not None and given.link not in links:
+        raise unknown(f"link in {where}:", given.link, links)
+    camera = known.get(name, Camera(name, None, Pose()))
+    link = camera.link if given.link is None else None if given.link == "world" else given.link
+    if given.position and given.rpy and not given.looks_at:
+        camera = evolve(camera, link=link, pose=Pose.from_rpy(given.position, given.rpy))
+    elif given.position and given.looks_at and not given.rpy:
+        camera = evolve(camera, link=link, pose=Pose.looking_at(given.position, given.looks_at))
+    elif given.position or given.rpy or given.looks_at or name not in known or link != camera.link:
+        raise ValueError(
+            f"{where} needs a position with one of rpy and looks_at. These cameras have a pose already, "
+            f"where the robot's plugin puts them: {', '.join(known) or '(none)'}"
+        )
+    if given.size is None:
+        return camera
+    (width, height), scale = given.size, given.size[0] / camera.size[0]
+    focal = camera.focal[0] * scale, camera.focal[1] * scale
+    return evolve(camera, size=given.size, focal=focal, center=((width - 1) / 2, (height - 1) / 2))

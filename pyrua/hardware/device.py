@@ -1,0 +1,99 @@
+"""What a plugin writes to reach a real robot: a `Driver`, and the `Device`s that it makes."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from pyrua.contract import Grip, Values
+from pyrua.errors import PyruaError
+from pyrua.hardware.process import Diagnosis
+from pyrua.hardware.tables import Table
+from pyrua.hookspecs import BackendConfig
+from pyrua.specs import Body
+
+if TYPE_CHECKING:
+    from pyrua.hardware.rehearsal import Emulator, Stage
+
+
+@frozen
+class Reading:
+    """A device as measured now, with one value for each of its channels, as in an `Observation`."""
+
+    positions: Values
+    efforts: Values | None = None
+    grasped: dict[str, bool | None] = field(factory=dict)
+
+
+class Device:
+    """One connection through a vendor's SDK, for some of a robot's `channels`.
+
+    It is made in the evaluator and pickled to a process of its own, where every method runs under a
+    deadline: import the SDK in `connect`. Raise PyruaError with the cause and the cure. The gate has checked
+    every value, so a device holds no safety logic.
+
+    `label` names it in messages, with its address. `unramped` channels cannot be streamed to, and get the
+    end of each ramp at once. `install` says how to get the SDK.
+    """
+
+    period = 0.02
+    deadline = 2.0  # seconds for `read`, `send` and `hold`
+    patience = 30.0  # seconds for the rest
+    unramped: tuple[str, ...] = ()
+    install = "install it"
+
+    def __init__(self, label: str, channels: Sequence[str]) -> None:
+        self.label, self.channels = label, tuple(channels)
+
+    def connect(self) -> None:
+        """Opens the link. It moves nothing, and clears no fault."""
+        raise NotImplementedError
+
+    def read(self) -> Reading:
+        """Raises only when the device cannot be measured. Any other fault is for `enable` and `send`."""
+        raise NotImplementedError
+
+    def enable(self) -> None:
+        """Gets ready to follow `send`, from the pose that it is in."""
+
+    def send(self, values: Values, grip: Grip) -> None:
+        """Targets for one period. A `grip` setting of None keeps the one before."""
+        raise NotImplementedError
+
+    def hold(self) -> None:
+        """Stops now and keeps the grip. A later `send` must work. It is called only once enabled."""
+        raise NotImplementedError
+
+    def recover(self) -> None:
+        """Clears the faults that software may, and weakens no safety setting. `enable` follows."""
+
+    def guide(self, on: bool) -> None:
+        """Lets a person move the arm by hand, or ends that. `enable` follows."""
+        raise PyruaError(f"{self.label} cannot be guided by hand")
+
+    def park(self) -> None:
+        """Lowers an arm that would sink on `close`. It is called only once enabled."""
+
+    def close(self) -> None:
+        """Ends the link, and leaves the device holding. It follows a `connect` that failed, too."""
+
+    def calibrated(self, body: Body) -> Body:
+        """The body, with what this very device knows of its own geometry."""
+        return body
+
+    def examine(self, body: Body) -> Iterator[Diagnosis]:
+        """What `pyrua doctor` should say of a device that is connected, such as its firmware."""
+        yield from ()
+
+
+class Driver(Table):
+    """A way to reach a robot. Its fields are the keys of [hardware] in a cell file."""
+
+    def devices(self, config: BackendConfig) -> Sequence[Device]:
+        """Devices that have each of the body's channels between them, once. Nothing connects yet."""
+        raise NotImplementedError
+
+    @classmethod
+    def emulator(cls, stage: "Stage") -> "Emulator | None":
+        """A stand-in for the robot's controller on loopback, for `pyrua rehearse`."""
+        return None

@@ -1,0 +1,124 @@
+"""An object in a process of its own, called under deadlines.
+
+Vendors' SDKs print, change global state, crash and block for good; here none of that reaches the caller.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any, Literal
+
+from attrs import frozen
+
+from pyrua.errors import PyruaError
+
+MAIN = "import sys; sys.path[:] = sys.argv[2:]; import pyrua.hardware.process as p; p.serve(int(sys.argv[1]))"
+
+
+@frozen
+class Diagnosis:
+    """A line of `pyrua doctor`. Whatever is not ok comes with its `fix`."""
+
+    check: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    fix: str | None = None
+
+
+class Child:
+    """`served` is pickled to a new process. That outlives this one just long enough to call its `close`.
+
+    `served` has a `label` for messages, and `install`, which says how to get what it imports.
+    """
+
+    def __init__(self, served: Any) -> None:
+        self.label: str = served.label
+        self._pipe, theirs = Pipe()
+        command = [sys.executable, "-c", MAIN, str(theirs.fileno()), *filter(None, sys.path)]
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=2, pass_fds=[theirs.fileno()], start_new_session=True
+        )
+        theirs.close()
+        self._pipe.send(served)
+        self._owed: list[str] = []
+        self.lost: str | None = None
+
+    def call(self, method: str, *arguments: Any, within: float) -> Any:
+        self.ask(method, *arguments)
+        return self.answer(within)
+
+    def ask(self, method: str, *arguments: Any) -> None:
+        """Starts a call, for `answer` to end, so that several children can work at once."""
+        if not self.lost:
+            self._owed.append(method)
+            with suppress(OSError):  # `answer` says that the process has ended
+                self._pipe.send((method, arguments))
+
+    @property
+    def answered(self) -> bool:
+        return self.lost is not None or self._pipe.poll()
+
+    def answer(self, within: float) -> Any:
+        """The result of the last call. A child that misses the deadline is lost: it takes no more calls."""
+        while self._owed and not self.lost:
+            method = self._owed.pop(0)
+            try:
+                if not self._pipe.poll(within):
+                    self.lost = f"{self.label} did not answer `{method}` within {within:g} s; check its link"
+                    self._pipe.close()
+                    break
+                failure, result = self._pipe.recv()
+            except (EOFError, OSError):
+                self.lost = f"the driver of {self.label} has died (exit status {self.process.wait()})"
+        if self.lost or failure:
+            raise PyruaError(self.lost or result)
+        return result
+
+    def hang_up(self) -> None:
+        self.lost = self.lost or f"{self.label} is disconnected"
+        self._pipe.close()
+
+    def close(self, within: float) -> None:
+        self.hang_up()
+        try:
+            self.process.wait(within)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+
+def serve(descriptor: int) -> None:
+    pipe = Connection(descriptor)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    served = pipe.recv()
+    try:
+        with suppress(EOFError, ConnectionError):
+            while True:
+                pipe.send_bytes(_outcome(served, *pipe.recv()))
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        _outcome(served, "close", ())
+        sys.stdout.flush()
+        os._exit(0)  # an SDK's threads may never end
+
+
+def _outcome(served: Any, method: str, arguments: tuple[Any, ...]) -> bytes:
+    try:
+        result = getattr(served, method)(*arguments)
+        return pickle.dumps((False, list(result) if isinstance(result, Iterator) else result))
+    except PyruaError as error:
+        return pickle.dumps((True, str(error)))
+    except ImportError as error:
+        return pickle.dumps(
+            (True, f"{served.label} needs an SDK that does not load ({error}): {served.install}")
+        )
+    except Exception as error:
+        traceback.print_exc()
+        return pickle.dumps((True, f"{served.label} failed in `{method}`: {type(error).__name__}: {error}"))
