@@ -23,7 +23,7 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     moving = {joint.name: joint for joint in urdf.joints if joint.kind != "fixed"}
     _check(spec, urdf, moving)
     arms = tuple(_with_followers(arm, moving.values()) for arm in spec.arms)
-    channels, home = [], {}
+    channels, home = [], dict[str, float]()
     if spec.base:
         for channel, unit, limit in zip(
             spec.base.channels, ("m/s", "m/s", "rad/s"), spec.base.limits, strict=True

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from attrs import define, field, frozen
 
+from pyrua.errors import unknown
 from pyrua.specs import Area, Motor, Pose
+
+BASES = ("none", "differential", "holonomic")
 
 
 @frozen
@@ -20,7 +22,7 @@ class Choices:
     ratings: dict[str, tuple[float, float]] = field(factory=dict)
     arms: dict[str, tuple[str, ...]] = field(factory=dict)
     torso: tuple[str, ...] | None = None
-    base: Literal["none", "differential", "holonomic"] | None = None
+    base: str | None = None
     grippers: tuple[str, ...] | None = None
     tools: dict[str, Pose] = field(factory=dict)
     shapes: int = 5
@@ -30,6 +32,18 @@ class Choices:
     home: dict[str, float] = field(factory=dict)
     cameras: dict[str, str] = field(factory=dict)
     motors: dict[str, Motor] = field(factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        if self.base is not None and self.base not in BASES:
+            raise unknown("base", self.base, BASES)
+        if self.mesh_scale is not None and not 1e-6 <= self.mesh_scale <= 1e6:
+            raise ValueError(f"the mesh scale, {self.mesh_scale:g}, must be from 1e-6 to 1e6")
+        for joint, (low, high) in self.limits.items():
+            if low >= high:
+                raise ValueError(f"the limits of {joint} must rise, and are {low:g} and {high:g}")
+        for joint, rating in self.ratings.items():
+            if min(rating) <= 0:
+                raise ValueError(f"the speed and the effort of {joint} must be above 0")
 
 
 @define

@@ -1,4 +1,4 @@
-"""Encloses triangles in a few boxes and cylinders, by cutting them with planes where that saves most volume."""
+"""Encloses triangles in a few boxes and cylinders, cutting them with planes where that saves most volume."""
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ SKIN = 0.003  # added to every size when volumes are compared, so that flat piec
 THINNEST = 0.001
 PRICE = 0.03  # the share of volume that one more shape must save
 SAMPLES = 1500
+DIRECTIONS = np.random.default_rng(0).normal(size=(400, 3))
 
 
 def volume(shape: Shape) -> float:
@@ -27,8 +28,8 @@ def sample(corners: Array, count: int = SAMPLES) -> Array:
 
 def box_along(points: Array, axes: Array) -> Shape:
     """The box around points whose edges are the columns of `axes`."""
-    seen = points @ axes
-    low, high = seen.min(axis=0), seen.max(axis=0)
+    seen = axes.T @ points.T
+    low, high = seen.min(axis=1), seen.max(axis=1)
     return Shape(
         "box", vec3(np.maximum(high - low, THINNEST)), to_pose(transform(axes @ (low + high) / 2, axes))
     )
@@ -36,7 +37,8 @@ def box_along(points: Array, axes: Array) -> Shape:
 
 def enclose(points: Array, axes: Array, round_too: bool = True) -> Shape:
     """The least box or cylinder that stands along one of `axes` or of the points' own principal axes."""
-    own = np.linalg.eigh(np.cov(points.T, bias=True))[1]
+    every, points = points, _outermost(points)
+    own = np.linalg.eigh(np.cov(every[:: len(every) // SAMPLES + 1].T, bias=True))[1]
     best = box_along(points, axes)
     least = 0.95 * volume(best)
     for frame in (
@@ -49,16 +51,32 @@ def enclose(points: Array, axes: Array, round_too: bool = True) -> Shape:
         shapes = [box_along(points, frame @ [(c, -s, 0), (s, c, 0), (0, 0, 1)])]
         if round_too:
             middle = np.divide(cv2.minEnclosingCircle(outline)[0], 1000)
-            width, low, high = (
-                2 * np.linalg.norm(seen[:, :2] - middle, axis=1).max(),
-                *np.sort(seen[:, 2])[[0, -1]],
-            )
-            pose = to_pose(transform(frame @ (*middle, (low + high) / 2), frame))
-            shapes.append(Shape("cylinder", vec3(np.maximum((width, width, high - low), THINNEST)), pose))
+            shapes.append(_cylinder_along(points, frame, middle))
         for shape in shapes:
             if volume(shape) < least:
                 best, least = shape, volume(shape)
-    return best
+    pose = to_matrix(best.pose)
+    if best.kind == "box":
+        return box_along(every, pose[:3, :3])
+    return _cylinder_along(every, pose[:3, :3], (pose[:3, 3] @ pose[:3, :3])[:2])
+
+
+def _cylinder_along(points: Array, axes: Array, middle: Array) -> Shape:
+    """The cylinder around points that stands along the last of `axes`, at `middle` on the other two."""
+    seen = points @ axes
+    width, low, high = (
+        2 * np.linalg.norm(seen[:, :2] - middle, axis=1).max(),
+        seen[:, 2].min(),
+        seen[:, 2].max(),
+    )
+    pose = to_pose(transform(axes @ (*middle, (low + high) / 2), axes))
+    return Shape("cylinder", vec3(np.maximum((width, width, high - low), THINNEST)), pose)
+
+
+def _outermost(points: Array) -> Array:
+    """Few points with nearly the hull of many, so that trying shapes on them is quick."""
+    few = points[:: len(points) // 6000 + 1]
+    return np.asarray(few[np.unique((DIRECTIONS @ few.T).argmax(axis=1))])
 
 
 def cut(corners: Array, normal: Array, level: float) -> tuple[Array, Array]:

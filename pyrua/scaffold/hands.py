@@ -31,7 +31,7 @@ class Gripper:
 
 
 class Wrist:
-    """All that an arm's last joint carries, in the frame of that joint's child. `clouds` are links' points."""
+    """All that an arm's last joint carries, in the frame of its child. `clouds` are links' points."""
 
     def __init__(self, tree: Tree, joint: str, clouds: Mapping[str, Array]) -> None:
         self.tree, self.joint, self.link = tree, joint, tree.moving[joint].child
@@ -50,9 +50,9 @@ class Wrist:
     def snapped(self, way: Array, link: str, across: Array | None = None) -> Array:
         """The joint's axis or an axis of a link, if one is near a direction that is square to `across`."""
         across = np.zeros(3) if across is None else across
-        way, axes = unit(way - way @ across * across), [self.tree.moving[self.joint].axis]
-        axes = np.vstack([axes, self.poses({})[link][:3, :3].T])
-        likeness = np.abs(axes @ way) * (np.abs(axes @ across) < 0.05) + [0.1, 0, 0, 0]
+        way = unit(way - way @ across * across)
+        axes = np.vstack([self.tree.moving[self.joint].axis, self.poses({})[link][:3, :3].T])
+        likeness = np.abs(axes @ way) * (np.abs(axes @ across) < 0.05) + np.array([0.1, 0, 0, 0])
         best = axes[np.argmax(likeness)]
         best = best - best @ across * across
         return unit(best * np.sign(best @ way)) if likeness.max() > 0.8 else way
@@ -144,17 +144,16 @@ class Wrist:
         moving = [link for links in branches for link in links]
         mount = self.tree.moving[self._family([driver])[0]].parent
         mount = mount if mount in self.tree.rigid(self.joint) else self.link
-        shifts = [
-            self.points(links, sweep[near + 2]) - self.points(links, sweep[near - 2]) for links in branches
-        ]
-        shifts = np.array([shift.mean(axis=0) for shift in shifts])
+        before, after = sweep[near - 2], sweep[near + 2]
+        shifts = np.array([(self.points(b, after) - self.points(b, before)).mean(axis=0) for b in branches])
         axis = sweep[near][joint.child][:3, :3] @ joint.axis
         ahead = self.points(self.palm if single and self.palm else moving, sweep[near]).mean(axis=0)
         z = self.snapped(ahead, mount, axis if len(branches) <= 2 else None)
         y = self.snapped(np.linalg.svd(shifts - np.outer(shifts @ z, z))[2][0], mount, z)
         turn = np.column_stack([np.cross(y, z), y, z])
         turn *= (1, 1, 1) if y @ (1, 2, 4) > 0 else (-1, -1, 1)
-        sides = [[link for links, shift in zip(branches, shifts, strict=True) if sign * shift @ y > 0 for link in links] for sign in (1, -1)]  # fmt: skip
+        ways = {link: shift @ y for links, shift in zip(branches, shifts, strict=True) for link in links}
+        sides = [[link for link in ways if sign * ways[link] > 0] for sign in (1, -1)]
         sides = [moving, self.palm] if single else sides
         if not all(sides):
             return None

@@ -174,7 +174,8 @@ def _placed(
     body = collider.kinematics.body
     q = np.array(body.home)
     for name, value in choices.home.items():
-        low, high = (each[body.space.names.index(name)] for each in (collider.kinematics.lower, collider.kinematics.upper))  # fmt: skip
+        index = body.space.names.index(name)
+        low, high = collider.kinematics.lower[index], collider.kinematics.upper[index]
         if not low <= value <= high:
             raise ValueError(f"the home of {name}, {value:g}, is outside its limits, {low:g} to {high:g}")
     reaches = [Reach(collider, arm, q) for arm in body.arms]
@@ -203,7 +204,8 @@ def _placed(
     report.guessed += [
         f"pairs of links that may overlap: {len(draft.margins)}",
         f"home: {', '.join(f'{name} {value:g}' for name, value in home.items() if value) or 'all at 0'}",
-        f"work area: {area.size[0]:g} x {area.size[1]:g} m around {_text(area.center)}; table at z = {floor:g}",
+        f"work area: {area.size[0]:g} x {area.size[1]:g} m around {_text(area.center)}",
+        f"{'floor' if body.base else 'table'}: at z = {floor:g}",
         "cameras: "
         + ", ".join(f"{each.name} on {each.link}" if each.link else each.name for each in cameras),
     ]
@@ -217,7 +219,7 @@ def _fallback_area(reaches: list[Reach], tree: Tree, floor: float) -> Area:
     tips, length = np.vstack([each.tips for each in reaches]), reaches[0].length
     center = np.median(tips, axis=0)
     if np.linalg.norm(center[:2]) < 0.3 * length:
-        center[:2] = reaches[0].shoulder[:2] + (0.55 * length, 0)
+        center[:2] = reaches[0].shoulder[:2] + np.array([0.55 * length, 0])
     height = max(center[2], floor + 0.3) if reaches[0].kinematics.body.base else floor
     width = round(min(0.5 * length, 0.4), 2)
     return Area(vec3(np.round((*center[:2], height), 3)), (0.75 * width, width))

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from pyrua.motion.chain import solve_each
 from pyrua.motion.collision import Collider
-from pyrua.motion.ik import solve_each
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, rotation, transform, unit, vec3
 from pyrua.scaffold.overlaps import random_poses, room
 from pyrua.specs import Area, Arm, Vec3
 
-GRID = 14  # steps from the shoulders to full reach
+GRID = 20  # steps from the shoulders to full reach
 FULL_AREA = np.array([0.3, 0.4])
 TILTS = (0.0, 0.8, 1.5)  # of the approach, from straight down
 CLEARANCE = 0.01
@@ -63,7 +63,7 @@ class Reach:
 
 
 def find_area(reaches: list[Reach], table_z: float) -> tuple[Area, float] | None:
-    """The largest rectangle over which tools reach from above, at the table and a lift higher, and their tilt.
+    """The largest rectangle that tools reach from above, at the table and a lift higher, and their tilt.
 
     A robot whose shoulders are high above its floor gets a work surface at a height that suits them.
     """
@@ -72,7 +72,7 @@ def find_area(reaches: list[Reach], table_z: float) -> tuple[Area, float] | None
         max(each.length for each in reaches),
     )
     step = min(length / GRID, 0.05)
-    ticks = np.arange(-GRID - 4, GRID + 5) * step
+    ticks = np.arange(-GRID, GRID + 1) * step
     grid = np.stack(np.meshgrid(middle[0] + ticks, middle[1] + ticks, [0.0], indexing="ij"), axis=-1)[:, :, 0]
     mobile = reaches[0].kinematics.body.base is not None
     raised = mobile or middle[2] - table_z > 0.6 * length
@@ -86,9 +86,10 @@ def find_area(reaches: list[Reach], table_z: float) -> tuple[Area, float] | None
             covered = np.zeros(grid.shape[:2], bool)
             for reach in reaches:
                 spots = ahead[~covered.ravel()[ahead]]
-                for lift in 0.03 + 0.03 * tilt, 0.03 + min(0.12 * length, 0.1):
+                for lift in np.array([0.04 + 0.04 * tilt, 0.13]) * min(length, 1.0):
                     spots = spots[reach.covers(grid.reshape(-1, 3)[spots] + (0, 0, height + lift), tilt)]
                 covered.flat[spots] = True
+            covered = _without_gaps(covered)
             if rectangle := _rectangle(covered, grid[..., :2] - middle[:2], step, length):
                 center, size = rectangle
                 area = Area(vec3(np.round((*center + middle[:2], height), 3)), (size[0], size[1]))
@@ -96,6 +97,12 @@ def find_area(reaches: list[Reach], table_z: float) -> tuple[Area, float] | None
         if found and max(each[0] for each in found) > 0.04 * length**2:
             break
     return max(found, key=lambda each: each[0])[1:] if found else None
+
+
+def _without_gaps(covered: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A lone point that was missed is the quick solver's fault."""
+    around = sliding_window_view(np.pad(covered, 1), (3, 3)).sum(axis=(2, 3))
+    return np.asarray(covered | (around >= 7))
 
 
 def _rectangle(
@@ -114,11 +121,12 @@ def _rectangle(
             distance = np.linalg.norm(centers, axis=1)
             nearest = np.linalg.norm(np.maximum(np.abs(centers) - size / 2, 0), axis=1)
             scores = (
-                np.log(size.prod() * size.min() ** 0.3)
+                np.log(size.prod() * size.min() ** 0.6)
                 + 0.6 * unit(centers)[:, 0]
                 + 0.01 * (size[1] > size[0])
+                + 0.15 * (np.abs(centers).min(axis=1) < step / 4)
             )
-            scores -= 2 * np.abs(distance / length - 0.45) + 8 * np.maximum(0.3 - nearest / length, 0)
+            scores -= 2 * np.abs(distance / length - 0.45) + 8 * np.maximum(0.25 - nearest / length, 0)
             if scores.max() > best:
                 best, found = scores.max(), (centers[scores.argmax()], size.round(3).tolist())
     return found
@@ -169,6 +177,6 @@ def reach_box(kinematics: Kinematics, table_z: float) -> tuple[Vec3, Vec3]:
     """A box around all that the tools reach above the table."""
     q = np.vstack([kinematics.body.home, random_poses(kinematics, 2000)])
     tips = [kinematics.tool_pose(q, arm)[:, :3, 3] for arm in kinematics.body.arms]
-    points = np.vstack(tips or kinematics.link_poses(q)[..., :3, 3])
+    points = np.vstack(tips or list(kinematics.link_poses(q)[..., :3, 3]))
     low, high = points.min(axis=0) - 0.05, points.max(axis=0) + 0.05
     return vec3((*low[:2].round(2), round(table_z - 0.015, 3))), vec3(high.round(2))

@@ -54,7 +54,7 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) ->
     surfaces, from_looks, from_joints = {}, [], []
     for link in urdf.links:
         name, solids = link.name, urdf.collision_meshes[link.name]
-        looks = [
+        looks: list[tuple[Shape | Array, Vec3]] = [
             (placed(each.geometry) if isinstance(each.geometry, Mesh) else each.geometry, each.color)
             for each in urdf.visuals[name]
             if isinstance(each.geometry, Shape) or each.geometry.path in files
@@ -104,8 +104,8 @@ def _read(named: dict[str, list[Mesh]], search: MeshSearch, report: Report) -> d
         report.repaired.append(f"found {len(moved)} meshes by the ends of their paths: {some(moved, 2)}")
     if missing:
         report.warnings.append(
-            f"missing meshes: {some(missing, 4)}; looked in {some([*map(str, dict.fromkeys(searched))])}, and "
-            "for packages beside the parent folders and on ROS_PACKAGE_PATH and AMENT_PREFIX_PATH; "
+            f"missing meshes: {some(missing, 4)}; looked in {some([*map(str, dict.fromkeys(searched))])}, "
+            "and for packages beside the parent folders and on ROS_PACKAGE_PATH and AMENT_PREFIX_PATH; "
             "--package NAME=FOLDER says where one is"
         )
     return files

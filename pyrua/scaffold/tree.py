@@ -13,7 +13,7 @@ Poses = dict[str, Array]
 
 
 class Tree:
-    """`paths` are the moving joints from the root to each link, and `rest` the links with all joints at rest."""
+    """`paths` are the moving joints from the root to each link, and `rest` the links' poses at rest."""
 
     def __init__(self, urdf: Urdf) -> None:
         self.urdf, self.root = urdf, urdf.links[0].name

@@ -69,7 +69,7 @@ def _beside_hand(collider: Collider, name: str, arm: Arm) -> Camera:
             out = max(out, side * box.pose.position[0] + box.size[0] / 2)
             back = max(back, box.size[2] / 2 - box.pose.position[2])
     turn = rotation((0, -0.25 * side, 0)) @ rotation((0, 0, side * np.pi / 2))
-    pose = transform((side * (out + 0.015), 0, -min(back, 0.12)), turn)
+    pose = transform((side * (out + 0.03), 0, -min(back, 0.12)), turn)
     return Camera(name, arm.tool_link, to_pose(to_matrix(arm.tool) @ pose), focal=WIDE)
 
 

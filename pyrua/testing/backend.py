@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyrua.contract import Backend, JointCommand, Observation, Run, Values
 from pyrua.errors import Refused
@@ -180,7 +181,7 @@ class Rig:
         run = Run((JOG_SECONDS,), (tuple(target.tolist()),))
         return self.gate.plan(run, np.array([start, start]), self.backend.observe()).rows
 
-    def _jog(self, start: Array, chosen: Array) -> tuple[Array, Array]:
+    def _jog(self, start: Array, chosen: NDArray[np.bool_]) -> tuple[Array, Array]:
         """A target with every chosen channel moved that the gate lets move, and the commands to get there."""
         target, rows, refusal = start, None, "no channel can be moved"
         for index in np.flatnonzero(chosen):

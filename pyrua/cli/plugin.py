@@ -1,0 +1,85 @@
+"""`pyrua plugin`: make a plugin from a URDF, and check one."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pyrua.cli.options import Json
+from pyrua.cli.output import report, say
+
+app = typer.Typer(help="Make a robot's plugin from its URDF, and check a plugin.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The robot's name.")]
+Many = list[str] | None
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+@app.command()
+def new(
+    name: Name,
+    urdf: Annotated[Path, _option("FILE", "A URDF or xacro file. Xacro is code, and is run.")],
+    out: Annotated[Path | None, _option("DIR", "A new or empty folder. Default: ./pyrua-NAME.")] = None,
+    xacro: Annotated[Many, typer.Argument(metavar="[name:=value ...]", help="Xacro's arguments.")] = None,
+    package: Annotated[Many, _option("NAME=DIR", "Where a ROS package is.")] = None,
+    mesh_scale: Annotated[str | None, _option("FACTOR", "Scales every mesh; 1 changes none.")] = None,
+    arm: Annotated[Many, _option("NAME=FIRST,LAST", "An arm, by its first and last joints.")] = None,
+    gripper: Annotated[str | None, _option("JOINT,...", "The joints that drive grippers, or none.")] = None,
+    tool: Annotated[Many, _option("LINK=X,Y,Z[,R,P,Y]", "An arm's tool frame, in a link.")] = None,
+    torso: Annotated[str | None, _option("JOINT,...", "The torso's joints, or none.")] = None,
+    base: Annotated[str | None, _option("KIND", "none, differential or holonomic.")] = None,
+    home: Annotated[Many, _option("JOINT=VALUE", "A joint's home position.")] = None,
+    limits: Annotated[Many, _option("JOINT=LOW,HIGH", "A joint's limits.")] = None,
+    rating: Annotated[Many, _option("JOINT=SPEED,EFFORT", "A joint's most speed and effort.")] = None,
+    motor: Annotated[Many, _option("JOINT=SIGN,OFFSET", "URDF position = sign * motor's + offset.")] = None,
+    shapes: Annotated[int, typer.Option(min=1, max=16, help="The most collision shapes for a link.")] = 5,
+    ignore: Annotated[Many, _option("LINK,LINK", "Two links that never count as colliding.")] = None,
+    camera: Annotated[Many, _option("NAME=LINK", "A camera at an optical frame.")] = None,
+    table_z: Annotated[str | None, _option("HEIGHT", "The table's or the floor's height.")] = None,
+    work_area: Annotated[str | None, _option("X,Y,Z,DX,DY", "Its centre and size.")] = None,
+    json: Json = False,
+) -> None:
+    """Write a plugin that pip installs. Options take the place of guesses; those with = may be repeated."""
+    import shlex
+
+    from pyrua.scaffold import options as parse
+    from pyrua.scaffold.choices import Choices
+    from pyrua.scaffold.package import new_plugin, package_of
+
+    def number(option: str, text: str | None) -> float | None:
+        return None if text is None else parse.numbers(option, text, 1)[0]
+
+    choices = Choices(
+        xacro=parse.named("xacro", xacro, ":="),
+        packages=parse.folders(package),
+        mesh_scale=number("--mesh-scale", mesh_scale),
+        limits=parse.pairs("--limits", limits),
+        ratings=parse.pairs("--rating", rating),
+        arms={key: parse.names(joints) for key, joints in parse.named("--arm", arm).items()},
+        torso=None if torso is None else parse.names(torso),
+        base=base,
+        grippers=None if gripper is None else parse.names(gripper),
+        tools=parse.poses("--tool", tool),
+        shapes=shapes,
+        ignore=parse.link_pairs(ignore),
+        table_z=number("--table-z", table_z),
+        work_area=None if work_area is None else parse.area(work_area),
+        home={key: parse.numbers("--home", text, 1)[0] for key, text in parse.named("--home", home).items()},
+        cameras=parse.named("--camera", camera),
+        motors=parse.motors(motor),
+    )
+    out = (out or Path(f"pyrua-{name}")).resolve()
+    found = new_plugin(name, urdf, out, choices, say)
+    lists = {"guessed": found.guessed, "repaired": found.repaired}
+    lists |= {"warnings": found.warnings, "estimates": found.estimates}
+    titles = {"estimates": "Estimates, which the operator must accept before hardware arms"}
+    lines = []
+    for key in filter(lists.get, lists):
+        lines += [f"{titles.get(key, key.capitalize())}:", *(f"  {line}" for line in lists[key])]
+    guesses = out / package_of(name) / "robot.toml"
+    lines += [f"Correct the guesses in {guesses}. Next:", f"  pip install -e {shlex.quote(str(out))}"]
+    lines += [f"  pyrua plugin check {name}"]
+    report({"name": name, "path": out, "guesses": guesses, **lists}, "\n".join(lines), json)
