@@ -16,21 +16,11 @@ from pyrua.motion.transforms import Array
 from pyrua.results import Motion
 from pyrua.specs import Vec3
 from pyrua.tools.util.moving import check_finite, shown
-from pyrua.tools.util.roaming import (
-    OFF_COURSE,
-    Drove,
-    arrive,
-    base_limits,
-    drive,
-    drove,
-    survey,
-    whereabouts,
-)
+from pyrua.tools.util.roaming import LEG, Drove, arrive, base_limits, drive_leg, drove, survey, whereabouts
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("base",)
 FARTHEST = 20.0
-LEG = 1.0  # metres that any part of the robot moves between looks
 SHORT = np.arange(0, 0.51, 0.025)
 
 
@@ -50,9 +40,8 @@ def drive_to_point(
             way = _plan(surroundings, here, wanted)
         step = step_between(here, way[0])
         legs = math.ceil(extent(step) / LEG + 1e-9)
-        yield from drive(robot, along(here, step / legs), limits)
-        if extent(step_between(whereabouts(robot), here + step / legs)) > OFF_COURSE:
-            return drove(robot, "the base was held back: something that no camera saw is in the way")
+        if held_back := (yield from drive_leg(robot, along(here, step / legs), limits)):
+            return held_back
         if legs == 1 and len(way) == 1:
             arrived = yield from arrive(robot, way[0], limits)
             short = math.dist(way[0][:2], wanted[:2])

@@ -3,7 +3,8 @@
 The way in which the handle faces is measured from the bar and from the face behind it. Grips across the
 bar are tried from head on round to either side, and one is taken only if the arm can follow the whole
 pull from it; if there is none, nothing moves. The arm is stiff, so a door's hinge must be right to about
-2 cm. Stand clear of a door's swing. Afterwards locate the handle again, to see how far it went.
+2 cm. Stand clear of a door's swing, a door's width and 0.35 m from it. Afterwards locate the handle again,
+to see how far it went.
 """
 
 import math
@@ -16,7 +17,7 @@ from pyrua.errors import ToolError
 from pyrua.motion.chain import solve_each
 from pyrua.motion.lines import follow
 from pyrua.motion.paths import LEAST_STANDOFF, STANDOFF, Space, Visit, straight, visit
-from pyrua.motion.transforms import Array, rotation, transform, vec3
+from pyrua.motion.transforms import Array, apply, rotation, transform, vec3
 from pyrua.results import Box, Motion
 from pyrua.specs import Arm, Vec3
 from pyrua.tools.follow_arc import until_blocked
@@ -27,13 +28,15 @@ from pyrua.tools.util.obstacles import check_boxes, obstacle_points
 from pyrua.tools.util.plans import CAREFUL, reaches
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.grasps import UP, Jaws, box_points
-from pyrua.vision.handles import facing, handle_grips
+from pyrua.vision.handles import door_points, facing, handle_grips
 
 NEEDS = ("hand",)
 FARTHEST, WIDEST = 0.6, 2.0
 STEP = 0.01
 BLOCKED = 0.01  # a tool that ends this far from its goal has met something
 TRIES = 6
+SLIPPED = 0.005  # fingers that close by this much have lost the bar; a pull that is askew only parts them
+DOOR_ROOM = 0.015
 
 
 @frozen
@@ -72,6 +75,7 @@ def pull_handle(
     check_boxes([handle])
     check_finite("distance", distance, FARTHEST)
     check_finite("angle", angle, WIDEST)
+    check_finite("hinge", hinge or 0)
     if hinge is not None and not 0.05 < math.dist(hinge[:2], handle.center[:2]) < WIDEST:
         raise ValueError(f"hinge {list(hinge)} must be 0.05 to {WIDEST:g} m from the handle, seen from above")
     arms = [robot.body.arm(arm)] if arm else [each for each in robot.body.arms if each.hand]
@@ -83,13 +87,17 @@ def pull_handle(
     outward = facing(handle, points, robot.kinematics.base_pose(robot.q)[:3, 3])
     if outward is None:
         raise ToolError("no depth shows a door behind that upright bar; aim a camera at it from nearer")
-    moves = _slide(outward * distance) if hinge is None else _swing(handle, outward, np.array(hinge), angle)
+    moves, door = _slide(outward * distance), np.zeros((0, 3))
+    if hinge is not None:
+        pivot = np.array(hinge)
+        moves, door = _swing(handle, outward, pivot, angle), door_points(handle, outward, pivot)
     for chosen in reaches(robot, arms):
-        if course := _course(robot, chosen, handle, outward, points, moves):
+        if course := _course(robot, chosen, handle, outward, points, moves, door):
             note = yield from _carry_out(robot, chosen, course)
             return Pulled(note is None, chosen.name, vec3(outward), note)
     raise ToolError(
-        "no clear grip on it lets an arm pull that far; pull less, or from another posture or place"
+        "no clear grip on it lets an arm pull that far without the robot being in the way; pull less, "
+        "or from another posture or place"
     )
 
 
@@ -106,9 +114,9 @@ def _swing(handle: Box, outward: Array, hinge: Array, angle: float) -> Array:
 
 
 def _course(
-    robot: Robot, arm: Arm, handle: Box, outward: Array, points: Array, moves: Array
+    robot: Robot, arm: Arm, handle: Box, outward: Array, points: Array, moves: Array, door: Array
 ) -> Course | None:
-    """The best grip from which an arm can follow `moves`, and then back away."""
+    """The best grip from which an arm can follow `moves`, clear of the points of a `door`, and back away."""
     kinematics, jaws = robot.kinematics, Jaws(robot.kinematics, arm, robot.hand(arm))
     space = Space.among(robot.collider, arm, np.vstack([points, box_points(handle)]), robot.setpoint)
     # What is at the handle's height and behind it may come out with it, and is no obstacle then.
@@ -124,11 +132,22 @@ def _course(
                 break
             start, targets = way.inward[-1], moves @ poses[way.index]
             pull = np.vstack([start, follow(kinematics, arm, targets, start)])
-            away = straight(afterwards, pull[-1], -STANDOFF * targets[-1, :3, 2])
-            if len(pull) > len(moves) and len(away) > LEAST_STANDOFF / STEP and afterwards.clear(pull, away):
-                return Course(grips.opening, way, pull, away)
+            if len(pull) > len(moves) and not _struck(robot, arm, pull[1:], moves, door):
+                away = straight(afterwards, pull[-1], -STANDOFF * targets[-1, :3, 2])
+                if len(away) > LEAST_STANDOFF / STEP and afterwards.clear(pull, away):
+                    return Course(grips.opening, way, pull, away)
             left = np.delete(left, way.index)
     return None
+
+
+def _struck(robot: Robot, arm: Arm, rows: Array, moves: Array, door: Array) -> bool:
+    """Whether a door, as it swings, meets any part of the robot but the hand on it."""
+    hand = robot.kinematics.carried_by(arm.joints[-1])
+    links = [link.name for index, link in enumerate(robot.body.links) if index not in hand]
+    return len(door) > 0 and any(
+        robot.collider.touches(q[None], apply(move, door), DOOR_ROOM, links)[0]
+        for q, move in zip(rows[::-5], moves[::-5], strict=True)
+    )
 
 
 def _carry_out(robot: Robot, arm: Arm, course: Course) -> Motion[str | None]:
@@ -149,7 +168,7 @@ def _carry_out(robot: Robot, arm: Arm, course: Course) -> Motion[str | None]:
     problem, away = None, course.way.outward
     if stuck():
         problem = "the hand met something on its way in; locate the handle again, from nearer"
-    elif not (yield from gripper(robot, 0.0, arm.name)).holding:
+    elif not (gripped := (yield from gripper(robot, 0.0, arm.name))).holding:
         problem = "the fingers closed on nothing; locate the handle again, from nearer"
     else:
         yield run(course.pull)
@@ -158,7 +177,9 @@ def _carry_out(robot: Robot, arm: Arm, course: Course) -> Motion[str | None]:
             problem = "it stuck on the way: it is at its end, or it moves another way"
             space = Space.empty(robot.collider, arm)
             away = straight(space, robot.setpoint, -STANDOFF * commanded_pose(robot, arm)[:3, 2])
-        elif not recall_held(robot, robot.body.arm(arm.name)):
+        elif robot.kinematics.opening(robot.q, robot.hand(arm)) < gripped.width - min(
+            SLIPPED, gripped.width / 2
+        ):
             problem = "the handle slipped out of the fingers; it may be at its end"
     yield from gripper(robot, course.opening, arm.name)
     yield run_through(robot, away[1:] if len(away) > 1 else away, arm.joints, CAREFUL)

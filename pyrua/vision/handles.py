@@ -14,6 +14,8 @@ LEAST_POINTS = 20
 ROLLS = np.radians([0, 30, -30, 45, -45, 60, -60, 90, -90])  # of the hand about the bar, from head on
 SLANTS = np.radians([0, 25, -25, 50, -50])  # of the hand along the bar
 BITE = 0.014  # how far fingertips reach past the bar's middle
+BELOW_TOP = 0.085  # an upright bar is gripped no lower, since cameras above it see its top best
+DOOR_HEIGHT = 0.4  # how much of a door, round its handle, is taken to be there
 
 
 def bar_axis(handle: Box) -> Array:
@@ -44,11 +46,18 @@ def facing(handle: Box, points: Array, viewer: Array) -> Array | None:
     return np.append(normal if normal @ face.mean(axis=0) < 0 else -normal, 0)
 
 
+def door_points(handle: Box, outward: Array, hinge: Array) -> Array:
+    """Points (n, 3) on a door's panel, from its upright hinge to behind its handle."""
+    foot = handle.center - ((handle.center - hinge) @ outward) * outward
+    edge = np.linspace((*hinge[:2], foot[2]), foot, 15)
+    return np.reshape(edge[:, None] + np.outer(np.linspace(-0.5, 0.5, 11), DOOR_HEIGHT * UP), (-1, 3))
+
+
 def handle_grips(jaws: Jaws, handle: Box, outward: Array, points: Array) -> list[Grasps]:
     """Grips across the middle of a bar in which no part of the hand meets a point, widest opening first."""
     axis, width, found = bar_axis(handle), float(np.median(handle.size)), []
     points = points[np.linalg.norm(points - handle.center, axis=1) < 0.3]
-    turns, costs = [], []
+    spot, turns, costs = handle.center + max(handle.size[2] / 2 - BELOW_TOP, 0) * (axis @ UP) * UP, [], []
     for roll, slant, sign in itertools.product(ROLLS, SLANTS, (1, -1)):
         inward = rotation(roll * axis) @ -outward
         approach, across = np.cos(slant) * inward + np.sin(slant) * axis, sign * unit(np.cross(axis, inward))
@@ -56,7 +65,7 @@ def handle_grips(jaws: Jaws, handle: Box, outward: Array, points: Array) -> list
         costs.append(0.3 * abs(roll) + abs(slant))
     for opening in sorted({min(width + spare, jaws.hand.openings[-1]) for spare in (0.04, 0.022)})[::-1]:
         grip = np.array([0, jaws.middle(opening), jaws.tip(width) - BITE])
-        poses = transform(handle.center - np.array(turns) @ grip, np.array(turns))
+        poses = transform(spot - np.array(turns) @ grip, np.array(turns))
         rooms = np.minimum(jaws.room(poses, opening, points), jaws.room(poses, width, points))
         rooms = np.minimum(rooms, jaws.room(poses, opening, box_points(handle)))
         if (keep := rooms >= LEAST_ROOM).any():

@@ -20,6 +20,7 @@ from pyrua.vision.depth import depth_at, tolerance
 
 SPACING, RANGE = 0.04, 3.0
 FLOOR = 0.08  # what is lower than this cannot be told from the floor
+LEG = 1.0  # metres that any part of the robot moves between looks
 IN_HAND = 0.07  # what is this near a tool centre moves with it
 NEAR, OFF_COURSE = 0.005, 0.15  # a smaller miss needs no correction, and a larger one is a collision
 
@@ -75,6 +76,14 @@ def drive(robot: Robot, places: Array, limits: Array) -> Motion[None]:
     """Drives through closely spaced places (n, 3), in one run."""
     times, rows = velocities(np.vstack([whereabouts(robot), places]), limits)
     yield Run(tuple(times.tolist()), tuple(map(tuple, rows.tolist())), base(robot).channels)
+
+
+def drive_leg(robot: Robot, places: Array, limits: Array) -> Motion[Drove | None]:
+    """Drives through places, and reports only if the base was held back."""
+    yield from drive(robot, places, limits)
+    if extent(step_between(whereabouts(robot), places[-1])) > OFF_COURSE:
+        return drove(robot, "the base was held back: something that no camera saw is in the way")
+    return None
 
 
 def arrive(robot: Robot, goal: Array, limits: Array) -> Motion[Drove]:
