@@ -58,7 +58,8 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     values = tuple(float((home | spec.home).get(each, 0.0)) for each in layout)
     unrated = [each for each in layout if each in free and not (free[each].velocity and free[each].effort)]
     estimates = spec.estimates + tuple(f"the URDF gives no speed or no effort for {each}" for each in unrated)
-    parts = urdf.links, urdf.joints, arms
+    joints = tuple(evolve(joint, origin=spec.mounts.get(joint.name, joint.origin)) for joint in urdf.joints)
+    parts = urdf.links, joints, arms
     return Body(name, variant, space, *parts, values, spec.torso, spec.base, spec.margins, estimates)
 
 
@@ -83,6 +84,7 @@ def _check(spec: BodySpec, urdf: Urdf, moving: Collection[str]) -> None:
             "`pyrua plugin new` fits them"
         )
     _require("moving joint in the torso", spec.torso, moving)
+    _require("fixed joint in mounts", spec.mounts, [j.name for j in urdf.joints if j.kind == "fixed"])
     _require("link in a margin", (link for margin in spec.margins for link in margin.links), links)
     for arm in spec.arms:
         _require(f"moving joint in {arm.name}", [*arm.joints, *(arm.hand.joints if arm.hand else ())], moving)
