@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from pyrua.specs import *  # noqa: F403
 
 _PUBLIC = {
-    "contract": "Backend Channel CommandSpace Episodic Grip Image JointCommand Observation Run "
-    "StopCondition Timing Verdict Wait",
+    "contract": "Backend Brief Channel CommandSpace Episodic Grip Hosted Image JointCommand "
+    "Observation Run StopCondition Timing Verdict Wait",
     "errors": "EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
     "hookspecs": "BackendConfig RobotInfo ServiceCall hookimpl",
     "registry": "RobotAdapter get_adapter",

@@ -97,6 +97,10 @@ class Hooks:
     def pyrua_backends(self, robot: str, variant: str | None) -> Mapping[str, BackendFactory] | None:
         """Backends by the name that `--backend` takes. Every robot has `sim` already."""
 
+    @hookspec
+    def pyrua_drivers(self, robot: str, variant: str | None) -> Mapping[str, Any] | None:
+        """Subclasses of `pyrua.hardware.Driver`, by the name that a cell file's [hardware] gives."""
+
     @hookspec(firstresult=True)
     def pyrua_kinematics(self, robot: str, variant: str | None) -> Path | None:
         """A Python file that takes the place of `motion/ik.py` in a workspace."""

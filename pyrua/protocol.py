@@ -29,7 +29,10 @@ ERRORS = (Refused, Stopped, NotRunning, ToolError, PyruaError, EpisodeFinished, 
 
 @frozen
 class Published:
-    """The model and the limits in force. `session` changes with every start of an evaluator."""
+    """The model and the limits in force.
+
+    `session` changes with every start of an evaluator, and `edition` whenever a benchmark begins an episode.
+    """
 
     version: int
     session: str
@@ -40,6 +43,7 @@ class Published:
     cell: Cell
     instruction: str | None
     services: tuple[str, ...] = ()
+    edition: int = 0
 
 
 @frozen

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
+from pyrua.contract import Backend
 from pyrua.errors import PyruaError, unknown
-from pyrua.hookspecs import BackendFactory, Hooks, RobotInfo, Service
+from pyrua.hookspecs import BackendConfig, BackendFactory, Hooks, RobotInfo, Service
 from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
 
 if TYPE_CHECKING:
@@ -126,9 +127,17 @@ class RobotAdapter:
         from pyrua.body.motors import with_motors
         from pyrua.sim.backend import SimBackend
 
-        added = _merged(self._ask("pyrua_backends"))
+        added = {"hardware": _hardware} | _merged(self._ask("pyrua_backends"))
         mapped = {name: with_motors(make, self.spec.motors) for name, make in added.items() if name != "sim"}
         return {"sim": added.get("sim", SimBackend), **mapped}
+
+    @property
+    def drivers(self) -> dict[str, Any]:
+        """The plugin's own hardware drivers, then those that suit any robot."""
+        from pyrua.hardware import READY_DRIVERS
+
+        own = _merged(self._ask("pyrua_drivers"))
+        return own | {name: driver for name, driver in READY_DRIVERS.items() if name not in own}
 
     @property
     def kinematics(self) -> Path | None:
@@ -170,6 +179,12 @@ class RobotAdapter:
         if name not in self.tasks:
             raise unknown(f"{self.name} task", name, self.tasks)
         return self.tasks[name]
+
+
+def _hardware(config: BackendConfig) -> Backend:
+    from pyrua.hardware.backend import HardwareBackend
+
+    return HardwareBackend(config)
 
 
 def _merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

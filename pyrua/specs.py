@@ -162,7 +162,8 @@ class BodySpec:
     `layout` orders the channels; by default base, torso, then each arm with its hand. `home` gives
     positions by channel name; those left out are 0, and hands are open. `prefixes` are put before
     the names of a maker's links when a body has several copies of them. `motors`, by channel, apply to
-    every backend but the simulator. `estimates` name what was guessed and bears on safety.
+    every backend but the simulator. `estimates` name what was guessed and bears on safety. `mounts` take
+    the place of the origins of the URDF's fixed joints, by name.
     """
 
     urdf: Path
@@ -175,6 +176,7 @@ class BodySpec:
     prefixes: tuple[str, ...] = ()
     motors: dict[str, Motor] = field(factory=dict)
     estimates: tuple[str, ...] = ()
+    mounts: dict[str, Pose] = field(factory=dict)
 
 
 @frozen

@@ -1,5 +1,6 @@
 """`pyrua up`, `status`, `stop` and `down`: a workspace's evaluator."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,6 +17,11 @@ def up(
     task: options.Task = None,
     seed: options.Seed = 0,
     sensors: options.Sensors = "realistic",
+    cell: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Your cell file.")] = None,
+    instruction: Annotated[str | None, typer.Option(help="The task, in your own words.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Draw each move, and make none.")] = False,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Each move waits for the operator.")] = False,
+    option: Annotated[list[str] | None, typer.Option(help="NAME=VALUE, for the backend.")] = None,
     fault: options.Fault = None,
     scene: options.Scene = None,
     clock: options.Clock = "wait",
@@ -34,6 +40,13 @@ def up(
     if task and scene:
         raise ValueError("give --task or --scene, not both")
     manifest = read_manifest(root := workspace(folder))
+    for what, path in ("cell file", cell), ("meshes", manifest.meshes):
+        if path and Path(path).resolve().is_relative_to(root):
+            raise PyruaError(f"the agent could edit the {what} at {path}; keep it outside the workspace")
+    if backend == "hardware" and not cell:
+        raise ValueError(
+            f"hardware needs --cell FILE; start from `pyrua cell template --robot {manifest.robot}`"
+        )
     settings = Settings(
         str(root),
         manifest.robot,
@@ -50,12 +63,20 @@ def up(
         max_steps,
         max_seconds,
         record_bytes=record_mb * 2**20,
+        cell=str(cell.resolve()) if cell else None,
+        options=options.pairs(option or []),
+        instruction=instruction,
+        dry_run=dry_run,
+        confirm=confirm,
     )
     state = launch.up(settings)
     set_task(root, settings.task, state["instruction"])
     lines = [f"{manifest.robot} is up on the {backend} backend (process {state['pid']})."]
     lines += [f"Task: {state['instruction']}"] if state["instruction"] else []
     lines += [] if state["armed"] else ["It will not move until you run `pyrua operator arm`."]
+    lines += ["It waits for the benchmark's client."] if state["awaiting"] else []
+    lines += ["Dry run: moves are drawn in the run folder's moves/, and none is made."] if dry_run else []
+    lines += ["Each move waits for you: run `pyrua operator confirm`."] if confirm else []
     report(state, "\n".join([*lines, f"Run folder: {state['run_dir']}"]), json)
 
 

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from pyrua.cli.options import HERE, Dir, Json, workspace
-from pyrua.cli.output import report
+from pyrua.cli.output import printable, report, say
+from pyrua.errors import PyruaError, Refused
 
-app = typer.Typer(help="Arm the robot, answer the agent, reset and judge the scene.", no_args_is_help=True)
+app = typer.Typer(help="Arm and teach the robot, answer the agent, reset and judge.", no_args_is_help=True)
 
 
 def _operate(folder: Path, op: str, **arguments: Any) -> Any:
@@ -20,13 +21,15 @@ def _operate(folder: Path, op: str, **arguments: Any) -> Any:
 @app.command()
 def arm(
     folder: Dir = HERE,
+    minutes: Annotated[float | None, typer.Option(help="Default: 30, on a real robot.")] = None,
     accept_estimates: Annotated[
         bool, typer.Option("--accept-estimates", help="Arm although parts of the model were guessed.")
     ] = False,
     json: Json = False,
 ) -> None:
-    """Let the robot move."""
-    report(_operate(folder, "arm", accept_estimates=accept_estimates), "Armed.", json)
+    """Let the robot move, for a while."""
+    answer = _operate(folder, "arm", minutes=minutes, accept_estimates=accept_estimates)
+    report(answer, f"Armed for {answer['minutes']:g} minutes." if answer["minutes"] else "Armed.", json)
 
 
 @app.command()
@@ -53,14 +56,17 @@ def requests(folder: Dir = HERE, json: Json = False) -> None:
 @app.command()
 def reply(
     folder: Dir = HERE,
-    message: Annotated[str, typer.Option("--message", "-m", help="What to tell the agent.")] = "Done.",
+    message: Annotated[str, typer.Option("--message", "-m", help="What to tell the agent.")] = "",
     id: Annotated[int | None, typer.Option(help="Default: the oldest open request.")] = None,
+    refuse: Annotated[bool, typer.Option("--refuse", help="Say no to a move or a reset.")] = False,
     json: Json = False,
 ) -> None:
     """Answer a request. Answering a reset starts the next episode."""
     if not folder.is_dir():
         raise ValueError(f"{str(folder)!r} is not a folder; give the reply's text with --message")
-    ticket = _operate(folder, "reply", message=message, id=id)
+    ticket = _operate(
+        folder, "reply", message=message or ("No." if refuse else "Done."), id=id, granted=not refuse
+    )
     report(ticket, f"Answered request {ticket['id']}.", json)
 
 
@@ -76,7 +82,105 @@ def reset(
 
 
 @app.command()
-def verdict(folder: Dir = HERE, json: Json = False) -> None:
+def verdict(
+    folder: Dir = HERE,
+    success: Annotated[
+        bool | None, typer.Option("--success/--failure", help="Your own verdict, on a real robot.")
+    ] = None,
+    reason: Annotated[str, typer.Option(help="Why.")] = "",
+    json: Json = False,
+) -> None:
     """Judge the scene as it is."""
-    answer = _operate(folder, "verdict")
+    if not (answer := _operate(folder, "verdict", success=success, reason=reason)):
+        raise PyruaError("only you can judge this scene: give --success or --failure")
     report(answer, f"{'Success' if answer['success'] else 'Failure'}: {answer['reason']}", json)
+
+
+@app.command()
+def confirm(folder: Dir = HERE) -> None:
+    """Allow or refuse each move as it comes, after `pyrua up --confirm`. Ctrl-C leaves."""
+    import time
+
+    say("Waiting for moves.")
+    while True:
+        for ticket in _operate(folder, "requests"):
+            if ticket["kind"] == "move":
+                granted = typer.confirm(f"{printable(ticket['message'])}\nMake this move?", err=True)
+                try:
+                    _operate(
+                        folder,
+                        "reply",
+                        message="Yes." if granted else "No.",
+                        id=ticket["id"],
+                        granted=granted,
+                    )
+                except Refused:
+                    say("That move has been withdrawn.")
+        time.sleep(0.2)
+
+
+@app.command()
+def speed(
+    share: Annotated[float, typer.Argument(metavar="SHARE", help="From 0.05 to 1.")],
+    folder: Dir = HERE,
+    json: Json = False,
+) -> None:
+    """Slow every motion, a running one too."""
+    report(_operate(folder, "speed", share=share), f"Moving at {share:.0%} of the cell's speed.", json)
+
+
+@app.command()
+def jog(
+    joint: Annotated[str, typer.Argument(metavar="JOINT")],
+    by: Annotated[float, typer.Option(help="Radians or metres.")],
+    folder: Dir = HERE,
+    json: Json = False,
+) -> None:
+    """Move one joint a little. Compare its direction with the joint manual."""
+    done = _operate(folder, "jog", joint=joint, by=by)
+    report(done, f"{joint} moved by {done['moved']:+.4f} to {done['position']:.4f} {done['unit']}.", json)
+
+
+@app.command()
+def guide(
+    folder: Dir = HERE,
+    off: Annotated[bool, typer.Option("--off", help="Hold the pose again.")] = False,
+    json: Json = False,
+) -> None:
+    """Move the arm by hand, where it allows that. This disarms it."""
+    text = "The arm holds, and is disarmed." if off else "The arm can be moved by hand. Support it."
+    report(_operate(folder, "guide", on=not off), text, json)
+
+
+@app.command()
+def pose(
+    folder: Dir = HERE,
+    save: Annotated[str | None, typer.Option(help="Keep the present pose under this name.")] = None,
+    go: Annotated[str | None, typer.Option(help="Move slowly to this pose, through the gate.")] = None,
+    json: Json = False,
+) -> None:
+    """List, save or go to named poses. The agent sees them in `status`."""
+    if save is not None and go is not None:
+        raise ValueError("give --save or --go, not both")
+    if save is not None:
+        report(_operate(folder, "save_pose", name=save), f"Saved {save}.", json)
+    elif go is not None:
+        report(_operate(folder, "go", name=go), f"At {go}.", json)
+    else:
+        poses = _operate(folder, "poses")
+        lines = [f"{name}: {' '.join(f'{x:.3f}' for x in each.values())}" for name, each in poses.items()]
+        report(poses, "\n".join(lines), json)
+
+
+@app.command("touch-off")
+def touch_off(
+    folder: Dir = HERE,
+    arm: Annotated[str | None, typer.Option(help="Which arm touches.")] = None,
+    json: Json = False,
+) -> None:
+    """Measure the table's height, once you have jogged or guided the fingertips onto it."""
+    found = _operate(folder, "touch_off", arm=arm)
+    text = (
+        f"The fingertips are at z = {found['table_z']} m, and the cell has the table at {found['in_force']}."
+    )
+    report(found, f"{text}\nTo use it, set the table's height in the cell file, and start again.", json)

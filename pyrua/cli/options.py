@@ -32,3 +32,11 @@ def free_clock(clock: str) -> bool:
     if clock not in ("wait", "free"):
         raise unknown("clock", clock, ("wait", "free"))
     return clock == "free"
+
+
+def pairs(words: list[str]) -> dict[str, str]:
+    """From words of the form NAME=VALUE."""
+    for word in words:
+        if "=" not in word[1:]:
+            raise ValueError(f"{word!r} must be NAME=VALUE")
+    return dict(word.split("=", 1) for word in words)

@@ -27,7 +27,7 @@ class Link:
         self._folder = root / protocol.LINK
         self._name = os.urandom(8).hex()
         self._signal("wake")
-        self.published = self._read_published()
+        self.published = self.read_published()
         os.mkfifo(self._folder / "clients" / self._name)
         self._pipe = os.open(self._folder / "clients" / self._name, os.O_RDWR | os.O_NONBLOCK)
         self._closed = threading.Event()
@@ -68,7 +68,9 @@ class Link:
             elif not reply.exists():
                 self._signal("wake")
                 if not (self._folder / "clients" / self._name).exists():
-                    raise NotRunning("the evaluator was restarted, and repeats no request; connect again")
+                    raise NotRunning(
+                        "the evaluator was restarted, or has no room to reply; no request is repeated"
+                    )
         answer = msgspec.json.decode(reply.read_bytes())
         reply.unlink()
         return answer
@@ -89,7 +91,7 @@ class Link:
             while not self._closed.wait(protocol.HEARTBEAT):
                 self._signal("wake")
 
-    def _read_published(self) -> Published:
+    def read_published(self) -> Published:
         published = msgspec.json.decode((self._folder / "evaluator.json").read_bytes())
         if published["version"] != protocol.VERSION:
             raise NotRunning("the evaluator is of another pyrua version; run `pyrua down`, then `pyrua up`")

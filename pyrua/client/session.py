@@ -24,24 +24,34 @@ class Session:
     """
 
     def __init__(
-        self, root: Path, sender: str, refresh: bool = False, toolbox: Toolbox | None = None
+        self,
+        root: Path,
+        sender: str,
+        refresh: bool = False,
+        toolbox: Toolbox | None = None,
+        link: Link | None = None,
     ) -> None:
         self.root, self.refresh = root, refresh
-        self.toolbox, self.link = toolbox or Toolbox(root), Link(root, sender)
-        published = self.link.published
-        self.features = features(published.body, published.cameras, published.services)
+        self.toolbox, self.link = toolbox or Toolbox(root), link or Link(root, sender)
         self.on_step: Callable[[Observation], None] = lambda observation: None
         self._robot: Any = None
+
+    @property
+    def features(self) -> set[str]:
+        published = self.link.published
+        return features(published.body, published.cameras, published.services)
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         """Runs a tool to its end, and returns its result. Arguments may hold results and NumPy values."""
         tool = self.toolbox.tool(name)
         given = msgspec.to_builtins(arguments, enc_hook=plain)
         checked = validate(tool.function, 1, given)
+        report = self.link.call("state", tool=name, arguments=given)
+        if report.get("edition", 0) != self.link.published.edition:
+            self.link.published, self._robot = self.link.read_published(), None
         if missing := tool.needs - self.features:
             raise ToolError(f"{name} needs {' and '.join(sorted(missing))}, and the robot has none now")
-        robot = self._robot_now()
-        self._update(robot, self.link.call("state", tool=name, arguments=given))
+        self._update(robot := self._robot_now(), report)
         outcome: Any = None
         try:
             outcome = result = self._perform(tool, robot, checked)

@@ -1,18 +1,18 @@
 """The evaluator's process: it reads settings on stdin, and writes a line once it is ready or has failed."""
 
-import fcntl
 import os
 import signal
 import sys
 import threading
 import traceback
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
 
 from pyrua import protocol
-from pyrua.errors import PyruaError
+from pyrua.errors import EpisodeFinished
+from pyrua.evaluator.configure import claim
 from pyrua.evaluator.folder import Folder
 from pyrua.evaluator.operator import Operator
 from pyrua.evaluator.server import Server
@@ -26,31 +26,28 @@ def main() -> None:
     os.dup2(2, 1)  # what a vendor's library prints goes to the log
     os.register_at_fork(after_in_child=lambda: os.close(answer))
     try:
-        _lock(root)
+        claim(office(root) / "lock", f"an evaluator is already running for {root}; `pyrua down` ends it")
         folder = Folder(root)
         evaluator = Evaluator(settings, folder, folder.make_pipe(f"{protocol.LINK}/stop"))
         server = Server(evaluator, folder)
         operator = Operator(server, office(root))
-    except Exception as error:
+    except (Exception, EpisodeFinished) as error:
         if not isinstance(error, protocol.ERRORS):
             traceback.print_exc()
         os.write(answer, msgspec.json.encode(protocol.pack_error(error)) + b"\n")
         return
     signal.signal(signal.SIGTERM, lambda *_: server.quit())
     if attached:
-        threading.Thread(target=lambda: (os.read(0, 1), server.quit()), daemon=True).start()
+        threading.Thread(target=_orphaned, args=(server,), daemon=True).start()
     with closing(evaluator):
         os.write(answer, msgspec.json.encode({"result": operator.status()}) + b"\n")
         server.serve()
 
 
-def _lock(root: Path) -> None:
-    """Held until this process and the control process have both ended."""
-    lock = os.open(office(root) / "lock", os.O_RDWR | os.O_CREAT)
-    with suppress(BlockingIOError):
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return
-    raise PyruaError(f"an evaluator is already running for {root}; use it, or end it with `pyrua down`")
+def _orphaned(server: Server) -> None:
+    """Ends the evaluator when the process that started it closes its input, or dies."""
+    os.read(0, 1)
+    server.quit()
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pyrua.contract import CommandSpace, Grip, Observation, Run, StopCondition
 from pyrua.errors import Refused
-from pyrua.evaluator.loop import Guard
+from pyrua.evaluator.guards import Guard
 from pyrua.motion.collision import Collider
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell, Hand

@@ -20,26 +20,28 @@ from typing import Any
 
 from pyrua import protocol
 from pyrua.contract import Backend, Timing
-from pyrua.errors import NotRunning
+from pyrua.errors import EpisodeFinished, NotRunning
 from pyrua.evaluator.loop import Loop
 from pyrua.specs import Body
 
 BATCH = 50  # events that are sent together
+CLOSING = 60  # seconds in which a backend may park and close
 
 
 class Control:
     """Forks the process, so make it before any thread. Any byte on the pipe `stop` halts the robot."""
 
-    def __init__(self, backend: Backend, body: Body, stop: int, film: str | None) -> None:
+    def __init__(self, backend: Backend, body: Body, stop: int) -> None:
         self._pipe, theirs = multiprocessing.Pipe()
         self.process = multiprocessing.get_context("fork").Process(
-            target=_serve, args=(backend, body, theirs, self._pipe, stop, film)
+            target=_serve, args=(backend, body, theirs, self._pipe, stop)
         )
         self.process.start()
         theirs.close()
         self.on_event: Callable[[str, Any], None] = lambda kind, value: None
         self._lock, self._numbers = threading.Lock(), itertools.count(1)
-        self._pending: dict[int, Future[Any]] = {0: (connected := Future())}
+        connected: Future[Any] = Future()
+        self._pending = {0: connected}
         self.alive = True
         threading.Thread(target=self._receive, daemon=True).start()
         self.timing: Timing = protocol.unpack_reply(connected.result())
@@ -57,7 +59,7 @@ class Control:
     def close(self) -> None:
         with suppress(NotRunning, OSError):
             self.call("close")
-        self.process.join(10)
+        self.process.join(CLOSING)
 
     def _receive(self) -> None:
         with suppress(EOFError, OSError):
@@ -87,7 +89,7 @@ class _Outbox:
 
     def put(self, key: int | str, value: Any) -> None:
         self._batch.append((key, value))
-        if isinstance(key, int) or len(self._batch) >= BATCH:
+        if key not in ("state", "frame") or len(self._batch) >= BATCH:
             self._queue.put(self._batch)
             self._batch = []
 
@@ -101,15 +103,13 @@ class _Outbox:
                 pipe.send(batch)
 
 
-def _serve(
-    backend: Backend, body: Body, pipe: Connection, other: Connection, stop: int, film: str | None
-) -> None:
+def _serve(backend: Backend, body: Body, pipe: Connection, other: Connection, stop: int) -> None:
     other.close()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with closing(_Outbox(pipe)) as outbox, closing(backend):
         try:
-            loop = Loop(backend, body, outbox.put, film)
-        except Exception as error:
+            loop = Loop(backend, body, outbox.put)
+        except (Exception, EpisodeFinished) as error:
             outbox.put(0, protocol.pack_error(error))
             return
         outbox.put(0, {"result": loop.timing})
@@ -117,7 +117,8 @@ def _serve(
             with suppress(EOFError, ConnectionError):
                 _run(loop, pipe, stop, outbox)
         finally:
-            loop.halt("shutdown")
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            loop.shut_down()
 
 
 def _run(loop: Loop, pipe: Connection, stop: int, outbox: _Outbox) -> None:
@@ -136,14 +137,14 @@ def _run(loop: Loop, pipe: Connection, stop: int, outbox: _Outbox) -> None:
                 return
             if method == "wait":
                 count, settle = arguments
-                waiters[number] = loop.cursor + (float("inf") if count is None else count), settle
+                waiters[number] = loop.schedule.cursor + (float("inf") if count is None else count), settle
             else:
                 try:
                     outbox.put(number, {"result": getattr(loop, method)(*arguments)})
-                except Exception as error:
+                except (Exception, EpisodeFinished) as error:
                     outbox.put(number, protocol.pack_error(error))
         for number, (until, settle) in list(waiters.items()):
-            if loop.cursor >= until or (loop.settled if settle else not loop.moving):
+            if loop.schedule.cursor >= until or (loop.settled if settle else not loop.schedule.moving):
                 del waiters[number]
                 outbox.put(number, {"result": loop.status()})
         if waiters if loop.timing.waits else time.monotonic() >= due:

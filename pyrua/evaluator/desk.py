@@ -11,16 +11,19 @@ from pyrua.errors import Refused, unknown
 MAX_OPEN = 20
 MAX_CHARACTERS = 4000
 
+Kind = Literal["help", "reset", "trial", "verdict", "move"]
+
 
 @define
 class Ticket:
-    """`reply` is None until the operator has answered."""
+    """`reply` is None until the operator has answered. It is `granted` unless they refused."""
 
     id: int
-    kind: Literal["help", "reset"]
+    kind: Kind
     message: str
     time: float
     reply: str | None = None
+    granted: bool = False
 
 
 class Desk:
@@ -33,7 +36,7 @@ class Desk:
         with self._changed:
             return [ticket for ticket in self._tickets.values() if ticket.reply is None]
 
-    def ask(self, kind: Literal["help", "reset"], message: str) -> Ticket:
+    def ask(self, kind: Kind, message: str) -> Ticket:
         """A request that is the same as an open one is that one."""
         if len(message) > MAX_CHARACTERS:
             raise Refused(f"the message has {len(message)} characters; the limit is {MAX_CHARACTERS}")
@@ -54,12 +57,21 @@ class Desk:
             self._changed.wait_for(lambda: self._tickets[id].reply is not None, seconds)
             return self._tickets[id]
 
-    def reply(self, id: int | None, message: str) -> Ticket:
-        """Answers a request; by default the oldest that is open."""
+    def waiting(self, id: int | None) -> Ticket:
+        """An open request; by default the oldest that is for a person, which a trial is not."""
+        for ticket in self.open:
+            if ticket.id == id or (id is None and ticket.kind != "trial"):
+                return ticket
+        raise Refused(f"no request{'' if id is None else f' {id}'} is waiting for a reply")
+
+    def reply(self, ticket: Ticket, message: str, granted: bool = True) -> Ticket:
         with self._changed:
-            waiting = [ticket for ticket in self.open if id in (None, ticket.id)]
-            if not waiting:
-                raise Refused(f"no request{'' if id is None else f' {id}'} is waiting for a reply")
-            waiting[0].reply = message
+            ticket.reply, ticket.granted = message, granted
             self._changed.notify_all()
-            return waiting[0]
+            return ticket
+
+    def close(self, kind: Kind, message: str) -> None:
+        """Answers every open request of a kind."""
+        for ticket in self.open:
+            if ticket.kind == kind:
+                self.reply(ticket, message)

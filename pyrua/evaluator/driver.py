@@ -8,10 +8,11 @@ from pyrua.contract import Run
 from pyrua.errors import Refused, Stopped
 from pyrua.evaluator.control import Control
 from pyrua.evaluator.gate import Gate, Plan
-from pyrua.evaluator.loop import Status
+from pyrua.evaluator.loop import RECOVER, Status
 from pyrua.protocol import Request
 
 LEAD = 0.1  # seconds of a running motion that are left alone, on a clock that does not wait
+OPERATOR = Request(0, "", "operator", "the operator", 0.0, "run")
 
 
 class Driver:
@@ -56,15 +57,17 @@ class Driver:
                 with self._lease:
                     if self.mover is None or self.mover.client != caller.client:
                         raise Stopped("the robot was taken from this client before the run began")
-                    if self.control.call("load", *load, run.mode == "replace"):
+                    origin = {"client": caller.client, "planned": status.ticks, "lead": lead}
+                    if self.control.call("load", *load, run.mode == "replace", origin):
                         return
                 lead *= 2
 
     def wait(self, client: str, periods: int | None, settle: bool) -> Status:
         status = cast(Status, self.control.call("wait", periods, settle))
-        self._heed(client, status)
         if status.fault:
-            raise Stopped(f"{status.fault}; the operator must run `pyrua operator recover`")
+            self._stops[client] = status.stops
+            raise Stopped(f"{status.fault}; {RECOVER}")
+        self._heed(client, status)
         return status
 
     def stop(self, client: str | None = None) -> Status:
@@ -82,16 +85,13 @@ class Driver:
                 if not self.status().observation.moving:
                     self.mover = None
 
-    def watch(self) -> str | None:
-        """Takes the robot from a mover that has died or gone silent. If that stops a motion, returns why."""
+    def watch(self) -> None:
+        """Takes the robot from a mover that has died or gone silent, and halts its motion."""
         with self._lease:
-            if not (self.mover and (why := self.absent(self.mover.client))):
-                return None
-            reason, self.mover, self.busy = f"{self.mover.sender} {why}", None, False
-            if not self.status().observation.moving:
-                return None
-            self.control.call("halt", reason)
-            return reason
+            if self.mover and self.mover is not OPERATOR and (why := self.absent(self.mover.client)):
+                reason, self.mover, self.busy = f"{self.mover.sender} {why}", None, False
+                if self.status().observation.moving:
+                    self.control.call("halt", reason)
 
     def _acquire(self, caller: Request) -> None:
         with self._lease:
@@ -104,4 +104,6 @@ class Driver:
     def _heed(self, client: str, status: Status) -> None:
         if self._stops.setdefault(client, status.stops) != status.stops:
             self._stops[client] = status.stops
-            raise Stopped("the robot was told to stop, and holds where it is; look before you go on")
+            why = status.observation.stopped_by
+            cause = "it was told to stop" if why in (None, "stop") else why
+            raise Stopped(f"the robot holds where it is: {cause}. Look before you go on")

@@ -13,7 +13,7 @@ class Folder:
     """Paths are relative to the workspace's root, with forward slashes. Missing folders are made."""
 
     def __init__(self, root: Path) -> None:
-        self._root = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
+        self._path, self._root = root, os.open(root, os.O_RDONLY | os.O_DIRECTORY)
 
     def __enter__(self) -> "Folder":
         return self
@@ -22,8 +22,12 @@ class Folder:
         os.close(self._root)
 
     @property
-    def deleted(self) -> bool:
-        return os.fstat(self._root).st_nlink == 0
+    def gone(self) -> bool:
+        """Whether it has been deleted or moved."""
+        try:
+            return not os.path.samestat(os.fstat(self._root), self._path.stat())
+        except OSError:
+            return True
 
     def names(self, path: str) -> list[str]:
         with self._parent(f"{path}/") as (folder, _):
@@ -34,9 +38,13 @@ class Folder:
         with self._parent(path) as (folder, name):
             draft = f".{os.urandom(8).hex()}"
             descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode, dir_fd=folder)
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(content)
-            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            try:
+                with os.fdopen(descriptor, "wb") as file:
+                    file.write(content)
+                os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            except OSError:
+                os.unlink(draft, dir_fd=folder)
+                raise
 
     def read(self, path: str, limit: int) -> bytes:
         with os.fdopen(self._open(path, os.O_RDONLY, stat.S_IFREG), "rb") as file:

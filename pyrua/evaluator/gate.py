@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from pyrua.contract import Grip, Observation, Run
 from pyrua.errors import Refused
 from pyrua.evaluator import checks
-from pyrua.evaluator.loop import Guard
+from pyrua.evaluator.guards import Guard
 from pyrua.motion import timing
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
@@ -100,7 +100,7 @@ class Gate:
         rows[:, self.kinds == "effort"] = efforts[:, self.kinds == "effort"]
 
         checks.inside_box(self.tool_centres(path[start - 1 :]), self.body, self.cell, "pass")
-        swept = self._swept(rows[1:], np.array(seen.positions))[start - 2 :]
+        swept = self.swept(rows[1:], np.array(seen.positions))[start - 2 :]
         checks.clear(self.collider, swept, self.period)
         return Plan(start - 2, rows[start:], guards)
 
@@ -114,7 +114,7 @@ class Gate:
         if not seconds <= MAX_SECONDS:
             raise Refused(f"the motion would last {seconds:.4g} s; at most {MAX_SECONDS:.0f} s may be queued")
 
-    def _swept(self, rows: Array, measured: Array) -> Array:
+    def swept(self, rows: Array, measured: Array) -> Array:
         """The configurations that commands lead through, the first of which is in force now."""
         q = np.where(self.kinds == "effort", measured, rows)
         # Fingers that are not told to close further stay at least as open as what they hold.

@@ -13,13 +13,13 @@ from typing import Any
 import cv2
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pyrua.contract import Image, Observation
 from pyrua.evaluator.folder import Folder
 from pyrua.evaluator.record import Record
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import to_matrix, to_pose
+from pyrua.motion.transforms import Array, to_matrix, to_pose
 from pyrua.protocol import Snapshot, View
 from pyrua.specs import Camera
 
@@ -34,14 +34,14 @@ class Perception:
         self, folder: Folder, kinematics: Kinematics, cameras: Sequence[Camera], record: Record
     ) -> None:
         self._folder, self._kinematics, self._record = folder, kinematics, record
-        self._cameras = {camera.name: camera for camera in cameras}
+        self.cameras = {camera.name: camera for camera in cameras}
         self._kept: dict[bool, deque[list[str]]] = {True: deque(), False: deque()}
         self._latest: list[str] = []
         self.tracks: dict[str, Any] = {}
         # Numbers go on from an earlier evaluator's, so that no old number names a new picture.
         numbers = [name[:-5] for name in folder.names("perception/observations")]
         self.sequence = max((int(n) for n in numbers if n.isdecimal() and len(n) < 10), default=0)
-        for topic in (*self._cameras, "joints", "tracks", "observations"):
+        for topic in (*self.cameras, "joints", "tracks", "observations"):
             for name in folder.names(f"perception/{topic}"):
                 if name.partition(".")[0].isdecimal():
                     folder.remove(f"perception/{topic}/{name}")
@@ -51,16 +51,14 @@ class Perception:
         with DRAWING:
             self.sequence += 1
             stem, files = f"{self.sequence:06d}", dict[str, bytes]()
-            links, views = self._kinematics.link_poses(seen.positions), {}
+            views = {}
             for name, image in seen.images.items():
-                camera, base = self._cameras[name], f"perception/{name}/{stem}"
-                mount = np.eye(4) if camera.link is None else links[self._kinematics.links[camera.link]]
+                base = f"perception/{name}/{stem}"
+                pose = to_pose(camera_pose(self._kinematics, seen.positions, self.cameras[name]))
                 depth, preview = (
                     (None, None) if image.depth is None else (f"{base}.depth.npy", f"{base}.depth.jpg")
                 )
-                views[name] = View(
-                    f"{base}.jpg", depth, preview, image.time, to_pose(mount @ to_matrix(camera.pose))
-                )
+                views[name] = View(f"{base}.jpg", depth, preview, image.time, pose)
                 files |= self._encode(image, views[name], f"{stem}-{name}" if asked else None)
             joints, tracks = f"perception/joints/{stem}.json", f"perception/tracks/{stem}.json"
             snapshot = Snapshot(
@@ -72,7 +70,7 @@ class Perception:
                 self._folder.write(path, content)
             if asked:
                 self._record.frame(f"{stem}.json", index)
-            if len(views) == len(self._cameras):
+            if len(views) == len(self.cameras):
                 self._folder.write("perception/latest.json", msgspec.json.format(index))
                 self._latest = list(files)
             self._prune(self._kept[asked], list(files))
@@ -88,9 +86,7 @@ class Perception:
                     self._folder.write(path, msgspec.json.encode(tracks))
 
     def _encode(self, image: Image, view: View, recorded_as: str | None) -> dict[str, bytes]:
-        files = {
-            view.rgb: cv2.imencode(".jpg", cv2.cvtColor(image.rgb, cv2.COLOR_RGB2BGR), JPEG)[1].tobytes()
-        }
+        files = {view.rgb: jpeg(image.rgb)}
         if image.depth is not None and view.depth and view.depth_preview:
             np.save(buffer := io.BytesIO(), image.depth)
             files |= {view.depth: buffer.getvalue(), view.depth_preview: _preview(image.depth)}
@@ -116,12 +112,21 @@ class Perception:
                 self._folder.remove(path)
 
 
+def camera_pose(kinematics: Kinematics, q: ArrayLike, camera: Camera) -> Array:
+    """A camera in the world (4, 4)."""
+    mount = np.eye(4) if camera.link is None else kinematics.link_poses(q)[kinematics.links[camera.link]]
+    return mount @ to_matrix(camera.pose)
+
+
+def jpeg(rgb: NDArray[np.uint8]) -> bytes:
+    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), JPEG)[1].tobytes()
+
+
 def _preview(depth: NDArray[np.float32]) -> bytes:
     """Near is red, far is blue, and no depth is black."""
     sample = depth[::8, ::8]
     near, far = np.percentile(sample[sample > 0], [1, 90]) if sample.any() else (0.0, 1.0)
     shade = np.clip((float(far) - depth) * (255 / max(float(far - near), 0.01)), 16, 255).astype(np.uint8)
     picture = cv2.applyColorMap(shade, cv2.COLORMAP_TURBO)
-    return cv2.imencode(".jpg", cv2.bitwise_and(picture, picture, mask=(depth > 0).view(np.uint8)))[
-        1
-    ].tobytes()
+    picture = cv2.bitwise_and(picture, picture, mask=(depth > 0).view(np.uint8))
+    return cv2.imencode(".jpg", picture)[1].tobytes()

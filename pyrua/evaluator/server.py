@@ -13,8 +13,9 @@ from typing import Any
 import msgspec
 
 from pyrua import protocol
-from pyrua.errors import EpisodeFinished, NotRunning, Refused, ToolError
+from pyrua.errors import EpisodeFinished, NotRunning, PyruaError, Refused, ToolError
 from pyrua.evaluator.folder import Folder
+from pyrua.evaluator.record import NoRoom
 from pyrua.evaluator.service import Evaluator
 from pyrua.protocol import LINK, Request
 from pyrua.signatures import validate
@@ -23,6 +24,7 @@ NAME = re.compile(r"[0-9a-f]{16}")
 MAX_PENDING = 64
 WATCH = 0.02  # seconds between looks at a client that moves the robot
 REFRESH = 1.0  # seconds between observations that no one asked for
+STREAM = 1 / 6  # the same, on a real robot
 
 
 class Server:
@@ -36,21 +38,19 @@ class Server:
         for box in "requests", "replies", "clients":  # a restart replays nothing
             for name in folder.names(f"{LINK}/{box}"):
                 folder.remove(f"{LINK}/{box}/{name}")
-        folder.write(f"{LINK}/evaluator.json", msgspec.json.encode(evaluator.published))
         self._wake = folder.make_pipe(f"{LINK}/wake")
 
     def serve(self) -> None:
         evaluator = self.evaluator
         threading.Thread(target=self._keep_fresh, daemon=True).start()
-        while not self.done.is_set() and evaluator.control.alive and not self.folder.deleted:
+        while not self.done.is_set() and evaluator.control.alive and not self.folder.gone:
             if select.select([self._wake], [], [], WATCH if evaluator.driver.mover else REFRESH)[0]:
                 for client in os.read(self._wake, 65536).decode("latin-1").split():
                     self._heard[client] = time.monotonic()
                 with suppress(OSError, ToolError):  # the agent may have broken the folder
                     for name in filter(NAME.fullmatch, self.folder.names(f"{LINK}/requests")):
                         self._take(name)
-            if reason := evaluator.driver.watch():
-                evaluator.record.audit("halt", "evaluator", reason=reason)
+            evaluator.driver.watch()
         self.done.set()
 
     def quit(self) -> None:
@@ -62,9 +62,19 @@ class Server:
         try:
             # The standard decoder keeps NaN, so that it is the gate that names and refuses it.
             request = msgspec.convert(json.loads(self.folder.read(path, protocol.MAX_REQUEST_BYTES)), Request)
-            self.evaluator.record.audit(
-                "request", request.sender, id=name, op=request.op, arguments=request.arguments
+            log = self.evaluator.record.note if request.op == "stop" else self.evaluator.record.audit
+            log(
+                "request",
+                request.sender,
+                id=name,
+                client=request.client,
+                op=request.op,
+                arguments=request.arguments,
             )
+        except NoRoom as error:
+            self.evaluator.control.call("stop", str(error))
+            self._reply(name, request, protocol.pack_error(error))
+            return
         except (OSError, ToolError, ValueError, TypeError, RecursionError, OverflowError) as error:
             self._reply(name, None, protocol.pack_error(Refused(f"the request cannot be read: {error}")))
             return
@@ -106,12 +116,16 @@ class Server:
 
     def _reply(self, name: str, request: Request | None, reply: dict[str, Any]) -> None:
         sender, op = (request.sender, request.op) if request else ("unknown", None)
-        self.evaluator.record.audit(
+        self.evaluator.record.note(
             "refusal" if "error" in reply else "result", sender, id=name, op=op, **reply
         )
-        with suppress(OSError, ToolError):
+        client = request.client if request and NAME.fullmatch(request.client) else None
+        try:
             self.folder.write(f"{LINK}/replies/{name}", msgspec.json.encode(reply))
-        if request and NAME.fullmatch(request.client) and not self._poke(request.client, b"."):
+        except (OSError, ToolError):
+            if client:  # so that it does not wait for ever
+                self.folder.remove(f"{LINK}/clients/{client}")
+        if client and not self._poke(client, b"."):
             self.folder.remove(f"{LINK}/replies/{name}")
 
     def _poke(self, client: str, message: bytes = b"") -> bool:
@@ -129,15 +143,19 @@ class Server:
 
     def _keep_fresh(self) -> None:
         """Keeps perception/ current, and clears away what dead clients left."""
-        evaluator = self.evaluator
-        while not self.done.wait(REFRESH):
-            with suppress(OSError, ToolError):
-                if not (evaluator.control.timing.waits and evaluator.driver.busy):
-                    evaluator.refresh(always=not evaluator.control.timing.waits)
-            for client, heard in list(self._heard.items()):
-                named = NAME.fullmatch(client)
-                if time.monotonic() - heard > REFRESH and not (named and self._poke(client)):
-                    del self._heard[client]
-                    evaluator.driver.forget(client)
-                    if named:
-                        self.folder.remove(f"{LINK}/clients/{client}")
+        evaluator, waits = self.evaluator, self.evaluator.control.timing.waits
+        interval, due = STREAM if evaluator.physical else REFRESH, time.monotonic()
+        while not self.done.wait((due := max(due + interval, time.monotonic())) - time.monotonic()):
+            with suppress(OSError, PyruaError, EpisodeFinished):
+                if not (waits and evaluator.driver.busy):
+                    evaluator.refresh(always=not waits)
+            self._sweep()
+
+    def _sweep(self) -> None:
+        for client, heard in list(self._heard.items()):
+            named = NAME.fullmatch(client)
+            if time.monotonic() - heard > REFRESH and not (named and self._poke(client)):
+                del self._heard[client]
+                self.evaluator.driver.forget(client)
+                if named:
+                    self.folder.remove(f"{LINK}/clients/{client}")

@@ -1,120 +1,120 @@
-"""One robot's evaluator: its episodes, and what a workspace may ask of it."""
+"""One robot's evaluator, and what a workspace may ask of it."""
 
 import math
 import os
 import threading
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
 from attrs import evolve
 
 from pyrua import protocol
-from pyrua.contract import Observation, Run, Verdict
-from pyrua.errors import EpisodeFinished, Refused, unknown
+from pyrua.contract import Observation, Run
+from pyrua.errors import Refused, ToolError, unknown
+from pyrua.evaluator.configure import configure, make_backend
 from pyrua.evaluator.control import Control
 from pyrua.evaluator.desk import Desk, Ticket
 from pyrua.evaluator.driver import Driver
+from pyrua.evaluator.episodes import Episodes
 from pyrua.evaluator.folder import Folder
 from pyrua.evaluator.gate import Gate
-from pyrua.evaluator.loop import Status
+from pyrua.evaluator.loop import DISARMED, RECOVER, Status
 from pyrua.evaluator.perception import DRAWING, Perception
 from pyrua.evaluator.record import Record
+from pyrua.evaluator.review import Review
 from pyrua.evaluator.settings import Settings
+from pyrua.evaluator.teaching import named_poses
 from pyrua.evaluator.video import Video
 from pyrua.home import home
-from pyrua.hookspecs import BackendConfig
-from pyrua.protocol import Episode, Published, Request, Snapshot, pack_observation
+from pyrua.hookspecs import ServiceCall
+from pyrua.protocol import Published, Request, Snapshot, pack_observation
 from pyrua.registry import get_adapter
 
 MAX_WAIT = 3600.0
+STALE = 0.5  # seconds after which a real camera's picture is refused
 
 
 class Evaluator:
-    """Connects the backend. The methods named in `OPERATIONS` are all that the workspace link reaches."""
+    """Connects the backend. The methods named in `OPERATIONS` are all that the workspace link reaches.
+
+    A robot is `physical` if its clock does not wait and it is not the simulator.
+    """
 
     OPERATIONS = (
-        "state",
-        "observe",
-        "check",
-        "run",
-        "wait",
-        "stop",
-        "release",
-        "abandon",
-        "tracks",
-        "ask",
-        "answer",
-        "finish",
+        *("state", "observe", "check", "run", "wait", "stop", "release", "abandon"),
+        *("tracks", "poses", "service", "note", "ask", "answer", "finish"),
     )
 
     def __init__(self, settings: Settings, folder: Folder, stop: int) -> None:
-        self.settings, config = settings, _configure(settings)
-        backends = get_adapter(settings.robot, settings.variant).backends
-        if settings.backend not in backends:
-            raise unknown(f"{settings.robot} backend", settings.backend, backends)
-        backend, body = backends[settings.backend](config), config.body
-        film = config.cameras[0] if settings.video else None
-        self.control = Control(backend, body, stop, film and film.name)
-        self.episodic, timing = hasattr(backend, "verdict"), self.control.timing
+        meshes = Path(settings.meshes) if settings.meshes else None
+        adapter = get_adapter(settings.robot, settings.variant, meshes)
+        self.settings, self.config, self.services = settings, configure(settings, adapter), adapter.services
+        backend = make_backend(settings, adapter, self.config)
+        self.control = Control(backend, self.config.body, stop)
+        body, cameras = self.control.call("model") or (self.config.body, self.config.cameras)
+        self.config, cell = evolve(self.config, body=body, cameras=cameras), self.config.cell
+        timing, session = self.control.timing, os.urandom(8).hex()
+        self.physical = settings.backend != "sim" and not timing.waits
 
-        session, instruction = os.urandom(8).hex(), config.task and config.task.instruction
-        self.published = Published(
-            protocol.VERSION,
-            session,
-            settings.backend,
-            timing,
-            body,
-            config.cameras,
-            config.cell,
-            instruction,
-        )
+        instruction = settings.instruction or (self.config.task.instruction if self.config.task else None)
+        model = timing, body, cameras, cell, instruction, tuple(self.services)
+        self.published = Published(protocol.VERSION, session, settings.backend, *model)
+        self._folder, self._meeting = folder, threading.Lock()
+        self._announce()
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
-        self.record = Record(home() / "runs" / name, self.published, settings.record_bytes)
-        self.driver = Driver(self.control, Gate(body, config.cell, timing.period))
-        self.perception = Perception(folder, self.driver.gate.kinematics, config.cameras, self.record)
-        self.video = Video(Path(settings.video), film) if settings.video and film else None
-        self.control.on_event = self._note
-        self.desk = Desk()
-
-        self.armed = settings.backend == "sim" or timing.waits
-        self.number, self.seed, self.began = 1, settings.seed, time.monotonic()
-        self.over: str | None = None
-        self._turning, self._shown = threading.RLock(), (0, 0)
+        self.record = Record(home() / "runs" / name, self.published, settings)
+        self.driver = Driver(self.control, Gate(body, cell, timing.period))
+        self.episodes, self.desk = Episodes(settings, backend, self.driver, self.record), Desk()
+        self.perception = Perception(folder, self.driver.gate.kinematics, cameras, self.record)
+        self.review = Review(self.driver, self.record, self.desk, cameras, self.look)
+        self.video: Video | None = None
+        self.control.on_event, self._shown = self._note, (0, 0)
+        if settings.dry_run or not self.physical:
+            self.control.call("arm")
+        self.film(settings.video)
         self.refresh()
 
     # The workspace's requests.
 
     def state(self, caller: Request, tool: str | None = None, arguments: Any = None) -> dict[str, Any]:
         """`tool` and its `arguments` are for the audit log."""
+        self._meet()
         status = self.driver.status()
         self.driver.greet(caller.client, status)
-        return self.report(status)
+        return self._report(status)
 
     def observe(self, caller: Request, cameras: list[str] | None = None) -> Snapshot:
-        known = [camera.name for camera in self.published.cameras]
-        for name in cameras or ():
-            if name not in known:
-                raise unknown("camera", name, known)
-        return self._publish(list(dict.fromkeys(cameras or known)), asked=True)
+        self._meet()
+        return self._publish(cameras or self.camera_names, asked=True)
 
     def check(self, caller: Request, run: Run) -> dict[str, float]:
+        self._meet()
         plan = self.driver.check(run, self.driver.status())
         return {"seconds": len(plan.rows) * self.control.timing.period}
 
     def run(self, caller: Request, run: Run) -> dict[str, Any]:
-        self._admit(0)
-        self.driver.start(caller, run, self._admit)
-        return self.report(self.driver.wait(caller.client, None if run.wait else 0, run.settle))
+        self._meet()
+        self.episodes.admit()
+        if self.physical or self.settings.confirm or self.settings.dry_run:
+            self._clear(caller, run)
+        self.driver.start(caller, run, self.episodes.admit)
+        return self._outcome(self.driver.wait(caller.client, None if run.wait else 0, run.settle))
 
     def wait(self, caller: Request, seconds: float | None = None) -> dict[str, Any]:
-        periods = (
-            None if seconds is None else math.ceil(_seconds(seconds) / self.control.timing.period - 1e-9)
-        )
-        return self.report(self.driver.wait(caller.client, periods, True))
+        self._meet()
+        period = self.control.timing.period
+        periods = None if seconds is None else math.ceil(_seconds(seconds) / period - 1e-9)
+        return self._outcome(self.driver.wait(caller.client, periods, True))
 
     def stop(self, caller: Request) -> dict[str, Any]:
-        return pack_observation(self.driver.stop(caller.client).observation)
+        status = self.driver.stop(caller.client)
+        if status.fault:
+            raise ToolError(f"{status.fault}; {RECOVER}")
+        return pack_observation(status.observation)
 
     def release(self, caller: Request, result: Any = None, refresh: bool = False) -> None:
         """Ends a tool's call. `result` is for the audit log; `refresh` brings perception/ up to date."""
@@ -130,13 +130,23 @@ class Evaluator:
     def tracks(self, caller: Request, sequence: int, tracks: dict[str, Any]) -> None:
         self.perception.set_tracks(sequence, tracks)
 
-    def ask(self, caller: Request, kind: Literal["help", "reset"], message: str) -> Ticket:
-        if kind == "reset" and self.settings.scored:
+    def poses(self, caller: Request) -> dict[str, dict[str, float]]:
+        return named_poses(self.published.body)
+
+    def service(self, caller: Request, name: str, arguments: dict[str, Any] | None = None) -> Any:
+        if name not in self.services:
+            raise unknown("service", name, self.services)
+        return self.services[name](ServiceCall(arguments or {}, self.config, self.look))
+
+    def note(self, caller: Request, stage: str | None = None, error: str | None = None) -> None:
+        """Both are for the audit log."""
+
+    def ask(self, caller: Request, kind: Literal["help", "reset", "trial"], message: str) -> Ticket:
+        if kind != "help" and (self.settings.scored or self.episodes.hosted):
             raise Refused("this episode is scored, so the scene cannot be reset; go on, or call finish")
         ticket = self.desk.ask(kind, message)
-        if kind == "reset" and self.episodic:
+        if kind == "reset" and self.episodes.staged:
             self.reset(None)
-            self.desk.reply(ticket.id, "The scene is new, and the robot is at home.")
         return ticket
 
     def answer(self, caller: Request, id: int, seconds: float) -> Ticket:
@@ -144,99 +154,117 @@ class Evaluator:
 
     def finish(self, caller: Request, summary: str = "") -> None:
         """`summary` is for the audit log."""
-        self.driver.stop(caller.client)
-        self.end("the agent called finish")
+        if self.driver.status().observation.moving:
+            self.driver.stop(caller.client)
+        self.episodes.end("the agent called finish")
 
-    # Episodes.
+    # What the server and the operator use.
 
-    def report(self, status: Status) -> dict[str, Any]:
-        budget = self.settings.max_steps
-        left = None if budget is None else max(budget - status.steps, 0)
-        episode = Episode(self.number, status.steps, left, self.armed, self.over)
-        return {"observation": pack_observation(status.observation), "episode": episode}
+    @property
+    def camera_names(self) -> list[str]:
+        return [camera.name for camera in self.published.cameras]
 
-    def end(self, why: str) -> None:
-        """Ends the episode. Only now do its seed and verdict reach the disk."""
-        with self._turning:
-            if self.over is None:
-                self.over = why
-                verdict: Verdict | None = self.control.call("verdict") if self.episodic else None
-                steps = self.driver.status().steps
-                self.record.episode(
-                    number=self.number, seed=self.seed, ended=why, steps=steps, verdict=verdict
-                )
+    def look(self, cameras: Sequence[str]) -> Observation:
+        """An observation with fresh pictures."""
+        self._meet()
+        for name in cameras:
+            if name not in self.camera_names:
+                raise unknown("camera", name, self.camera_names)
+        seen = self.driver.status(*dict.fromkeys(cameras)).observation
+        for name, image in seen.images.items() if self.physical else ():
+            if (age := seen.time - image.time) > STALE:
+                raise ToolError(f"the camera {name} has sent no picture for {age:.1f} s; check its cable")
+        return seen
 
-    def reset(self, seed: int | None) -> None:
-        """Begins the next episode. A backend that owns its scene lays out that of `seed`, or the next."""
-        if seed is not None and seed < 0:
-            raise ValueError(f"seed {seed} is negative; seeds count from 0")
-        with self._turning, DRAWING:
-            if self.driver.mover:
-                self.driver.stop()
-            self.end("the scene was reset")
-            self.seed = self.seed + 1 if seed is None else seed
-            if self.episodic:
-                self.control.call("reset", self.seed)
-            self.number, self.over, self.began = self.number + 1, None, time.monotonic()
+    def reset(self, seed: int | None, reply: str = "The scene is new; look again.") -> None:
+        with self.episodes.turning, DRAWING:
+            self.episodes.begin(seed)
             self.perception.tracks = {}
         self.refresh()
+        self.desk.close("reset", reply)
+        self.desk.close("verdict", "The scene was reset.")
 
     def refresh(self, always: bool = False) -> None:
         """Brings perception/ up to date, if it is live and the robot has moved."""
-        if self.settings.live:
+        with suppress(Refused):
+            self._meet()
+        if self.settings.live and not self.episodes.awaiting:
             with DRAWING:
-                if always or self._shown != (self.number, self.driver.status().steps):
-                    self._publish([camera.name for camera in self.published.cameras], asked=False)
+                if always or self._shown != (self.episodes.number, self.driver.status().steps):
+                    self._publish(self.camera_names, asked=False)
 
-    def close(self) -> None:
-        if self.control.alive:
-            self.driver.stop()
-            self.end("the evaluator was shut down")
-        self.control.close()
+    def film(self, path: str | None, camera: str | None = None) -> None:
+        """Finishes the video that is being made, and starts one at `path`, if that is given."""
+        fixed_first = sorted(self.published.cameras, key=lambda each: each.link is not None)
+        cameras = {each.name: each for each in fixed_first}
+        if path and (camera := camera or next(iter(cameras), "")) not in cameras:
+            raise unknown("camera", camera, cameras)
+        self.control.call("film", None)
         if self.video:
             self.video.close()
+        self.video = None
+        if path and camera:
+            self.video = Video(Path(path), cameras[camera])
+            self.video.add(self.look([camera]))
+            self.control.call("film", camera)
+
+    def close(self) -> None:
+        try:
+            if self.control.alive:
+                self.control.call("halt", "shutdown")
+                self.episodes.end("the evaluator was shut down")
+        finally:
+            self.control.close()
+        if self.video:
+            self.video.close(hurry=True)
+
+    def _meet(self) -> None:
+        if self.episodes.awaiting:
+            with self._meeting:
+                if brief := self.episodes.meet():
+                    before = self.published
+                    told = {"instruction": brief.instruction, "cameras": brief.cameras}
+                    changes: dict[str, Any] = {name: value for name, value in told.items() if value}
+                    self.published = evolve(before, edition=before.edition + 1, **changes)
+                    self.perception.cameras = {camera.name: camera for camera in self.published.cameras}
+                    self._announce()
+
+    def _announce(self) -> None:
+        self._folder.write(f"{protocol.LINK}/evaluator.json", msgspec.json.encode(self.published))
+
+    def _clear(self, caller: Request, run: Run) -> None:
+        """What a run must pass, beside the gate, on a real robot or a cautious one."""
+        status = self.driver.status()
+        if status.fault or not status.armed_for:
+            raise Refused(f"{status.fault}; {RECOVER}" if status.fault else DISARMED)
+        if self.settings.confirm or self.settings.dry_run:
+            text = self.review.show(caller, run)
+            if self.settings.confirm:
+                self.review.confirm(caller, text)
+
+    def _report(self, status: Status) -> dict[str, Any]:
+        seen, episode = pack_observation(status.observation), self.episodes.describe(status)
+        return {"observation": seen, "episode": episode, "edition": self.published.edition}
+
+    def _outcome(self, status: Status) -> dict[str, Any]:
+        report = self._report(status)
+        if status.finished:
+            self.episodes.admit()
+        return report
 
     def _publish(self, cameras: list[str], asked: bool) -> Snapshot:
         with DRAWING:
-            status = self.driver.status(*cameras)
-            if len(cameras) == len(self.published.cameras):
-                self._shown = self.number, status.steps
-            return self.perception.publish(status.observation, self.number, asked)
+            if set(cameras) == set(self.camera_names):
+                self._shown = self.episodes.number, self.driver.status().steps
+            return self.perception.publish(self.look(cameras), self.episodes.number, asked)
 
-    def _admit(self, steps: int) -> None:
-        """Refuses a motion up to step `steps` if the episode is then over, or the robot is not armed."""
-        budget, seconds = self.settings.max_steps, self.settings.max_seconds
-        if budget is not None and steps > budget:
-            self.end(f"its budget of {budget} steps is spent")
-        if seconds is not None and time.monotonic() - self.began > seconds:
-            self.end(f"its budget of {seconds:g} s is spent")
-        if self.over:
-            raise EpisodeFinished(f"the episode is over: {self.over}")
-        if not self.armed:
-            raise Refused("the robot is not armed; ask the operator to run `pyrua operator arm`")
-
-    def _note(self, kind: str, observation: Observation) -> None:
+    def _note(self, kind: str, event: Any) -> None:
         if kind == "state":
-            self.record.state(self.number, observation)
+            self.record.state(self.episodes.number, event)
+        elif kind == "audit":
+            self.record.note(sender="evaluator", **event)
         elif self.video:
-            self.video.add(observation)
-
-
-def _configure(settings: Settings) -> BackendConfig:
-    adapter = get_adapter(
-        settings.robot, settings.variant, Path(settings.meshes) if settings.meshes else None
-    )
-    if settings.scene:
-        from pyrua.sim.scene_file import load_scene
-
-        task = load_scene(Path(settings.scene))
-    elif settings.task:
-        task = adapter.task(settings.task)
-    else:
-        task = next(iter(adapter.tasks.values()), None) if settings.backend == "sim" else None
-    cameras = tuple(evolve(each, depth=each.depth and settings.sensors != "rgb") for each in adapter.cameras)
-    model = adapter.body, adapter.visuals, cameras, adapter.cell
-    return BackendConfig(*model, task, settings.seed, settings.sensors, settings.fault, settings.free_clock)
+            self.video.add(event)
 
 
 def _seconds(seconds: float) -> float:

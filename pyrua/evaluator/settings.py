@@ -3,8 +3,9 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from pyrua.home import home
 
@@ -16,6 +17,8 @@ class Settings:
     `task` defaults to the robot's first. `link_delay` (s) is added to every request, to try a slow link.
     `max_steps` and `max_seconds` are each episode's budgets. With `live`, perception/ follows the robot
     unasked. In a `scored` episode the agent cannot have the scene reset. `video` is a WebM file to write.
+    `cell` is the cell file, `options` go to the backend, and `instruction` takes the place of the task's.
+    A `dry_run` draws each move and makes none. With `confirm`, each waits for the operator.
     """
 
     root: str
@@ -36,6 +39,11 @@ class Settings:
     scored: bool = False
     record_bytes: int = 2**30
     video: str | None = None
+    cell: str | None = None
+    options: dict[str, Any] = field(factory=dict)
+    instruction: str | None = None
+    dry_run: bool = False
+    confirm: bool = False
 
 
 def office(root: Path) -> Path:

@@ -1,6 +1,6 @@
 """Films an episode as WebM, which browsers play."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -22,20 +22,25 @@ class Video:
         )
         if not self._writer.isOpened():
             raise PyruaError(f"cannot write the video {path}")
-        self._frames: list[Future[None]] = []
+        self._added = self._written = 0
 
     @property
     def waiting(self) -> int:
-        return sum(not frame.done() for frame in self._frames)
+        return self._added - self._written
 
     def add(self, observation: Observation) -> None:
-        self._frames.append(self._worker.submit(self._write, observation))
+        self._added += 1
+        self._worker.submit(self._write, observation)
 
-    def close(self) -> None:
-        self._worker.shutdown(cancel_futures=True)
+    def close(self, hurry: bool = False) -> None:
+        """With `hurry`, the frames that still wait are dropped."""
+        self._worker.shutdown(cancel_futures=hurry)
         self._writer.release()
 
     def _write(self, observation: Observation) -> None:
-        with DRAWING:
-            rgb = observation.images[self._camera].rgb
-        self._writer.write(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+        try:
+            with DRAWING:
+                rgb = observation.images[self._camera].rgb
+            self._writer.write(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+        finally:
+            self._written += 1

@@ -14,10 +14,11 @@ from pyrua.tools.util.robot import Robot
 
 @frozen
 class Requested:
-    """`reply` is None until the operator has answered."""
+    """`reply` is None until the operator has answered, and `granted` false if they refused."""
 
     id: int
     answered: bool
+    granted: bool
     reply: str | None
 
 
@@ -40,4 +41,4 @@ def request_operator(
             raise ValueError("give a message that says what you need")
         id = robot.link.call("ask", kind=kind, message=message)["id"]
     ticket = robot.link.call("answer", id=id, seconds=wait)
-    return Requested(ticket["id"], ticket["reply"] is not None, ticket["reply"])
+    return Requested(ticket["id"], ticket["reply"] is not None, ticket["granted"], ticket["reply"])

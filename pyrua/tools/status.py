@@ -25,6 +25,8 @@ class ArmState:
 
 @frozen
 class Status:
+    """`poses` are joint positions that the operator has named."""
+
     joints: dict[str, float]
     arms: dict[str, ArmState]
     moving: bool
@@ -32,6 +34,7 @@ class Status:
     episode: Episode
     instruction: str | None
     skills: tuple[str, ...]
+    poses: dict[str, dict[str, float]]
 
 
 def status(robot: Robot) -> Status:
@@ -43,4 +46,5 @@ def status(robot: Robot) -> Status:
         arms[arm.name] = ArmState(vec3(pose[:3, 3]), to_quat(pose), opening, state.grasped.get(arm.name))
     joints = dict(zip(robot.body.space.names, state.positions, strict=True))
     instruction, skills = robot.link.published.instruction, active_skills(robot.root)
-    return Status(joints, arms, state.moving, state.time, robot.episode, instruction, skills)
+    poses = robot.link.call("poses")
+    return Status(joints, arms, state.moving, state.time, robot.episode, instruction, skills, poses)

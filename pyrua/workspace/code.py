@@ -20,21 +20,26 @@ if __name__ == "__main__":
     sys.path[0] += "/../tools"
     import _launch  # runs this file as a command
 """
-LAUNCHER = '''\
-"""Runs the tool that imports this with the Python that has pyrua, so that no environment need be active."""
+LAUNCHER = """\
+\"\"\"{summary} It uses the Python that has pyrua, so no environment need be active.\"\"\"
 
 import os
 import sys
 
 PYTHON = {python!r}
+ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 try:
-    os.execv(PYTHON, [PYTHON, "-P", "-m", "pyrua.client.script", *sys.argv])
+    os.execv(PYTHON, [PYTHON, "-P", "-m", {arguments}])
 except OSError:
-    print('{{"error": "the Python in tools/_launch.py is gone; run `pyrua workspace upgrade`"}}')
+    print('{{"error": "the Python that has pyrua is gone; run `pyrua workspace upgrade`"}}')
     sys.exit(1)
-'''
+"""
+LAUNCHERS = {
+    "tools/_launch.py": ("Runs the tool that imports this.", '"pyrua.client.script", *sys.argv'),
+    "tools/_run.py": ("Runs a controller: _run.py FILE.", '"pyrua.api.program", ROOT, *sys.argv[1:2], ROOT'),
+}
 
 
 def tool_sources(adapter: RobotAdapter) -> dict[str, Path]:
@@ -57,7 +62,8 @@ def code_files(adapter: RobotAdapter) -> dict[str, bytes]:
     for name, path in tool_sources(adapter).items():
         where, launch = (CONTROL, LAUNCH_FROM_AFAR) if name == "control" else (f"tools/{name}.py", LAUNCH)
         texts[where] = _runnable(_localised(path), launch)
-    texts["tools/_launch.py"] = LAUNCHER.format(python=sys.executable)
+    for name, (summary, arguments) in LAUNCHERS.items():
+        texts[name] = LAUNCHER.format(summary=summary, python=sys.executable, arguments=arguments)
     return {name: text.encode() for name, text in sorted(texts.items())}
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 import msgspec
@@ -38,18 +38,23 @@ def create_workspace(
     task: str | None = None,
     progress: Progress | None = None,
     manual: bool = True,
+    skills: Collection[str] | None = None,
 ) -> Path:
-    """`progress(done, total)` counts joint pictures. Without `manual` there are none, and no URDF."""
+    """`progress(done, total)` counts joint pictures. Without `manual` there are none, and no URDF.
+
+    `skills` names the only ones to give.
+    """
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         hint = "; use `pyrua workspace upgrade`" if (root / manifests.PATH).exists() else ""
         raise PyruaError(f"{root} is not an empty folder, and is left as it is{hint}")
-    files = _generated(adapter, task, progress, manual)
+    chosen = {name: path for name, path in suited_skills(adapter).items() if skills is None or name in skills}
+    files = _generated(adapter, task, chosen, progress, manual)
     root.mkdir(parents=True, exist_ok=True)
     (root / "perception").mkdir()
     with Folder(root) as folder:
         for path, content in files.items():
             _write(folder, path, content)
-        _link_skills(folder, suited_skills(adapter))
+        _link_skills(folder, chosen)
         meshes = str(adapter.meshes.resolve()) if adapter.meshes else None
         _save(folder, Manifest(manifests.FORMAT, adapter.name, adapter.variant, task, meshes), files)
     return root.resolve()
@@ -59,7 +64,7 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
     """Replaces the generated files that no one has edited. One that was deleted stays so."""
     manifest, report = read_manifest(root), Upgrade()
     adapter = adapter_of(manifest)
-    files = _generated(adapter, manifest.task, progress, manual=True)
+    files = _generated(adapter, manifest.task, suited_skills(adapter), progress, manual=True)
     with Folder(root) as folder:
         for path, content in files.items():
             now, before, new = _present(folder, path), manifest.files.get(path), _digest(content)
@@ -93,9 +98,9 @@ def adapter_of(manifest: Manifest) -> RobotAdapter:
 
 
 def _generated(
-    adapter: RobotAdapter, task: str | None, progress: Progress | None, manual: bool
+    adapter: RobotAdapter, task: str | None, skills: dict[str, Path], progress: Progress | None, manual: bool
 ) -> dict[str, bytes]:
-    files = page_files(adapter, task, suited_skills(adapter)) | code_files(adapter)
+    files = page_files(adapter, task, skills) | code_files(adapter)
     files["robot_config/body.json"] = msgspec.json.encode(adapter.body)
     if manual:
         from pyrua.body.export import write_urdf

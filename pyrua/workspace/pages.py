@@ -18,7 +18,7 @@ GROUPS = {
     "Move": "move_pose adjust_eef move_joints execute_plan move_both press follow_arc gripper home hold",
     "Base and torso": "move_base drive_to_point face_point adjust_torso look_at",
     "Composed": "pick place pull_handle hand_over",
-    "Episode": "activate_skill request_operator finish",
+    "Episode": "activate_skill request_operator request_trial save_test finish",
 }
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),

@@ -109,7 +109,10 @@ class Robot:
             rgb = cv2.imdecode(np.fromfile(self.root / view.rgb, np.uint8), cv2.IMREAD_COLOR_RGB)
             depth = np.load(self.root / view.depth) if view.depth else None
             pose, pixels = to_matrix(view.pose), np.asarray(rgb, np.uint8)
-            frames[name] = Frame(self.cameras[name], snapshot.sequence, view.time, pose, q, pixels, depth)
+            age = snapshot.time - view.time
+            frames[name] = Frame(
+                self.cameras[name], snapshot.sequence, view.time, pose, q, pixels, depth, age
+            )
         return frames
 
     def save_picture(self, name: str, rgb: Pixels) -> str:
@@ -121,7 +124,8 @@ class Robot:
         for old in sorted(folder.iterdir())[:-KEPT_PICTURES]:
             old.unlink(missing_ok=True)
         path = folder / f"{time.time_ns() // 10**6:x}-{name}.jpg"
-        path.write_bytes(cv2.imencode(".jpg", rgb[..., ::-1])[1].tobytes())
+        crisp = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
+        path.write_bytes(cv2.imencode(".jpg", rgb[..., ::-1], crisp)[1].tobytes())
         return path.relative_to(self.root).as_posix()
 
     def publish_tracks(self, sequence: int, tracks: Mapping[str, object]) -> None:

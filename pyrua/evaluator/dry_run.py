@@ -1,0 +1,45 @@
+"""A backend that looks through the real one, and never moves it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve
+
+from pyrua.contract import Backend, JointCommand, Observation, Timing
+from pyrua.specs import Body
+
+
+class DryRun:
+    """Joints read as if every command had been followed. Pictures come with the true pose."""
+
+    def __init__(self, backend: Backend, body: Body) -> None:
+        self._backend, self._body = backend, body
+        self._positions = np.array([channel.kind == "position" for channel in body.space.channels])
+        self._base = body.space.indices(body.base.channels if body.base else ())
+
+    def connect(self) -> Timing:
+        self._timing = self._backend.connect()
+        self._imagined, self._time = np.array(self._backend.observe().positions), 0.0
+        return self._timing
+
+    def observe(self, cameras: Sequence[str] = ()) -> Observation:
+        seen = self._backend.observe(cameras)
+        if cameras:
+            return seen
+        time = self._time if self._timing.waits else seen.time
+        still = (0.0,) * len(seen.positions)
+        return evolve(seen, time=time, positions=tuple(self._imagined.tolist()), velocities=still)
+
+    def command(self, command: JointCommand) -> None:
+        values, period = np.array(command.values), self._timing.period
+        self._imagined, self._time = np.where(self._positions, values, self._imagined), self._time + period
+        if self._base:
+            forward, left, turn = values[self._base] * period
+            shift = complex(forward, left) * np.exp(1j * self._imagined[self._base[2]])
+            self._imagined[self._base] += shift.real, shift.imag, turn
+
+    def hold(self) -> None:
+        """The robot has not moved."""
+
+    def close(self) -> None:
+        self._backend.close()
