@@ -1,0 +1,36 @@
+# Each target sets up what it needs in .venv, without root. PyBullet has wheels only up to Python 3.11.
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test acceptance check docs
+
+demo: $(VENV)/core
+	$(BIN)/pyrua demo $(ARGS)
+
+test: $(VENV)/test
+	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
+
+acceptance: $(VENV)/test
+	$(BIN)/python -m pytest -m acceptance $(ARGS)
+	$(BIN)/pyrua bench
+
+check: $(VENV)/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/dev
+	$(BIN)/sphinx-build -W --keep-going -q docs docs/_build
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/core: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/test $(VENV)/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable '.[$(@F)]'
+	touch $@
