@@ -1,7 +1,8 @@
-"""Runs a controller, a file with `def run(robo)`, in a process of its own."""
+"""Runs a controller, a file with `def run(robo)`, in a confined process."""
 
 import os
 import runpy
+import signal
 import subprocess
 import sys
 import traceback
@@ -13,7 +14,10 @@ from typing import IO
 import msgspec
 from attrs import frozen
 
+from pyrua.confine.process import MEMORY_MB, confined, death, send
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
+
+LONGEST_LINE = 2**16
 
 
 @frozen
@@ -25,14 +29,31 @@ class Outcome:
 
 
 def run_program(
-    root: Path, file: Path, seconds: float | None = None, on_line: Callable[[str], None] | None = None
+    root: Path,
+    file: Path,
+    seconds: float | None = None,
+    on_line: Callable[[str], None] | None = None,
+    code: Path | None = None,
+    unconfined: bool = False,
+    memory_mb: int = MEMORY_MB,
 ) -> Outcome:
-    """`on_line` gets what the controller prints. Past `seconds` it is killed, and the robot holds."""
+    """`on_line` gets what the controller prints. Past `seconds` it is killed, and the robot holds.
+
+    `code` is a folder that holds the controller, and tools to use in place of the workspace's.
+    """
     if not file.is_file():
         raise ValueError(f"the controller {file} is not a file")
-    command = [sys.executable, "-P", "-u", "-m", "pyrua.api.program", str(root), str(file.resolve())]
-    environment, pipe = {"OPENBLAS_NUM_THREADS": "1", **os.environ}, subprocess.PIPE
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, cwd=root, env=environment) as process:
+    paths, pipe = [str(path.resolve()) for path in (root, file, code or root)], subprocess.PIPE
+    with confined(
+        root,
+        __name__,
+        paths,
+        code=code or file,
+        memory_mb=memory_mb,
+        unconfined=unconfined,
+        stdout=pipe,
+        stderr=pipe,
+    ) as process:
         assert process.stdout and process.stderr
         (relay := Thread(target=_relay, args=(process.stderr, on_line))).start()
         try:
@@ -40,26 +61,29 @@ def run_program(
         except subprocess.TimeoutExpired:
             return Outcome(1, f"the controller ran past its limit of {seconds:g} s")
         finally:
-            process.kill()
+            send(process, signal.SIGKILL)
             relay.join()
-        answer = process.stdout.read()
-    if not answer:
-        return Outcome(1, f"the controller's process died with status {process.returncode}")
-    return msgspec.json.decode(answer, type=Outcome)
+        try:
+            return msgspec.json.decode(process.stdout.read(), type=Outcome)
+        except ValueError:
+            return Outcome(1, f"the controller's process {death(process.returncode)}")
 
 
 def _relay(stream: IO[bytes], on_line: Callable[[str], None] | None) -> None:
-    for line in stream:
+    while line := stream.readline(LONGEST_LINE):
         if on_line:
             on_line(line.decode(errors="replace").rstrip("\n"))
 
 
-def _main(root: Path, file: Path) -> Outcome:
-    from pyrua.api.robot import connect
+def _main(root: Path, file: Path, code: Path) -> Outcome:
+    from pyrua.api.robot import bind
+    from pyrua.client.session import Session
+    from pyrua.client.toolbox import Toolbox
 
     try:
-        robo = connect(root, f"run:{file.name}")
-        robo._session.toolbox.module("util.robot")  # so that the controller can import from `tools`
+        session = Session(root, f"run:{file.name}", toolbox=Toolbox(code))
+        robo = bind(session)
+        session.toolbox.module("util.robot")  # so that the controller can import from `tools`
         sys.path.append(str(file.parent))
         run = runpy.run_path(str(file)).get("run")
         if not callable(run):
@@ -67,6 +91,8 @@ def _main(root: Path, file: Path) -> Outcome:
         run(robo)
     except (PyruaError, ValueError, EpisodeFinished) as error:
         return Outcome(exit_status(error), f"{error}{_line(error, file)}"[:4000])
+    except SystemExit as error:
+        return Outcome(1, f"the controller exited: {error.code}"[:4000]) if error.code else Outcome(0)
     except Exception as error:
         traceback.print_exc()
         return Outcome(1, f"{type(error).__name__}: {error}{_line(error, file)}"[:4000])
@@ -83,4 +109,4 @@ def _line(error: BaseException, file: Path) -> str:
 if __name__ == "__main__":
     _answer = os.dup(1)
     os.dup2(2, 1)
-    os.write(_answer, msgspec.json.encode(_main(Path(sys.argv[1]), Path(sys.argv[2]))))
+    os.write(_answer, msgspec.json.encode(_main(*map(Path, sys.argv[1:]))))

@@ -1,40 +1,86 @@
 """`robo`: a workspace's tools as methods."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pyrua.client.session import Session
+from pyrua.errors import ToolError
+from pyrua.needs import declared_needs
 from pyrua.specs import Body, Cell
+
+if TYPE_CHECKING:
+    from pyrua.vision.frame import Frame
 
 
 class RobotBase:
-    """One method for each tool, as its file is at the call. All that faces the host starts with `_`."""
+    """One method for each tool, as its file is at the call. All that faces the host starts with `_`.
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    A plugin may subclass it. Each public method and property is then in the prompt, so write their docstrings
+    for a model. A member or a tool that is named in `ABSENT_MEMBERS` is neither shown nor callable.
+    """
 
-    @property
-    def body(self) -> Body:
-        """The robot's channels, arms and hands."""
-        return self._session.link.published.body
+    ABSENT_MEMBERS: ClassVar[frozenset[str]] = frozenset()
 
-    @property
-    def cell(self) -> Cell:
-        """The limits in force."""
-        return self._session.link.published.cell
+    def __init__(self, session: Session, without: frozenset[str] = frozenset()) -> None:
+        self._session, self._absent = session, without | set(self.ABSENT_MEMBERS)
+        self._stage: str | None = None
 
     @property
     def instruction(self) -> str | None:
         """The task."""
         return self._session.link.published.instruction
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name not in (names := self._session.toolbox.paths):
-            raise AttributeError(f"robo has no {name!r}; its tools are: {', '.join(names)}")
+    @property
+    def body(self) -> Body:
+        """The robot's model: .arms, .space.channels, .home."""
+        return self._session.link.published.body
+
+    @property
+    def cell(self) -> Cell:
+        """The limits in force: .box_min, .box_max, .table_z, .tool_speed."""
+        return self._session.link.published.cell
+
+    def frame(self, camera: str, sequence: int | None = None) -> "Frame":
+        """A picture as arrays: .rgb[v,u], .depth[v,u] (0: none), .pose (4x4), .unproject(pixels, depths)."""
+        if sequence is None:
+            sequence = self._session.call("observe", {"cameras": [camera]}).sequence
+        else:
+            self._session.call("status", {})  # by which a picture of an earlier scene is known
+        frame: Frame = self._session._robot_now().look([camera], sequence)[camera]
+        return frame
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """A context manager that names a part of a controller, for the records of trials."""
+        outer, failure = self._stage, None
+        self._stage = f"{outer}/{name}" if outer else str(name)
+        self._session.link.call("note", stage=self._stage)
+        try:
+            yield
+        except BaseException as error:
+            failure = str(error)[:200]
+            raise
+        finally:
+            self._stage = outer
+            with suppress(ToolError):
+                self._session.link.call("note", stage=outer, error=failure)
+
+    def _tools(self) -> list[str]:
+        return [name for name in self._session.toolbox.paths if self._offers(name)]
+
+    def _offers(self, name: str) -> bool:
+        path = self._session.toolbox.paths.get(name)
+        if path is None or name in self._absent:
+            return False
+        try:
+            return declared_needs(path) <= self._session.features
+        except (SyntaxError, ValueError):  # calling it says what is wrong with the file
+            return True
+
+    def _method(self, name: str) -> Callable[..., Any]:
         tool = self._session.toolbox.tool(name)
         whole = inspect.signature(tool.function)
         signature = whole.replace(parameters=list(whole.parameters.values())[1:])
@@ -46,15 +92,46 @@ class RobotBase:
                 raise ValueError(f"{error}; {name} takes {', '.join(signature.parameters)}") from None
             return self._session.call(name, arguments)
 
-        method.__name__, method.__doc__ = name, tool.function.__doc__
+        method.__name__ = method.__qualname__ = name
+        method.__doc__ = f"{inspect.getdoc(tool.function) or ''}\n\n{tool.overview}"
         method.__signature__ = signature  # type: ignore[attr-defined]
         return method
 
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name: str) -> Any:
+            if not name.startswith("_") and name in self.__dict__.get("_absent", ()):
+                raise AttributeError(name)
+            return super().__getattribute__(name)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if not self._offers(name):
+            raise AttributeError(f"robo has no {name!r}; it has: {', '.join(dir(self))}")
+        return self._method(name)
+
     def __dir__(self) -> list[str]:
-        own = [name for name in super().__dir__() if not name.startswith("_")]
-        return sorted({*own, *self._session.toolbox.paths})
+        own = {name for name in super().__dir__() if not name.startswith("_") and not name.isupper()}
+        return sorted({*own, *self._tools()} - self._absent)
+
+
+def robot_class(robot: str, variant: str | None) -> type[RobotBase]:
+    """The class that the robot's plugin gives, or RobotBase."""
+    from pyrua.registry import registry
+
+    kind = registry().adapter(robot, variant).robot_class if robot in registry().robots else None
+    if kind is not None and not issubclass(kind, RobotBase):
+        raise ToolError(f"the robot class of {robot}, {kind.__name__}, must be a subclass of RobotBase")
+    return kind or RobotBase
+
+
+def bind(session: Session, without: frozenset[str] = frozenset()) -> RobotBase:
+    """`robo` for a session. `without` names more members to leave out."""
+    body = session.link.published.body
+    return robot_class(body.name, body.variant)(session, without)
 
 
 def connect(root: Path | str = ".", sender: str = "robo") -> RobotBase:
     """`robo` for a workspace whose evaluator is up. It runs the workspace's code in this process."""
-    return RobotBase(Session(Path(root).resolve(), sender))
+    return bind(Session(Path(root).resolve(), sender))

@@ -1,0 +1,77 @@
+"""The API prompt: contract, reference, the robot's knowledge, and last the task card, which alone varies."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pyrua.api.primitives import TEXTS, compositions, left_out, without_mentions
+from pyrua.client.toolbox import Toolbox
+from pyrua.registry import RobotAdapter
+from pyrua.specs import Body, Camera, Cell
+
+
+def robot_prompt(adapter: RobotAdapter, primitives: str = "all") -> str:
+    """The start of the prompt for an installed robot. It is the same, byte for byte, for every task."""
+    from pyrua.api.reference import reference
+    from pyrua.api.robot import robot_class
+
+    with installed_tools(adapter) as toolbox:
+        tools = toolbox.paths.keys() - left_out(toolbox.paths, primitives)
+        api = reference(robot_class(adapter.name, adapter.variant), toolbox, tools)
+        return assemble(adapter, api, toolbox.paths, primitives)
+
+
+def assemble(adapter: RobotAdapter, reference: str, tools: Mapping[str, Path], primitives: str) -> str:
+    """The start of a prompt, round a reference. `tools` are the files of all the tools, which are not run."""
+    parts = [
+        (TEXTS / "contract.md").read_text("utf-8").strip(),
+        reference,
+        knowledge(adapter, tools, primitives),
+    ]
+    return "\n\n".join(parts)
+
+
+def knowledge(adapter: RobotAdapter, tools: Mapping[str, Path], primitives: str) -> str:
+    """What the plugin says of its robot, less what needs an absent tool, and how to compose those."""
+    absent = left_out(tools, primitives) | (adapter.tools.keys() - tools.keys())
+    absent |= set(getattr(adapter.robot_class, "ABSENT_MEMBERS", ()))
+    parts = [f"# This robot: {adapter.name}", without_mentions(adapter.knowledge, sorted(absent))]
+    if primitives == "core":
+        parts.append(
+            "\n".join(
+                ["**Composing.**", *(f"- {how}" for how in dict.fromkeys(compositions(tools).values()))]
+            )
+        )
+    return "\n\n".join(parts)
+
+
+def task_card(
+    body: Body, cameras: Sequence[Camera], cell: Cell, instruction: str | None, notes: Sequence[str] = ()
+) -> str:
+    """The task, and what may differ between two episodes of one robot."""
+    arms = [arm.name + (f" (opens to {arm.hand.openings[-1]:.3g})" if arm.hand else "") for arm in body.arms]
+    views = [f"{c.name} ({c.size[0]}x{c.size[1]}{'' if c.depth else ', no depth'})" for c in cameras]
+    corners = " to ".join(
+        str(tuple(round(each, 3) for each in corner)) for corner in (cell.box_min, cell.box_max)
+    )
+    facts = [
+        f"Arms: {', '.join(arms) or 'none'}. Cameras: {', '.join(views) or 'none'}.",
+        f"Channels: {' '.join(body.space.names)}.",
+        f"Tool box{', from the base' if body.base else ''}: {corners}.",
+        *notes,
+    ]
+    task = instruction or "The operator gives the task."
+    return "\n".join(["# Task", "", *(f"- {fact}" for fact in facts), "", task])
+
+
+@contextmanager
+def installed_tools(adapter: RobotAdapter) -> Iterator[Toolbox]:
+    """The tools as a new workspace has them. No agent has touched these, so any process may import them."""
+    from pyrua.workspace.code import code_files
+
+    with tempfile.TemporaryDirectory(prefix="pyrua-") as scratch:
+        for name, content in code_files(adapter).items():
+            (path := Path(scratch, name)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        yield Toolbox(Path(scratch))

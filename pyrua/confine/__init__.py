@@ -1,0 +1,1 @@
+"""Runs an agent's code in a process that the operating system confines."""
