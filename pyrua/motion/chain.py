@@ -87,9 +87,6 @@ class Chain:
         With `toward`, joints that the target leaves free slide that way, in all but the last three steps.
         """
         identity, weights = np.eye(angles.shape[1]), np.diag(WEIGHTS)
-        if self.short:  # all but give up the turn about the approach
-            approach = np.concatenate([0 * targets[..., :3, 2], targets[..., :3, 2]], axis=-1)
-            weights = weights - 0.97 * LEVER * approach[..., None] * approach[..., None, :]
         for step in range(steps + 1):
             tool, jacobian = self.forward(angles)
             error = pose_error(tool, targets)
@@ -97,6 +94,8 @@ class Chain:
             sliding = toward is not None and step < steps - 3
             if step == steps or (not sliding and arrived(2 * misses).sum() >= enough * len(angles)):
                 break
+            if self.short:
+                error, weights = _approach_first(tool, targets, error)
             jacobian, pull = weights @ jacobian, weights @ error[..., None]
             damping = 0.1 * pull.mT @ pull + 1e-7
             gradient = jacobian.mT @ pull
@@ -179,6 +178,16 @@ def pose_error(poses: Array, targets: Array) -> Array:
     sine = np.sqrt((axis * axis) @ np.ones(3))
     angle = np.arctan2(sine, turn[:, ::4] @ np.ones(3) - 1)
     return np.concatenate([targets[..., :3, 3] - poses[:, :3, 3], axis * (angle / sine)[:, None]], axis=1)
+
+
+def _approach_first(poses: Array, targets: Array, error: Array) -> tuple[Array, Array]:
+    """The error as a swing of the approach and a turn about it, and weights that all but give the turn up."""
+    approach = poses[:, :3, 2]
+    swing = (approach[..., None] * targets[..., None, :3, 2]).reshape(-1, 9) @ CROSS
+    about = np.concatenate([0 * approach, approach], axis=1)
+    along = about[..., None] * about[:, None]
+    error = np.concatenate([error[:, :3], swing], axis=1) + (along @ error[..., None])[..., 0]
+    return error, np.diag(WEIGHTS) - 0.97 * LEVER * along
 
 
 def arrived(misses: Array) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ from pyrua.specs import Arm
 
 ROUNDS = (32, 8), (64, 30), (256, 60)  # how many starts, and the most steps from each
 SLIDES = 4  # more steps for an arm with joints to spare
+ASKEW = 20.0  # what each radian that a short arm gives up weighs, against squared radians of joint travel
 
 
 def solutions(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> list[Solution]:
@@ -20,15 +21,18 @@ def solutions(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> 
     """
     chain, q = chain_at(kinematics, arm, q), np.asarray(q, float)
     here, spare = chain.within(q[chain.channels]), len(arm.joints) > 6
-    for number, (count, steps) in enumerate(ROUNDS):
+    for number, (count, steps) in enumerate(ROUNDS[1:] if chain.short else ROUNDS):
         starts = chain.unwind(chain.starts(target, count), here)
         starts[0] = here
         slide = spare and not number
         angles, misses = chain.descend(starts, target, steps + SLIDES * slide, 0.9, here if slide else None)
         if reached := bool(arrived(misses).any()):
             break
-    angles = chain.unwind(angles[arrived(misses) if reached else [np.argmin(misses @ (1, LEVER))]], here)
-    angles = angles[np.argsort(((angles - here) ** 2).sum(axis=1))]
+    angles = chain.unwind(angles, here)
+    faults = misses @ (1, LEVER) + 1e-4 * np.linalg.norm(angles - here, axis=1)  # of like misses, the nearest
+    angles = angles[arrived(misses) if reached else [np.argmin(faults)]]
+    askew = ASKEW * angle_between(chain.poses(angles), target) if chain.short else 0
+    angles = angles[np.argsort(((angles - here) ** 2).sum(axis=1) + askew)]
     repeats = np.tril(np.abs(angles[:, None] - angles).max(axis=-1) < 0.05, -1).any(axis=1)
     angles = angles[~repeats]
     tools = chain.poses(angles)

@@ -25,6 +25,7 @@ from pyrua.vision.grasps import LEAST_ROOM, TILTS, UP, Grasps, Jaws, box_points,
 
 NEEDS = ("hand",)
 TIGHT = 0.006  # with less room than this, leaning grips are weighed too
+OVER = 0.07  # how far above `to` the arm must reach, to come down on it
 
 
 def plan_grasp(
@@ -119,13 +120,15 @@ def _opens_on_the_way(jaws: Jaws) -> bool:
 
 
 def _carries(robot: Robot, arm: Arm, grip: Grasps, box: Box, to: Vec3) -> NDArray[np.bool_]:
-    """For each grip, whether the arm reaches `to` with the object upright in it, at some heading."""
+    """For each grip, whether the arm can hold the object upright at `to` and over it, at some heading."""
     _, firsts, kinds = np.unique(grip.poses[:, :3, 2].round(2), True, True, axis=0)
     (x0, y0, _), (x1, y1, _) = outward(robot, arm, box.center), outward(robot, arm, to)
     swings = np.arctan2(y1, x1) - np.arctan2(y0, x0) + np.arange(6) * np.pi / 3
     foot = np.subtract(box.center, box.size[2] / 2 * UP)
     moves = transform(to, rotation(np.outer(swings, UP))) @ transform(-foot)
     targets = (moves @ grip.poses[firsts, None]).reshape(-1, 4, 4)
+    targets = np.concatenate([targets, transform(OVER * UP) @ targets])
     which, goals = solve_each(robot.kinematics, arm, targets, robot.setpoint, 3, SKEW)
     which = which[outside_box(robot.kinematics, robot.cell, arm, goals) <= 0]
-    return np.isin(kinds, which // len(swings))
+    reached = np.isin(np.arange(len(targets)), which).reshape(2, len(firsts), len(swings))
+    return np.asarray(reached.all(axis=0).any(axis=1)[kinds.ravel()])

@@ -11,7 +11,7 @@ from pyrua.motion.lines import flips
 from pyrua.motion.paths import Space
 from pyrua.specs import Quat, Vec3
 from pyrua.tools.render_posture import render_posture
-from pyrua.tools.util.moving import target_pose
+from pyrua.tools.util.moving import target_pose, turned_less
 from pyrua.tools.util.robot import Robot
 
 
@@ -34,8 +34,10 @@ def solve_ik(robot: Robot, position: Vec3, quat_xyzw: Quat | None = None, arm: s
     space = Space.empty(robot.collider, chosen)
     best = next((solution for solution in found if space.fault(solution.q) is None), found[0])
     fault = space.fault(best.q) if best.reached else "the pose is out of reach"
+    given_up = turned_less(chosen, best.position_error, best.rotation_error)
     flipped = flips(robot.kinematics, chosen, q, best.q)
-    note = fault or ("the arm folds over on the way there; use plan_path" if flipped else None)
+    warning = "the arm folds over on the way there; use plan_path" if flipped else None
+    note = "; ".join(filter(None, (fault or warning, given_up))) or None
     joints = dict(zip(chosen.joints, best.q[robot.body.space.indices(chosen.joints)].tolist(), strict=True))
     images = render_posture(robot, joints).images
     return Solved(fault is None, joints, best.position_error, best.rotation_error, images, note)

@@ -70,10 +70,16 @@ def moved(robot: Robot, arm: Arm, target: Array) -> Moved:
     pose = robot.tool_pose(arm)
     shift, turn = float(np.linalg.norm(pose[:3, 3] - target[:3, 3])), float(angle_between(pose, target))
     reached = shift <= NEAR and turn <= ALIGNED
-    note = _shortfall(robot, reached)
-    if shift <= NEAR and not reached and len(arm.joints) < 6 and not robot.state.stopped_by:
-        note = f"an arm of {len(arm.joints)} joints cannot take every rotation; this is the nearest"
+    given_up = None if robot.state.stopped_by else turned_less(arm, shift, turn)
+    note = given_up or _shortfall(robot, reached)
     return Moved(reached, vec3(pose[:3, 3]), to_quat(pose), shift, turn, note)
+
+
+def turned_less(arm: Arm, shift: float, turn: float) -> str | None:
+    """What to say when a short arm is at a position, but misses the rotation by `turn`."""
+    if len(arm.joints) >= 6 or shift > NEAR or turn <= ALIGNED:
+        return None
+    return f"{len(arm.joints)} joints cannot take every rotation; this one is missed by {turn:.2f} rad"
 
 
 def joints_moved(robot: Robot, targets: dict[str, float]) -> JointsMoved:

@@ -1,0 +1,116 @@
+"""Planned paths and grips, checked again by brute force."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from pyrua.motion.collision import Collider
+from pyrua.motion.ik import solve
+from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.paths import LEAST_STANDOFF, Space, connect, outside_box, visit
+from pyrua.motion.timing import subdivide
+from pyrua.motion.transforms import apply, from_quat, inverse, transform
+from pyrua.registry import get_adapter
+from pyrua.results import Box
+from pyrua.vision.grasps import LEAST_ROOM, UP, Jaws, box_points, grasps
+
+DOWN = from_quat((1, 0, 0, 0))
+FORWARD = np.array([1.0, 0, 0])
+
+
+@cache
+def collider(robot):
+    adapter = get_adapter(robot)
+    return Collider(Kinematics(adapter.body), adapter.cell)
+
+
+def pointing_down(robot, position):
+    kinematics = collider(robot).kinematics
+    found = solve(kinematics, kinematics.body.arms[0], transform(position, DOWN), kinematics.body.home)
+    assert found.reached
+    return found.q
+
+
+def among(robot, boxes, q):
+    points = np.vstack([box_points(box) for box in boxes])
+    return Space.among(collider(robot), collider(robot).kinematics.body.arms[0], points, q), points
+
+
+def assert_safe(space, path, points, clearance):
+    rows, kinematics = subdivide(path, 0.005)[0], space.kinematics
+    assert ((kinematics.lower <= rows) & (rows <= kinematics.upper)).all()
+    assert outside_box(kinematics, space.collider.cell, space.arm, rows).max() <= 0
+    assert space.collider.free(rows).all()
+    assert not space.collider.touches(rows, points, clearance).any()
+
+
+@pytest.mark.parametrize("robot", ["xarm6", "franka"])
+@pytest.mark.parametrize("height", [0.12, 0.25])
+def test_a_path_goes_round_a_wall(robot, height):
+    start, goal = (pointing_down(robot, (0.45, y, 0.05)) for y in (-0.25, 0.25))
+    space, points = among(robot, [Box((0.5, 0, height / 2), (0.3, 0.02, height))], start)
+    assert not space.clear(start, goal)
+    path = connect(space, start, goal)
+    assert (path[[0, -1]] == [start, goal]).all()
+    assert_safe(space, path, points, 0.008)
+
+
+def test_the_search_finds_a_way_where_there_is_none_over_the_top():
+    start, goal = (pointing_down("xarm6", (0.5, y, 0.1)) for y in (-0.25, 0.25))
+    space, points = among("xarm6", [Box((0.55, 0, 0.5), (0.1, 0.04, 1.0))], start)
+    assert connect(space, start, goal, search=False) is None
+    path = connect(space, start, goal)
+    assert (path[[0, -1]] == [start, goal]).all()
+    assert_safe(space, path, points, 0.008)
+
+
+def test_a_free_path_is_straight_and_an_end_in_an_obstacle_is_named():
+    start, goal = (pointing_down("xarm6", (0.45, y, 0.2)) for y in (-0.2, 0.2))
+    space, _ = among("xarm6", [Box((0.45, 0, 0.02), (0.1, 0.1, 0.04))], start)
+    assert len(connect(space, start, goal)) == 2
+    assert space.fault(goal) is None
+    assert "obstacle" in space.fault(pointing_down("xarm6", (0.45, 0, 0.02)))
+    assert "box" in space.fault(pointing_down("xarm6", (0.1, -0.6, 0.2)))
+
+
+def test_a_visit_passes_over_a_cheaper_pose_that_is_blocked():
+    home = np.array(collider("xarm6").kinematics.body.home)
+    space, points = among("xarm6", [Box((0.45, 0.15, 0.04), (0.12, 0.12, 0.08))], home)
+    poses = transform([(0.45, 0.15, 0.04), (0.45, -0.15, 0.04)], DOWN)
+    way = visit(space, home, poses, np.array([0.0, 5.0]), np.tile(UP, (2, 2, 1)))
+    track = space.kinematics.tool_pose(way.inward, space.arm)[:, :3, 3]
+    assert way.index == 1
+    assert np.allclose(track[:, :2], (0.45, -0.15), atol=2e-4) and np.ptp(track[:, 2]) >= LEAST_STANDOFF
+    assert_safe(space, np.vstack([way.transit, way.inward, way.outward]), points, 0.002)
+
+
+def jaws_of(robot):
+    kinematics = collider(robot).kinematics
+    return Jaws(kinematics, kinematics.body.arms[0], kinematics.body.arms[0].hand)
+
+
+@pytest.mark.parametrize("robot", ["xarm6", "franka", "x5", "r1pro"])
+def test_no_grip_sweeps_a_finger_through_a_neighbour(robot):
+    jaws, rng, count = jaws_of(robot), np.random.default_rng(0), 0
+    for _ in range(3):
+        brick = Box((0.4, 0, 0.0155), (0.061, 0.031, 0.031), rng.uniform(-1.5, 1.5))
+        points = box_points(Box((0.4, rng.uniform(0.045, 0.06), 0.015), (0.16, 0.004, 0.03)), 0.004)
+        for grip in grasps(jaws, brick, points, FORWARD, (0, 20)):
+            for pose in grip.poses[::7]:
+                count += 1
+                for opening in np.linspace(grip.width, grip.opening, 4):
+                    solids = jaws.solids(opening)
+                    assert solids[:, None].distance(apply(inverse(pose), points)).min() > LEAST_ROOM / 2
+                    assert jaws.lowest(pose[None], opening) > 0
+    assert count > 10
+
+
+def test_a_wall_beside_the_long_side_turns_the_grip_and_a_snug_pen_leaves_none():
+    jaws, brick = jaws_of("xarm6"), Box((0.4, 0, 0.0155), (0.061, 0.031, 0.031))
+    wall = box_points(Box((0.4, 0.028, 0.015), (0.16, 0.004, 0.03)), 0.004)
+    free, walled = (grasps(jaws, brick, points, FORWARD, (0,)) for points in (wall[:0], wall))
+    assert min(free, key=lambda grip: grip.costs.min()).width == 0.031
+    assert {grip.width for grip in walled} == {0.061}
+    pen = box_points(Box((0.4, 0, 0.025), (0.071, 0.041, 0.05)), 0.004, hollow=True)
+    assert not grasps(jaws, brick, pen, FORWARD, (0, 20, 40, 60, 85))
