@@ -1,6 +1,5 @@
 """The confined process behind `Worker`: a request is a line on stdin, and its answer a line on stdout."""
 
-import faulthandler
 import json
 import os
 import signal
@@ -136,7 +135,6 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    faulthandler.enable(all_threads=False)
     child = Child(Path.cwd())
     signal.signal(INTERRUPT, child.interrupt)
     for line in requests:

@@ -1,10 +1,10 @@
 """`robo`: a workspace's tools as methods."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 
 from pyrua.client.session import Session
 from pyrua.errors import ToolError
@@ -83,7 +83,9 @@ class RobotBase:
     def _method(self, name: str) -> Callable[..., Any]:
         tool = self._session.toolbox.tool(name)
         whole = inspect.signature(tool.function)
-        signature = whole.replace(parameters=list(whole.parameters.values())[1:])
+        returns = whole.return_annotation
+        returns = get_args(returns)[-1] if get_origin(returns) is Generator else returns
+        signature = inspect.Signature(list(whole.parameters.values())[1:], return_annotation=returns)
 
         def method(*positional: Any, **named: Any) -> Any:
             try:
