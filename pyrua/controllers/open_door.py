@@ -13,13 +13,14 @@ STANDOFFS = (0.78, 0.7, 0.86)  # metres from the handle, for each try
 
 
 def run(robo: Any) -> None:
-    handle, hinge, square = measure(robo)
-    place = handle.center
+    shut, _, square = measure(robo)
+    closed = None
     for standoff in STANDOFFS:
-        robo.drive_to_point(place, standoff, square)
+        robo.drive_to_point(shut.center, standoff, square)
         handle, hinge, heading = measure(robo)
+        closed = heading if closed is None else closed
         try:
-            pulled = robo.pull_handle(handle, hinge=hinge, angle=SWING - abs(heading - square))
+            pulled = robo.pull_handle(handle, hinge=hinge, angle=SWING - abs(heading - closed))
         except ToolError as error:
             print(error)
             continue
@@ -37,8 +38,11 @@ def measure(robo: Any) -> tuple[Box, list[float], float]:
     door, handle = seen.box, robo.locate(color="yellow", sequence=seen.sequence).box
     if not (door and handle):
         raise ToolError("no camera sees the door and its handle")
-    along = np.array([math.cos(door.yaw), math.sin(door.yaw), 0])
-    to_door = np.subtract(door.center, handle.center)
-    hinge = door.center + np.sign(to_door @ along) * along * door.size[0] / 2
-    inward = to_door - (to_door @ along) * along
-    return handle, hinge.tolist(), math.atan2(inward[1], inward[0])
+    camera = seen.cameras[0]
+    pixel = robo.segment(camera, "green", sequence=seen.sequence).regions[0].pixel
+    if not (face := robo.fit_plane(camera, pixel, seen.sequence, radius=40)).found:
+        raise ToolError(face.note)
+    x, y, _ = face.normal
+    along = np.array([-y, x, 0])
+    hinge = door.center + np.sign(np.subtract(door.center, handle.center) @ along) * along * door.size[0] / 2
+    return handle, hinge.tolist(), math.atan2(-y, -x)

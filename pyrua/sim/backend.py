@@ -13,6 +13,7 @@ from pyrua.hookspecs import BackendConfig
 from pyrua.sim.cameras import Images, Snapshot, Studio
 from pyrua.sim.layout import Layout
 from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
+from pyrua.specs import Pose
 
 if TYPE_CHECKING:
     from pyrua.sim.world import World
@@ -110,6 +111,12 @@ class SimBackend:
         if self.config.task is None:
             return Verdict(False, "there is no task to judge")
         return self.config.task.judge(self.world.states())
+
+    def items(self) -> dict[str, Pose]:
+        """Where each of the scene's items is, for the record of an episode that has ended."""
+        return {
+            item.name: pose for item, pose in zip(self.world.scene.items, self.world.poses(), strict=True)
+        }
 
     def close(self) -> None:
         if self._world:

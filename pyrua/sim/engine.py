@@ -89,7 +89,7 @@ class Engine:
             self._filter(self._robot, link, ROBOT, FIXED | FREE)
             self._change(self._robot, link, lateralFriction=ROBOT_FRICTION, frictionAnchor=1)
         self._change(self._robot, -1, linearDamping=0, angularDamping=0)
-        self._weight = np.zeros(len(self._links))
+        self._weigh([positions[joint] for joint in self.joints])
 
     def _load(self, segments: list[Segment], pose: Pose, fixed: bool) -> int:
         flags = pb.URDF_USE_INERTIA_FROM_FILE | pb.URDF_USE_IMPLICIT_CYLINDER | pb.URDF_IGNORE_VISUAL_SHAPES
@@ -167,10 +167,7 @@ class Engine:
 
         On top of that it carries the robot's weight at `positions`, which leaves the solver little to do.
         """
-        rest = [0.0] * len(self._links)
-        self._weight = pb.calculateInverseDynamics(
-            self._robot, positions.tolist(), rest, rest, physicsClientId=self._id
-        )
+        self._weigh(positions.tolist())
         pb.setJointMotorControlArray(
             self._robot, self._links, pb.TORQUE_CONTROL, forces=self._weight, physicsClientId=self._id
         )
@@ -183,6 +180,12 @@ class Engine:
             physicsClientId=self._id,
         )
         pb.stepSimulation(self._id)
+
+    def _weigh(self, positions: list[float]) -> None:
+        rest = [0.0] * len(positions)
+        self._weight = pb.calculateInverseDynamics(
+            self._robot, positions, rest, rest, physicsClientId=self._id
+        )
 
     def joint_states(self) -> tuple[Array, Array]:
         """The position of each joint, and the effort of its motor."""

@@ -7,13 +7,16 @@ where it stopped, still pressing. A robot that reports no efforts stops when the
 command, and its `force` is None.
 """
 
-import numpy as np
-from attrs import evolve, frozen
+import math
 
-from pyrua.contract import StopCondition
+import numpy as np
+from attrs import frozen
+
+from pyrua.contract import Run, StopCondition
 from pyrua.errors import Refused
 from pyrua.motion.chain import Chain
 from pyrua.motion.lines import line
+from pyrua.motion.timing import resample
 from pyrua.motion.transforms import Array, to_matrix, transform, unit, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Vec3
@@ -22,6 +25,7 @@ from pyrua.tools.util.robot import Robot
 
 STRONGEST, FARTHEST, SLOWEST, FASTEST = 60.0, 0.2, 0.001, 0.05
 STRETCH = 0.01  # metres after which the arm's weight is allowed for again
+SHORTEST = 0.3  # seconds for a stretch
 LAG, DELAY = 0.002, 0.1  # the tool is blocked when it is behind by this, on top of this many seconds
 
 
@@ -56,14 +60,12 @@ def press(
     at_rest = _push(robot, chosen, along)
     felt, travel, blocked = None if at_rest is None else 0.0, 0.0, False
     for _ in range(round(4 * FARTHEST / STRETCH)):
-        goal = transform(along * min(travel + STRETCH, max_travel)) @ start
-        rows = line(robot.kinematics, chosen, goal, robot.setpoint)[0]
+        length = min(STRETCH, max_travel - travel)
+        rows = line(robot.kinematics, chosen, transform(along * (travel + length)) @ start, robot.setpoint)[0]
         stops = _stops(robot, chosen, along, speed, None if felt is None else force - felt)
-        yield evolve(run_through(robot, rows, chosen.joints, speed), stop_on=stops, settle=False)
-        travel, now = (
-            float((commanded_pose(robot, chosen) - start)[:3, 3] @ along),
-            _push(robot, chosen, along),
-        )
+        yield _gently(robot, chosen, rows, max(math.pi / 2 * length / speed, SHORTEST), stops)
+        travel = float((commanded_pose(robot, chosen) - start)[:3, 3] @ along)
+        now = _push(robot, chosen, along)
         felt = None if now is None or at_rest is None else now - at_rest
         stop = robot.state.stopped_by or ""
         blocked = "tracking" in stop or (felt is not None and felt >= force)
@@ -83,6 +85,14 @@ def _check(direction: Vec3, force: float, max_travel: float, speed: float) -> No
         raise ValueError(f"max_travel {max_travel} must be above 0 and at most {FARTHEST} m")
     if not SLOWEST <= speed <= FASTEST:
         raise ValueError(f"speed {speed} must be from {SLOWEST} to {FASTEST} m/s")
+
+
+def _gently(robot: Robot, arm: Arm, rows: Array, seconds: float, stops: tuple[StopCondition, ...]) -> Run:
+    """A run that speeds up and slows down smoothly, since a jolt would be felt as a force."""
+    path = np.vstack([robot.setpoint, rows])[:, robot.body.space.indices(arm.joints)]
+    times = robot.period * np.arange(1, math.ceil(seconds / robot.period) + 1)
+    values = resample((1 - np.cos(np.pi * times / times[-1])) / 2, np.linspace(0, 1, len(path)), path)
+    return Run(tuple(times.tolist()), tuple(map(tuple, values.tolist())), arm.joints, stop_on=stops)
 
 
 def _slopes(robot: Robot, arm: Arm, along: Array) -> tuple[Array, Array]:

@@ -1,0 +1,122 @@
+"""press, follow_arc and pull_handle, called as a user does."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from attrs import asdict
+
+from pyrua.errors import Refused, ToolError
+from pyrua.motion.transforms import angle_between, from_quat
+from pyrua.results import Box
+
+DOWN = (1, 0, 0, 0)
+
+
+@pytest.fixture(scope="module")
+def buttons(start_shared):
+    return start_shared("xarm6", task="press-button")
+
+
+@pytest.fixture
+def robo(buttons):
+    buttons.operator("reset", seed=0)
+    return buttons.robo
+
+
+def over_the_button(robo):
+    button = robo.locate(color="green").box
+    robo.gripper(0.0)
+    robo.move_pose(np.add(button.center, (0, 0, 0.04)), DOWN)
+
+
+def test_a_press_stops_at_its_force(buttons, robo):
+    over_the_button(robo)
+    light = robo.press(force=3.0, max_travel=0.05)
+    assert light.contact
+    assert 3 <= light.force < 5
+    robo.adjust_eef(shift=(0, 0, 0.01))
+    assert "down by 0.0" in buttons.operator("verdict")["reason"]
+    firm = robo.press(force=15.0)
+    assert 15 <= firm.force < 19
+    assert light.position[2] - firm.position[2] == pytest.approx(0.01, abs=0.003)
+    robo.adjust_eef(shift=(0, 0, 0.03))
+    assert buttons.operator("verdict")["success"]
+
+
+@pytest.mark.parametrize("direction", [(0, 0, -1), (2, -2, 0)])
+def test_a_press_on_nothing_ends_at_its_travel(robo, direction):
+    pressed = robo.press(direction, force=3.0, max_travel=0.06, speed=0.03)
+    assert not pressed.contact
+    assert pressed.travel == pytest.approx(0.06, abs=0.001)
+    assert abs(pressed.force) < 1
+
+
+@pytest.mark.parametrize("turn_tool", [True, False])
+def test_an_arc_keeps_its_radius(buttons, robo, turn_tool):
+    start = robo.move_pose((0.35, 0.0, 0.25), DOWN)
+    end = robo.follow_arc((0.35, 0.1, 0.0), (0, 0, 1), math.pi / 2, turn_tool)
+    assert end.reached
+    assert end.position == pytest.approx((0.45, 0.1, 0.25), abs=0.002)
+    turned = angle_between(from_quat(start.quat_xyzw), from_quat(end.quat_xyzw))
+    assert turned == pytest.approx(math.pi / 2 * turn_tool, abs=0.02)
+
+
+def test_an_arc_out_of_reach_is_refused_with_how_far_it_goes(robo):
+    start = robo.move_pose((0.35, 0.0, 0.25), DOWN)
+    with pytest.raises(Refused, match=r"only to an angle of \d"):
+        robo.follow_arc((0.85, 0.0, 0.0), (0, 0, 1), math.pi)
+    assert robo.adjust_eef(shift=(0, 0, 0)).position == pytest.approx(start.position, abs=1e-4)
+
+
+def test_an_arc_ends_where_it_is_blocked(robo):
+    over_the_button(robo)
+    x, y, z = robo.adjust_eef(shift=(0, 0, 0)).position
+    end = robo.follow_arc((x - 0.3, y, z), (0, 1, 0), 0.2, turn_tool=False)
+    assert not end.reached
+    assert end.note
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "message"),
+    [
+        ("press", {"direction": (0, 0, 0)}, "points nowhere"),
+        ("press", {"force": 500.0}, "at most 60 N"),
+        ("press", {"max_travel": 1.0}, "max_travel"),
+        ("press", {"speed": 1.0}, "speed"),
+        ("follow_arc", {"center": (0, 0, 0), "axis": (0, 0, 0), "angle": 1.0}, "points nowhere"),
+        ("follow_arc", {"center": (0, 0, 0), "axis": (0, 0, 1), "angle": 90.0}, "angle"),
+        ("pull_handle", {"handle": Box((0.4, 0, 0.1), (0.1, 0.02, 0.02)), "distance": 10.0}, "distance"),
+        ("pull_handle", {"handle": Box((0.4, 0, 0.1), (0.1, 0.02, 0.02)), "hinge": (0.4, 0, 1)}, "hinge"),
+    ],
+)
+def test_bad_arguments_move_nothing(buttons, robo, tool, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        getattr(robo, tool)(**arguments)
+    assert buttons.link.call("state")["episode"]["steps"] == 0
+
+
+def test_a_handle_that_is_out_of_reach_or_not_there_is_reported(robo):
+    with pytest.raises(ToolError, match="no clear grip"):
+        robo.pull_handle(Box((1.5, 0, 0.2), (0.12, 0.016, 0.016), math.pi / 2))
+    pulled = robo.pull_handle(Box((0.5, 0, 0.25), (0.12, 0.016, 0.016), math.pi / 2))
+    assert not pulled.done
+    assert "closed on nothing" in pulled.note
+
+
+def test_a_drawer_is_opened_and_closed_again(start):
+    w = start("xarm6", task="open-drawer", sensors="realistic")
+    handle = w.script("locate", "--color", "yellow")[1]["box"]
+    status, pulled = w.script("pull_handle", json.dumps({"handle": handle}))
+    assert (status, pulled["done"]) == (0, True)
+    assert w.operator("verdict")["success"]
+    w.robo.home()
+    assert w.robo.pull_handle(asdict(w.robo.locate(color="yellow").box), -0.08).done
+    assert int(w.operator("verdict")["reason"].split()[-2]) == pytest.approx(20, abs=5)
+
+
+def test_a_pull_past_the_end_of_a_drawer_is_not_called_done(start):
+    w = start("xarm6", task="open-drawer")
+    assert not w.robo.pull_handle(w.robo.locate(color="yellow").box, 0.17).done
+    assert w.operator("verdict")["success"]
