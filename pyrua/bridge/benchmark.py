@@ -1,0 +1,72 @@
+"""What the bridge must know of a benchmark. For one of XPolicyLab's, `keymap.KeyMap` says it all."""
+
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pyrua.contract import Backend, Image, Values, Verdict
+from pyrua.hookspecs import BackendConfig, BackendFactory
+from pyrua.specs import Body, Camera
+
+if TYPE_CHECKING:
+    from websockets.sync.server import ServerConnection
+
+    from pyrua.bridge.trial import Bridge
+
+Raw = Mapping[str, Any]  # an observation, as the client sent it
+Conversation = Callable[["ServerConnection"], None]
+
+
+class Translator(Protocol):
+    """Converts one episode's observations and actions. What it cannot read is a ValueError."""
+
+    def state(self, raw: Raw) -> tuple[Values, Values | None]:
+        """Each channel's position and, if the client sends them, velocities. It is called once a step."""
+
+    def pictures(self, raw: Raw) -> dict[str, Image]:
+        """Those that the observation holds, by our cameras' names."""
+
+    def cameras(self, raw: Raw, positions: Values) -> tuple[Camera, ...]:
+        """The cameras, as the episode's first observation shows them."""
+
+    def action(self, values: Values) -> Any:
+        """A joint command, as the client takes it."""
+
+
+class Benchmark(Protocol):
+    """`backend` is the name under which its plugin lists `bridged(...)`; `period` is a step's seconds."""
+
+    @property
+    def robot(self) -> str: ...
+    @property
+    def backend(self) -> str: ...
+    @property
+    def period(self) -> float: ...
+    @property
+    def port(self) -> int: ...
+
+    def translator(self, body: Body, cameras: tuple[Camera, ...]) -> Translator:
+        """One for a new episode."""
+
+    def conversation(self, bridge: "Bridge") -> Conversation:
+        """What answers each connection to one server."""
+
+    def rehearse(self, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
+        """Plays the benchmark's client for one episode, over our simulator. Gives the steps used too."""
+
+
+def load(reference: str) -> Benchmark:
+    """The benchmark at "module:name". Plugins name theirs so, to import nothing heavy until it is used."""
+    benchmark: Benchmark = resolve_name(reference)
+    return benchmark
+
+
+def bridged(reference: str) -> BackendFactory:
+    """The backend of the benchmark at "module:name", for the hook `pyrua_backends`."""
+
+    def make(config: BackendConfig) -> Backend:
+        from pyrua.bridge.backend import BridgeBackend
+
+        return BridgeBackend(config, load(reference))
+
+    return make

@@ -1,0 +1,51 @@
+"""Lets an evaluator's control process reach a trial that lives in the server's process."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Listener
+from typing import Any
+
+from pyrua.bridge.trial import Trial
+from pyrua.errors import EpisodeFinished
+
+
+@contextmanager
+def relayed(trial: Trial) -> Iterator[tuple[str, str]]:
+    """The address and the key for one `Remote`. The key travels in the evaluator's settings, off the disk."""
+    key = os.urandom(16).hex()
+    with Listener(authkey=key.encode()) as listener:
+        threading.Thread(target=_serve, args=(listener, trial), daemon=True).start()
+        yield str(listener.address), key
+
+
+def _serve(listener: Listener, trial: Trial) -> None:
+    with suppress(EOFError, OSError, AuthenticationError), listener.accept() as connection:
+        while True:
+            method, arguments = connection.recv()
+            try:
+                connection.send(getattr(trial, method)(*arguments))
+            except (Exception, EpisodeFinished) as error:
+                connection.send(error)
+
+
+class Remote:
+    """Has the methods of a `Trial`."""
+
+    def __init__(self, address: str, key: str) -> None:
+        self._connection = Client(address, authkey=key.encode())
+
+    def __getattr__(self, method: str) -> Any:
+        def call(*arguments: Any) -> Any:
+            try:
+                self._connection.send((method, arguments))
+                result = self._connection.recv()
+            except (EOFError, OSError):
+                raise EpisodeFinished("the benchmark's server has ended") from None
+            if isinstance(result, BaseException):
+                raise result
+            return result
+
+        return call
