@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pyrua.cli.options import Json
+from pyrua.cli.options import Json, Variant
 from pyrua.cli.output import report, say
 
 app = typer.Typer(help="Make a robot's plugin from its URDF, and check a plugin.", no_args_is_help=True)
@@ -83,3 +83,61 @@ def new(
     lines += [f"Correct the guesses in {guesses}. Next:", f"  pip install -e {shlex.quote(str(out))}"]
     lines += [f"  pyrua plugin check {name}"]
     report({"name": name, "path": out, "guesses": guesses, **lists}, "\n".join(lines), json)
+
+
+@app.command()
+def check(
+    name: Name,
+    variant: Variant = None,
+    backend: Annotated[
+        str | None, _option("NAME", "Check this backend too. It connects to the robot.")
+    ] = None,
+    cell: Annotated[Path | None, _option("FILE", "The cell file for that backend.")] = None,
+    arm: Annotated[bool, typer.Option("--arm", help="Let it move each joint by 5 degrees and back.")] = False,
+    accept_estimates: Annotated[
+        bool, typer.Option("--accept-estimates", help="Arm although the model holds guesses.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Check hooks, model, IK, manual, prompt and simulation. Hardware moves only with --arm."""
+    from attrs import evolve
+
+    from pyrua.cli.output import printable
+    from pyrua.errors import PyruaError, unknown
+    from pyrua.evaluator.configure import configure, make_backend
+    from pyrua.evaluator.settings import Settings
+    from pyrua.registry import get_adapter
+    from pyrua.testing import Finding, backend_findings, findings
+
+    adapter, found = get_adapter(name, variant), list[Finding]()
+    backend = backend or ("hardware" if cell else "sim")
+    if backend != "sim":
+        if backend not in adapter.backends:
+            raise unknown(f"{name} backend", backend, adapter.backends)
+        settings = Settings("", name, variant, backend=backend, cell=str(cell) if cell else None)
+        config = configure(settings, adapter)
+        if arm and config.body.estimates and not accept_estimates:
+            guesses = "; ".join(config.body.estimates)
+            raise PyruaError(
+                f"the gate would rely on guesses: {guesses}. Correct them, or --accept-estimates"
+            )
+    elif arm or cell:
+        raise ValueError("--arm and --cell are for a robot's backend, such as --backend hardware")
+
+    def show(finding: Finding) -> None:
+        found.append(finding)
+        say(str(finding)) if json else print(printable(str(finding)), flush=True)
+
+    def failures() -> int:
+        return sum(finding.status == "failed" for finding in found)
+
+    for finding in findings(adapter):
+        show(finding)
+    if backend != "sim" and not failures():
+        for finding in backend_findings(lambda each: make_backend(settings, adapter, each), config, arm):
+            show(evolve(finding, check=f"{backend}, {finding.check}"))
+    summary = f"{name}: {failures()} of {len(found)} checks failed." if failures() else f"{name} passes."
+    if backend != "sim" and not arm:
+        summary += " No command was sent: clear the space around the robot, and give --arm."
+    report({"name": name, "passed": not failures(), "checks": found}, summary, json)
+    raise typer.Exit(bool(failures()))

@@ -85,7 +85,7 @@ class Wrist:
         """The gripper that one joint drives, or two that mirror each other. More make a dexterous hand."""
         tree = self.tree
         own = tree.independent(tree.after(self.joint))
-        drivers = [joint for joint in own if (self._sweeps(joint) if drivers is None else joint in drivers)]
+        drivers = [joint for joint in own if (self.swings(joint) if drivers is None else joint in drivers)]
         paired = [joint for joint in drivers if len(self._branches([joint])) > 1]
         if len(paired) == 1 and len(drivers) <= 3:
             drivers = paired
@@ -122,13 +122,21 @@ class Wrist:
         branches = ([link for link in self.tree.carried(top) if link in self.clouds] for top in tops)
         return list(filter(None, branches))
 
-    def _sweeps(self, joint: str) -> bool:
+    def swings(self, joint: str) -> bool:
         """Whether a joint takes parts anywhere, unlike a motor's horn, which spins where it is."""
         ends = [self.poses({joint: value}) for value in self._range(joint)]
         middles = [
             [self.points(links, poses).mean(axis=0) for poses in ends] for links in self._branches([joint])
         ]
-        return any(np.linalg.norm(a - b) > 0.004 for a, b in middles)
+        size = max(
+            (
+                np.ptp(self.clouds[link], axis=0).max()
+                for link in self.tree.carried(joint)
+                if link in self.clouds
+            ),
+            default=0,
+        )
+        return any(np.linalg.norm(a - b) > max(0.004, 0.07 * size) for a, b in middles)
 
     def _measured(self, driver: str, geared: dict[str, Mimic]) -> Gripper | None:
         def at(value: float) -> Poses:

@@ -16,15 +16,18 @@ from pyrua.motion.transforms import Array, apply, to_pose, vec3
 from pyrua.scaffold.choices import Choices, Report, some
 from pyrua.scaffold.fitting import cut, fit, sample
 from pyrua.scaffold.hands import PAD, Gripper, Wrist
-from pyrua.scaffold.limbs import Limbs, find_limbs
+from pyrua.scaffold.limbs import Limbs, find_limbs, says
 from pyrua.scaffold.masses import with_masses
 from pyrua.scaffold.overlaps import find_margins, room
+from pyrua.scaffold.reach import Reach
 from pyrua.scaffold.source import load
-from pyrua.scaffold.stance import Reach, find_area, find_home, reach_box
+from pyrua.scaffold.stance import find_area, find_home, reach_box
 from pyrua.scaffold.surfaces import Surface, load_surfaces
 from pyrua.scaffold.tree import Tree, rest
 from pyrua.scaffold.views import find_cameras
 from pyrua.specs import Area, Arm, Cell, Link, Margin
+
+JAW_WORDS = "gripper|jaw|finger|claw"
 
 Progress = Callable[[str], object]
 
@@ -50,8 +53,10 @@ def infer(path: Path, choices: Choices, report: Report, progress: Progress) -> D
             raise unknown("moving joint", joint, tree.moving)
 
     def is_jaw(joint: str) -> bool:
+        if choices.grippers is not None and joint in choices.grippers:
+            return True
         wrist = Wrist(tree, tree.path(joint)[-2], clouds)
-        return joint in (choices.grippers or ()) or wrist.gripper([joint]) is not None
+        return says(JAW_WORDS, joint) or (wrist.swings(joint) and wrist.gripper([joint]) is not None)
 
     limbs = find_limbs(tree, choices, report, is_jaw)
     arms, grippers = _arms(tree, limbs, clouds, choices, report)
@@ -179,11 +184,14 @@ def _placed(
         if not low <= value <= high:
             raise ValueError(f"the home of {name}, {value:g}, is outside its limits, {low:g} to {high:g}")
     reaches = [Reach(collider, arm, q) for arm in body.arms]
-    found = (choices.work_area, 0.0) if choices.work_area else find_area(reaches, floor) if reaches else None
+    found = (
+        (choices.work_area, 0.0) if choices.work_area else find_area(collider, reaches) if reaches else None
+    )
     area, tilt = found or (_fallback_area(reaches, tree, floor), 0.0)
     if reaches and not found and not body.base:
         report.warnings.append("the tools cover no rectangle on a table, so tasks may be out of reach")
-    q = find_home(reaches, area, tilt, q, choices.home)
+    if reaches:
+        q = find_home(collider, reaches, area, 1.2 if tilt is None else tilt, choices.home)
     home = {name: float(q[body.space.names.index(name)]) + 0.0 for name in draft.home}
     draft = evolve(draft, home=home)
 
@@ -216,7 +224,7 @@ def _fallback_area(reaches: list[Reach], tree: Tree, floor: float) -> Area:
     """Toward the side on which the tools mostly are."""
     if not reaches:
         return Area(vec3(np.round((tree.span, 0, floor), 3)), (0.3, 0.4))
-    tips, length = np.vstack([each.tips for each in reaches]), reaches[0].length
+    tips, length = np.vstack([each.tools[:, :3, 3] for each in reaches]), reaches[0].length
     center = np.median(tips, axis=0)
     if np.linalg.norm(center[:2]) < 0.3 * length:
         center[:2] = reaches[0].shoulder[:2] + np.array([0.55 * length, 0])

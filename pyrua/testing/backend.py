@@ -4,6 +4,7 @@ import pickle
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +62,7 @@ class Rig:
         self, make: BackendFactory, config: BackendConfig, move: bool, truth: Callable[[], Values] | None
     ) -> None:
         self.make, self.config, self.move, self.truth = make, config, move, truth
-        body = config.body
+        self.body, self.enabled = (body := config.body), False
         self.names, channels = body.space.names, body.space.channels
         self.kinds = np.array([channel.kind for channel in channels])
         self.jog = np.array([JOG.get(channel.unit, JOG["m"]) for channel in channels])
@@ -73,6 +74,7 @@ class Rig:
         self.backend = self.make(self.config)
         self.timing = self.backend.connect()
         require(0 < self.timing.period <= 1, f"the period is {self.timing.period}; give it in seconds")
+        self.body, _ = self._optional("model") or (self.body, ())
         first = self._positions()
         self._pause(WATCH)
         self._alike(self._positions(), first, "after connecting")
@@ -151,6 +153,8 @@ class Rig:
         return "it stopped in mid-move, and then took commands again"
 
     def close(self) -> str:
+        if self.enabled:
+            self._optional("park")
         before = self.truth and self.truth()
         self.backend.close()
         self.backend.close()
@@ -158,6 +162,9 @@ class Rig:
             self._pause(WATCH)
             self._alike(np.array(self.truth()), np.array(before), "on closing")
         return "closed twice"
+
+    def _optional(self, method: str) -> Any:
+        return getattr(self.backend, method, lambda: None)()
 
     def _positions(self) -> Array:
         return np.array(self.backend.observe().positions)
@@ -174,7 +181,9 @@ class Rig:
         """The command that keeps the robot where it is."""
         if not self.move:
             raise Skipped("it would move the robot")
-        self.gate = Gate(self.config.body, self.config.cell, self.timing.period)
+        if not self.enabled:
+            self.gate, self.enabled = Gate(self.body, self.config.cell, self.timing.period), True
+            self._optional("enable")
         return np.where(self.kinds == "position", self._positions(), 0.0)
 
     def _plan(self, start: Array, target: Array) -> Array:
