@@ -18,7 +18,7 @@ from pyrua.specs import Arm, Vec3
 from pyrua.tools.locate import locate
 from pyrua.tools.util.held import Held, loaded_collider, recall_held
 from pyrua.tools.util.moving import check_finite, shown
-from pyrua.tools.util.obstacles import check_boxes, obstacle_points, preview
+from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.grasps import LEAST_ROOM, TILTS, UP, Grasps, Jaws, box_points, box_pose, grasps
@@ -65,7 +65,7 @@ def plan_grasp(
             continue
         grip, way = best
         pose = robot.kinematics.tool_pose(way.inward[-1], chosen)
-        centring = transform((0, jaws.middle(grip.width) - jaws.middle(grip.opening), 0))
+        centring = transform((0, jaws.middle(grip.width) - jaws.aim(grip.opening, grip.width), 0))
         held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), grip.width)
         ready = [along(robot, chosen, way.transit), Step(opening=grip.opening)]
         steps = [
@@ -78,6 +78,7 @@ def plan_grasp(
         fingers, thing = jaws.solids(grip.opening, True), (box_pose(box), np.array(box.size))
         images = preview(robot, frames, name, chosen, path, fingers, thing)
         note = f"grips across {grip.width * 1000:.0f} mm, with {grip.rooms[way.index] * 1000:.0f} mm of room"
+        note = "; ".join(filter(None, (note, blindness(frames))))
         return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
     return Planned(False, note="; ".join(reasons.values()))
 

@@ -5,8 +5,6 @@ keeps 15 mm from them, or 2 mm from what is close to where it starts and ends. W
 known, nor is anything lower than 12 mm. The tool may tilt on the way, so carry open cups on lines.
 """
 
-import numpy as np
-
 from pyrua.motion.ik import solutions
 from pyrua.motion.paths import Space, connect
 from pyrua.motion.transforms import to_quat, vec3
@@ -14,7 +12,7 @@ from pyrua.results import Box
 from pyrua.specs import Quat, Vec3
 from pyrua.tools.util.held import loaded_collider
 from pyrua.tools.util.moving import shown, target_pose
-from pyrua.tools.util.obstacles import check_boxes, obstacle_points, preview
+from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import Planned, along, keep
 from pyrua.tools.util.robot import Robot
 
@@ -51,9 +49,5 @@ def plan_path(
         if (path := connect(space, q, goal)) is not None:
             name = keep(robot, "path", chosen, [along(robot, chosen, path)])
             end, images = robot.kinematics.tool_pose(goal, chosen), preview(robot, frames, name, chosen, path)
-            blind = not np.any([frame.depth is not None for frame in frames.values()])
-            note = (
-                "no camera gives depth, so only the table and the boxes given are avoided" if blind else None
-            )
-            return Planned(True, name, chosen.name, vec3(end[:3, 3]), to_quat(end), images, note)
+            return Planned(True, name, chosen.name, vec3(end[:3, 3]), to_quat(end), images, blindness(frames))
     return Planned(False, note="the pose is free, but no way to it was found; go by way of a higher pose")

@@ -18,7 +18,7 @@ from pyrua.results import Box
 from pyrua.specs import Arm, Shape, Vec3
 from pyrua.tools.util.held import Held, held_pose, loaded_collider, recall_held
 from pyrua.tools.util.moving import check_finite
-from pyrua.tools.util.obstacles import BLUR, check_boxes, obstacle_points, preview
+from pyrua.tools.util.obstacles import BLUR, blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, box_points, box_pose, room
@@ -89,7 +89,9 @@ def plan_place(
             thing = held_pose(robot, chosen, held, end), np.array(held.size)
             path, pose = np.vstack([way.transit, way.inward]), robot.kinematics.tool_pose(end, chosen)
             images = preview(robot, frames, name, chosen, path, jaws.solids(opening, True), thing)
-            return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images)
+            return Planned(
+                True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, blindness(frames)
+            )
     if cleared:
         return Planned(
             False, note="the arm cannot get there with this grip; put it down nearer, or change arms"

@@ -16,6 +16,7 @@ UP = np.array([0.0, 0.0, 1.0])
 AMPLE = 0.018  # more room than this, beside a finger, is worth nothing
 LEAST_ROOM = 0.0025
 FLOOR_ROOM = 0.005
+PUSH = 0.005  # the room that is left beside a fixed jaw
 BITES = (0.022, 0.014, 0.008)  # how far fingertips reach below an object's top, best first
 TILTS = ((0,), (20, 40), (60, 85))  # degrees from straight down, tried in rounds
 
@@ -46,7 +47,7 @@ class Jaws:
         self._shapes = Solids.of([shape for index in carried for shape in links[index].shapes])
         self._owners = [index for index in carried for _ in links[index].shapes]
         self._fingers = np.array([links[index].name in hand.fingers for index in self._owners])
-        self.solids, self.middle = cache(self._solids), cache(self._middle)
+        self.solids = cache(self._solids)
 
     def _solids(self, opening: float, fingers: bool = False) -> Solids:
         if fingers:
@@ -58,27 +59,33 @@ class Jaws:
 
     def tip(self, opening: float) -> float:
         """How far the fingers reach past the tool centre."""
-        solids = self.solids(opening, True)
-        return float((solids.center[:, 2] + solids.reach(solids.pose[:, 2:3, :3])[:, 0]).max())
+        return float(_extents(self.solids(opening, True), 2)[1].max())
 
-    def _middle(self, opening: float) -> float:
+    def middle(self, opening: float) -> float:
         """Where along y the middle of the gap is. It is not 0 on a hand with one fixed jaw."""
-        across = np.linspace(-1, 1, 401) * (opening + 0.02)
-        ray = np.column_stack([0 * across, across, 0 * across + self.tip(opening) - 0.005])
-        distances = self.solids(opening, True)[:, None].distance(ray)
-        sides = across[distances.argmin(axis=1)][distances.min(axis=1) < distances.min() + 0.01]
-        inner = (sides.min() < across) & (across < sides.max())
-        return float(across[np.argmax(distances.min(axis=0) * inner)]) if inner.any() else 0.0
+        closed, solids = self.solids(self.hand.openings[0], True), self.solids(opening, True)
+        tips = _extents(closed, 2)[1] > self.tip(self.hand.openings[0]) - 0.008
+        (low, high), left = _extents(solids, 1), closed.center[:, 1] < 0
+        if not ((tips & left).any() and (tips & ~left).any()):
+            return 0.0
+        return float(high[tips & left].max() + low[tips & ~left].min()) / 2
+
+    def aim(self, opening: float, width: float) -> float:
+        """Where along y an object should be as the hand comes in. Closing pushes it `PUSH` at most."""
+        return self.middle(width) + float(np.clip(self.middle(opening) - self.middle(width), -PUSH, PUSH))
 
     def room(self, poses: Array, opening: float, points: Array) -> Array:
         return room(self.solids(opening), poses, points)
 
     def lowest(self, poses: Array, opening: float) -> Array:
         """The height of the hand's lowest point at each tool pose (n, 4, 4)."""
-        solids = self.solids(opening).moved(poses[:, None])
-        return np.asarray(
-            (solids.center[..., 2] - solids.reach(solids.pose[..., 2:3, :3])[..., 0]).min(axis=1)
-        )
+        return np.asarray(_extents(self.solids(opening).moved(poses[:, None]), 2)[0].min(axis=1))
+
+
+def _extents(solids: Solids, axis: int) -> tuple[Array, Array]:
+    """Where each solid begins and ends along an axis."""
+    reach = solids.reach(solids.pose[..., axis : axis + 1, :3])[..., 0]
+    return solids.center[..., axis] - reach, solids.center[..., axis] + reach
 
 
 def room(solids: Solids, poses: Array, points: Array) -> Array:
@@ -163,7 +170,7 @@ def _candidates(
         for along in (0, slide, -slide) if slide > 0.005 else (0,):
             spots.append(box.center + (height / 2 - bite) * UP + along * axes[1 - side])
             costs.append(1.5 * (1 - bite / min(BITES[0], deepest)) ** 2 + 25 * abs(along))
-    fingertips = np.array([0, jaws.middle(opening), jaws.tip(box.size[side])])
+    fingertips = np.array([0, jaws.aim(opening, box.size[side]), jaws.tip(box.size[side])])
     turns = [each for sign in (1, -1) for each in leanings(sign * axes[side], outward, tilts)]
     poses = []
     for turn, tilt in turns:

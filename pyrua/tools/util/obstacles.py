@@ -66,6 +66,13 @@ def obstacle_points(
     return np.vstack([points, *map(box_points, boxes)])
 
 
+def blindness(frames: Mapping[str, Frame]) -> str | None:
+    """What a plan's note must say if it was made with no depth."""
+    if any(frame.depth is not None for frame in frames.values()):
+        return None
+    return "no camera gives depth, so only the table and the boxes given are avoided"
+
+
 def preview(
     robot: Robot,
     frames: Mapping[str, Frame],
