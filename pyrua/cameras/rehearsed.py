@@ -33,7 +33,7 @@ class SoftwareCamera:
 
         self._device, self._units, self._number = rs.software_device(), units, 0
         self._device.register_info(rs.camera_info.serial_number, driver.serial)
-        self._device.update_info(rs.camera_info.name, "Rehearsal camera")
+        self._device.register_info(rs.camera_info.name, "Rehearsal camera")
         self._sensors, self._profiles, self._kept = [], [], list[Any]()
         kinds = (rs.stream.depth, rs.format.z16, 2), (rs.stream.color, rs.format.rgb8, 3)
         for uid, (kind, layout, depth) in enumerate(kinds):

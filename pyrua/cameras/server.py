@@ -36,11 +36,12 @@ class CameraServer:
     def __init__(self, camera: Camera, driver: CameraDriver) -> None:
         self.camera, self.driver, self.install = camera, driver, driver.install
         self.label = f"the camera {camera.name!r} ({driver.identity})"
+        self._grabber: threading.Thread | None = None
 
     def connect(self) -> tuple[Camera, str, str]:
         """Once a frame has come: the camera with its own lens, how it is attached, and the socket."""
-        self._folder, self._closing = Path(tempfile.mkdtemp(prefix="pyrua-")), False
         self._stream, self._newest = self._start()
+        self._folder, self._closing = Path(tempfile.mkdtemp(prefix="pyrua-")), False
         lens, self._arrived = self._stream.lens, threading.Condition()
         self.camera = evolve(
             self.camera, focal=lens.focal, center=lens.center, depth=lens.depth and self.camera.depth
@@ -57,6 +58,8 @@ class CameraServer:
             raise PyruaError(self._gone(age))
 
     def close(self) -> None:
+        if self._grabber is None:
+            return
         self._closing = True
         shutil.rmtree(self._folder)
         self._grabber.join(2)

@@ -13,13 +13,13 @@ UNANSWERED = 0.1  # radians that targets may travel while not one reading change
 
 
 class Attendant:
-    """Remembers whether its device is enabled or being guided, and notices reports that have frozen."""
+    """Remembers what its device was last told, and notices reports that have frozen."""
 
     def __init__(self, device: Device, body: Body) -> None:
         self.device, self.body, self.label, self.install = device, body, device.label, device.install
         units = {channel.name: channel.unit for channel in body.space.channels}
         self._joints = [index for index, name in enumerate(device.channels) if units[name] == "rad"]
-        self._enabled = self._guided = False
+        self._powered = self._guided = self._parked = False
         self._pose: list[float] = []
         self._sent: Values = ()
         self._sent_at_pose: Values = ()
@@ -52,33 +52,40 @@ class Attendant:
     def enable(self) -> None:
         if self._guided:
             raise PyruaError(f"{self.label} is being guided by hand; end that first")
+        self._forget()
         self.device.enable()
-        self._enabled, self._sent, self._sent_at_pose = True, (), ()
+        self._powered = True
 
     def send(self, values: Values, grip: Grip) -> None:
+        self._sent, self._parked = values, False
         self.device.send(values, grip)
-        self._sent = values
 
     def hold(self) -> None:
         if self._guided:
             self.guide(False)
-        elif self._enabled:
+        elif self._sent:
             self.device.hold()
 
     def recover(self) -> None:
+        self._forget()
         self.device.recover()
-        self._guided, self._sent, self._sent_at_pose = False, (), ()
 
     def guide(self, on: bool) -> None:
-        self.device.guide(on)
-        self._guided, self._sent, self._sent_at_pose = on, (), ()
+        self._forget()
+        if on or self._guided:
+            self.device.guide(on)
+            self._guided, self._powered, self._parked = on, True, False
 
     def park(self) -> None:
-        if self._enabled:
+        if self._powered and not self._parked:
+            self._forget()
             self.device.park()
-            self._sent, self._sent_at_pose = (), ()
+            self._parked = True
 
     def close(self) -> None:
         for step in self.hold, self.park, self.device.close:
             with suppress(Exception):  # over a dead link one step fails, and the next may not
                 step()
+
+    def _forget(self) -> None:
+        self._sent = self._sent_at_pose = ()

@@ -1,7 +1,7 @@
 """What a plugin writes to reach a real robot: a `Driver`, and the `Device`s that it makes."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 from attrs import field, frozen
 
@@ -11,9 +11,6 @@ from pyrua.hardware.process import Diagnosis
 from pyrua.hardware.tables import Table
 from pyrua.hookspecs import BackendConfig
 from pyrua.specs import Body
-
-if TYPE_CHECKING:
-    from pyrua.hardware.rehearsal import Emulator, Stage
 
 
 @frozen
@@ -61,7 +58,7 @@ class Device:
         raise NotImplementedError
 
     def hold(self) -> None:
-        """Stops now and keeps the grip. A later `send` must work. It is called only once enabled."""
+        """Stops now and keeps the grip. It comes only after a `send`, and a later `send` must work."""
         raise NotImplementedError
 
     def recover(self) -> None:
@@ -87,13 +84,13 @@ class Device:
 
 
 class Driver(Table):
-    """A way to reach a robot. Its fields are the keys of [hardware] in a cell file."""
+    """A way to reach a robot. Its fields are the keys of [hardware] in a cell file.
+
+    `emulator` names, as "module:class", a `pyrua.hardware.rehearsal.Emulator` that is made from a `Stage`.
+    """
+
+    emulator: ClassVar[str | None] = None
 
     def devices(self, config: BackendConfig) -> Sequence[Device]:
         """Devices that have each of the body's channels between them, once. Nothing connects yet."""
         raise NotImplementedError
-
-    @classmethod
-    def emulator(cls, stage: "Stage") -> "Emulator | None":
-        """A stand-in for the robot's controller on loopback, for `pyrua rehearse`."""
-        return None

@@ -17,7 +17,7 @@ def knuckle_angle(opening: float) -> float:
     return min(angle, CLOSED)
 
 
-def gripper(stroke: float, force: float) -> Hand:
+def hand(stroke: float, force: float) -> Hand:
     openings = tuple(round(stroke * step / 12, 6) for step in range(13))
     angles = tuple(map(knuckle_angle, openings))
     return Hand(("gripper",), openings, {"drive_joint": angles}, ("left_finger", "right_finger"), force)
@@ -33,9 +33,7 @@ def pyrua_body(variant: str | None) -> BodySpec:
     standard = variant == "standard-gripper"
     return BodySpec(
         HERE / ("xarm6_standard_gripper.urdf" if standard else "xarm6.urdf"),
-        arms=(
-            Arm("arm", JOINTS, "link_tcp", hand=gripper(0.085, 30.0) if standard else gripper(0.084, 50.0)),
-        ),
+        arms=(Arm("arm", JOINTS, "link_tcp", hand=hand(0.085, 30.0) if standard else hand(0.084, 50.0)),),
         home={"joint2": -0.55, "joint3": -0.95, "joint5": 1.5},
         margins=MARGINS,
     )
@@ -53,6 +51,13 @@ def pyrua_cameras() -> list[Camera]:
 @hookimpl
 def pyrua_cell() -> Cell:
     return Cell((0.1, -0.55, -0.015), (0.75, 0.55, 0.7), Area((0.42, 0.0, 0.0), (0.3, 0.4)))
+
+
+@hookimpl
+def pyrua_drivers() -> dict[str, type]:
+    from pyrua_xarm6.driver import XArmDriver
+
+    return {"xarm": XArmDriver}
 
 
 @hookimpl
