@@ -56,11 +56,11 @@ def observation_files(
     published: Published, snapshot: Snapshot, pictures: Mapping[str, tuple[bytes, bytes | None]]
 ) -> dict[str, bytes]:
     """The files of a saved observation, from each camera's JPEG and its depth as `.npy`."""
-    files, views = {}, {}
+    files, views = dict[str, bytes](), {}
     for camera, (rgb, depth) in pictures.items():
         files |= {f"{camera}.jpg": rgb} | ({f"{camera}.npy": depth} if depth else {})
-        paths = {"rgb": f"{camera}.jpg", "depth": depth and f"{camera}.npy", "depth_preview": None}
-        views[camera] = evolve(snapshot.cameras[camera], **paths)  # type: ignore[arg-type]
+        view = evolve(snapshot.cameras[camera], rgb=f"{camera}.jpg", depth_preview=None)
+        views[camera] = evolve(view, depth=f"{camera}.npy" if depth else None)
     return files | {INDEX: msgspec.json.encode(Recording(FORMAT, published, evolve(snapshot, cameras=views)))}
 
 

@@ -1,1 +1,1 @@
-"""Controllers on many scenes."""
+"""From an agent's work to a program that needs no model: trials, freezing, evaluation and their records."""

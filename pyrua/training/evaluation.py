@@ -1,39 +1,33 @@
-"""Runs a controller on many simulated scenes, each judged by the simulator."""
+"""Runs many scenes into a study. Each is stored as it ends, and a second call runs only the rest."""
 
+import os
 import re
 import shutil
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from queue import SimpleQueue
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from pyrua.api.program import run_program
 from pyrua.client.manifest import enclosing_workspace, read_manifest
 from pyrua.client.toolbox import CONTROL
-from pyrua.errors import NotRunning
-from pyrua.evaluator.launch import operate, running
 from pyrua.evaluator.settings import Settings, office
+from pyrua.home import home
 from pyrua.registry import get_adapter
+from pyrua.training.frozen import snapshot
+from pyrua.training.records import Plan, Study, Trial, writing
+from pyrua.training.referee import Referee
+from pyrua.training.stations import Attempt, Station, Work, Worker
+from pyrua.training.trials import OnLine, attempt
 from pyrua.workspace.generator import create_workspace
 
 MAX_SCENES = 100_000
 
-
-@frozen
-class Result:
-    """`reason` is the judge's. `error` is what stopped the controller, which fails the scene."""
-
-    seed: int
-    success: bool
-    reason: str
-    error: str | None = None
-    robot_seconds: float | None = None
-    wall_seconds: float | None = None
+OnTrial = Callable[[Trial], None]
 
 
 def parse_seeds(text: str) -> list[int]:
@@ -50,11 +44,15 @@ def parse_seeds(text: str) -> list[int]:
     return list(dict.fromkeys(seeds))
 
 
-def reference_controller(task: str) -> Path:
-    path = Path(__file__).parents[1] / "controllers" / f"{task.replace('-', '_')}.py"
+def reference_controller(task: str | None) -> Path:
+    path = Path(__file__).parents[1] / "controllers" / f"{task}.py".replace("-", "_")
     if not path.is_file():
         raise ValueError(f"the task {task!r} has no reference controller; give one with --controller")
     return path
+
+
+def new_folder(robot: str) -> Path:
+    return home() / "evaluations" / f"{time.strftime('%Y%m%d-%H%M%S')}-{robot}-{os.urandom(3).hex()}"
 
 
 def evaluate(
@@ -63,51 +61,94 @@ def evaluate(
     seeds: Sequence[int],
     jobs: int = 1,
     seconds: float = 600.0,
-    on_result: Callable[[Result], None] = lambda result: None,
-    on_line: Callable[[str], None] | None = None,
-) -> list[Result]:
-    """Each job has a workspace and an evaluator of its own, so `settings.root` is not used."""
-    waiting, results, lock = list(reversed(seeds)), dict[int, Result](), threading.Lock()
+    on_trial: OnTrial = lambda trial: None,
+    on_line: OnLine = None,
+) -> list[Trial]:
+    """`pyrua eval` from Python. Each job has a folder of its own, so `settings.root` is not used."""
+    code = snapshot(controller, get_adapter(settings.robot, settings.variant))
+    plan = Plan("evaluation", evolve(settings, root="", seed=0), code.name, code.sha256, seconds=seconds)
+    with writing(new_folder(settings.robot), plan) as study:
+        return run_scenes(study, Work(plan, code), seeds, on_trial, jobs, None, on_line)
+
+
+def run_scenes(
+    study: Study,
+    work: Work,
+    seeds: Sequence[int],
+    on_trial: OnTrial,
+    jobs: int | None = None,
+    ray: str | None = None,
+    on_line: OnLine = None,
+) -> list[Trial]:
+    """Simulated scenes, by default in one local job, or in one for each CPU of the cluster at `ray`."""
+    done = {trial.seed for trial in study.trials}
+    if waiting := [seed for seed in seeds if seed not in done]:
+        with ExitStack() as stack:
+            workers: list[Worker]
+            if ray:
+                from pyrua.training.cluster import RemoteStation, connected
+
+                cpus = stack.enter_context(connected(ray))
+                workers = [RemoteStation(work) for _ in range(min(jobs or cpus, cpus, len(waiting)))]
+            else:
+                workers = [Station(work, on_line) for _ in range(min(jobs or 1, len(waiting)))]
+            for trial, video in stack.enter_context(_shared(workers, waiting)):
+                on_trial(study.add(trial, video, work.controller))
+    by_seed = {trial.seed: trial for trial in study.trials}
+    return [by_seed[seed] for seed in seeds]
+
+
+@contextmanager
+def _shared(workers: list[Worker], seeds: list[int]) -> Iterator[Iterator[Attempt]]:
+    """Attempts as they end. Only the caller's thread stores them, so a scene cut off by Ctrl-C is not one."""
+    waiting, lock = seeds[::-1], threading.Lock()
+    ended: SimpleQueue[Attempt | BaseException | None] = SimpleQueue()
 
     def take() -> int | None:
         with lock:
             return waiting.pop() if waiting else None
 
-    def work() -> None:
-        with scratch_workspace(settings, controller) as root, ExitStack() as evaluator:
-            up = False
-            for seed in iter(take, None):
-                if not up:
-                    evaluator.enter_context(running(evolve(settings, root=str(root), seed=seed)))
-                try:
-                    if up:
-                        operate(root, "reset", seed=seed)
-                    results[seed], up = episode(root, controller, seed, seconds, on_line), True
-                except NotRunning:
-                    results[seed], up = Result(seed, False, "not judged", "the evaluator died"), False
-                    evaluator.close()
-                with lock:
-                    on_result(results[seed])
-
-    with ThreadPoolExecutor(jobs) as pool:
+    def serve(worker: Worker) -> None:
         try:
-            for job in [pool.submit(work) for _ in range(min(jobs, len(seeds)))]:
-                job.result()
-        finally:
+            with closing(worker):
+                for seed in iter(take, None):
+                    ended.put(worker.run(seed))
+        except BaseException as error:
+            ended.put(error)
+        ended.put(None)
+
+    def attempts() -> Iterator[Attempt]:
+        for _ in workers:
+            for item in iter(ended.get, None):
+                if isinstance(item, BaseException):
+                    raise item
+                yield item
+
+    for worker in workers:
+        threading.Thread(target=serve, args=(worker,), daemon=True).start()
+    try:
+        yield attempts()
+    finally:
+        with lock:
             waiting.clear()
-    return [results[seed] for seed in seeds]
+        for worker in workers:
+            with suppress(OSError):
+                worker.close()
 
 
-def episode(
-    root: Path, controller: Path, seed: int, seconds: float, on_line: Callable[[str], None] | None = None
-) -> Result:
+def run_in_place(
+    study: Study, work: Work, referee: Referee, scenes: int, on_trial: OnTrial, on_line: OnLine = None
+) -> list[Trial]:
+    """On a workspace's running evaluator, as hardware needs, until the study has that many scenes."""
+    while (number := len(study.trials) + 1) <= scenes:
+        referee.lay_out(None, f"scene {number} of {scenes}")
+        on_trial(study.add(*work.attempt(referee, on_line), work.controller))
+    return study.trials[:scenes]
+
+
+def episode(root: Path, controller: Path, seed: int, seconds: float, on_line: OnLine = None) -> Trial:
     """Runs a controller on the scene that a workspace's evaluator has laid out, and ends the episode."""
-    began = time.monotonic()
-    outcome = run_program(root, controller, seconds, on_line)
-    operate(root, "end", why=outcome.error or "the controller returned")
-    verdict, error = operate(root, "verdict"), None if outcome.status == 3 else outcome.error
-    times = round(operate(root, "status")["time"], 2), round(time.monotonic() - began, 2)
-    return Result(seed, verdict["success"] and error is None, verdict["reason"], error, *times)
+    return evolve(attempt(Referee(root), controller, seconds, on_line)[0], seed=seed)
 
 
 @contextmanager

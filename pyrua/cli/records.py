@@ -1,0 +1,154 @@
+"""`pyrua replay`, `report` and `export`: what is made from the records of runs and trials."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pyrua.cli import output
+from pyrua.cli.controllers import Against
+from pyrua.cli.options import HERE, Dir, Json, workspace
+
+export = typer.Typer(
+    help="Make a controller, a regression test or an MCAP file of a run.", no_args_is_help=True
+)
+
+RUN = "A run folder or its name; or a workspace, for the run of its evaluator."
+Run = Annotated[Path, typer.Argument(metavar="[RUN]", help=RUN, show_default=False)]
+
+
+def replay(
+    run: Run = HERE,
+    episode: Annotated[int | None, typer.Option(min=1, help="Default: all that have ended.")] = None,
+    video: Annotated[Path | None, typer.Option(dir_okay=False, help="Film the episode, as .webm.")] = None,
+    json: Json = False,
+) -> None:
+    """Run a simulated run again from its audit log, and compare how it ends."""
+    from pyrua.errors import PyruaError
+    from pyrua.training import replay as replays
+
+    endings = replays.ended_episodes(folder := _run(run))
+    numbers = (
+        [episode] if episode else [n for n, ending in endings.items() if ending["steps"]] or list(endings)
+    )
+    if not numbers:
+        raise PyruaError(f"no episode of {folder} has ended, so no seed is on record; `pyrua down` ends one")
+    if video and (len(numbers) > 1 or video.suffix != ".webm"):
+        raise ValueError("--video takes a file that ends in .webm, and one --episode")
+    done = [replays.replay(folder, number, video) for number in numbers]
+    lines = [
+        f"episode {each.episode} (seed {each.seed}): {'the same' if each.matches else 'DIFFERENT'} after "
+        f"{each.periods} periods: the robot is {1000 * each.robot_error:.3f} mm and the objects "
+        f"{1000 * each.object_error:.3f} mm from the original.\n"
+        f"  {'Success' if each.success else 'Failure'}: {each.reason}"
+        for each in done
+    ]
+    matches, error = all(each.matches for each in done), max(max(e.robot_error, e.object_error) for e in done)
+    output.report({"matches": matches, "error": error, "episodes": done}, "\n".join(lines), json)
+    raise typer.Exit(0 if matches else 1)
+
+
+def report(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[DIR]", help="A workspace, or an evaluation's folder.")
+    ] = HERE,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Default: report.html, with the records.")
+    ] = None,
+    against: Against = None,
+    film: Annotated[int, typer.Option(min=0, help="Replay up to this many trials that have no video.")] = 10,
+    json: Json = False,
+) -> None:
+    """Write one HTML page on a training or an evaluation."""
+    from attrs import asdict
+
+    from pyrua.training import figures
+    from pyrua.training.records import Study
+    from pyrua.training.report import film_missing, studies_in, write_report
+
+    studies, other = studies_in(_study(folder)), Study(_study(against)) if against else None
+    with output.progress("Filming trials again") as advance:
+        film_missing(studies, film, advance)
+    first = write_report(studies, path := (out or studies[-1].folder / "report.html").absolute(), other)[0]
+    facts = {"path": path, **asdict(first.summary), "comparison": first.comparison}
+    output.report(facts, f"{figures.as_text(first.summary, first.comparison)}\nReport: {path}", json)
+
+
+@export.command()
+def controller(
+    run: Run = HERE,
+    out: Annotated[Path, typer.Option(dir_okay=False, help="A new file.")] = Path("controllers/first.py"),
+    episode: Annotated[int | None, typer.Option(min=1, help="Default: the last that succeeded.")] = None,
+    json: Json = False,
+) -> None:
+    """Write the tool calls of an episode as a first controller."""
+    from pyrua.errors import PyruaError
+    from pyrua.training import audit
+    from pyrua.training.script import write_controller
+
+    endings = audit.entries(folder := _run(run), "episodes")
+    episode = episode or max(
+        (e["number"] for e in endings if (e["verdict"] or {}).get("success")), default=None
+    )
+    if episode is None:
+        raise PyruaError(f"no episode of {folder} has ended in success; call finish first, or give --episode")
+    source = write_controller(audit.calls(audit.of_episode(folder, episode)), episode)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with out.open("x", encoding="utf-8") as file:
+        file.write(source)
+    output.report({"path": out.absolute(), "episode": episode}, f"Wrote episode {episode} to {out}", json)
+
+
+@export.command()
+def test(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help=RUN)],
+    sequence: Annotated[int, typer.Option(min=0, help="The observation: a number in the run's frames/.")],
+    name: Annotated[str, typer.Option(help="It is written to tests/test_NAME.py in the workspace.")],
+    folder: Dir = HERE,
+    json: Json = False,
+) -> None:
+    """Save a recorded observation as a regression test, which runs with no robot."""
+    from pyrua.client.manifest import read_manifest
+    from pyrua.training.regression import save_from_run
+
+    read_manifest(root := workspace(folder))
+    path = save_from_run(_run(run), sequence, root, name)
+    output.report({"path": path}, f"Run it with: python3 {path}", json)
+
+
+@export.command()
+def mcap(
+    run: Run = HERE,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Default: run.mcap, in the run folder.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Write a run's joints, pictures and calls as MCAP, for Foxglove and Rerun."""
+    from pyrua.training.mcap import write_mcap
+
+    folder = _run(run)
+    topics = write_mcap(folder, path := (out or folder / "run.mcap").absolute())
+    note = (
+        "" if "/joint_states" in topics else "\nThe run recorded no motion; `pyrua eval` needs --record-mb."
+    )
+    output.report(
+        {"path": path, "topics": topics}, f"Wrote {sum(topics.values()):,} messages to {path}{note}", json
+    )
+
+
+def _run(path: Path) -> Path:
+    from pyrua.client.manifest import enclosing_workspace
+    from pyrua.evaluator.launch import operate
+    from pyrua.training.audit import run_folder
+
+    root = enclosing_workspace(path) if path.is_dir() and not (path / "run.json").exists() else None
+    return Path(operate(root, "status")["run_dir"]) if root else run_folder(path)
+
+
+def _study(path: Path) -> Path:
+    from pyrua.client.manifest import enclosing_workspace
+    from pyrua.training.progress import latest_training
+
+    root = enclosing_workspace(path) if path.is_dir() and not (path / "study.json").exists() else None
+    return latest_training(root) if root else path

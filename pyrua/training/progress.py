@@ -1,0 +1,99 @@
+"""Where a workspace's training stands, and what its agents have spent. It is kept outside the workspace."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from attrs import define, field, frozen
+
+from pyrua.errors import PyruaError, ToolError
+from pyrua.evaluator.folder import Folder
+from pyrua.evaluator.settings import Settings, office
+from pyrua.home import home
+from pyrua.training.records import Plan, load, store
+
+FORMAT = 1
+MARK = ".pyrua/training"  # a random name, so that a new workspace at an old path starts afresh
+
+
+@frozen
+class Usage:
+    calls: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+
+
+@define
+class Progress:
+    """`frozen` has the hash of each version handed in; while `repairing`, the next has not been.
+
+    `runs` names the run folders in which agents trained, each with the agents' folders it had before.
+    `limits` are the budgets in force.
+    """
+
+    frozen: list[str] = field(factory=list)
+    repairing: bool = True
+    runs: dict[str, list[str]] = field(factory=dict)
+    limits: dict[str, float | None] = field(factory=dict)
+    format: int = FORMAT
+
+    @classmethod
+    def of(cls, folder: Path) -> "Progress":
+        return load(folder / "progress.json", cls) if (folder / "progress.json").exists() else cls()
+
+    def save(self, folder: Path) -> None:
+        store(folder / "progress.json", msgspec.json.encode(self))
+
+    def usage(self) -> Usage:
+        plays = (
+            path
+            for run, old in self.runs.items()
+            for path in Path(run).glob("agent-*")
+            if path.name not in old
+        )
+        return usage_of(list(plays))
+
+
+def usage_of(plays: list[Path]) -> Usage:
+    """The sum over agents' folders, each of which is brought up to date after every model call."""
+    results = [load(path / "result.json", dict) for path in plays if (path / "result.json").exists()]
+    return Usage(
+        sum(result["calls"] for result in results),
+        sum(result["input_tokens"] + result["output_tokens"] for result in results),
+        sum(result["seconds"] for result in results),
+    )
+
+
+def training_plan(settings: Settings) -> Plan:
+    """Trials belong together while these stay the same."""
+    s = settings
+    return Plan(
+        "training", Settings("", s.robot, s.variant, backend=s.backend, task=s.task, sensors=s.sensors)
+    )
+
+
+def training_folder(root: Path, settings: Settings) -> Path:
+    if _mark(root) is None:
+        with Folder(root) as folder:
+            folder.write(MARK, os.urandom(4).hex().encode())
+    name = re.sub(r"[^\w.-]", "_", f"{settings.backend}-{settings.task or 'default'}-{settings.sensors}")
+    return _shelf(root) / name
+
+
+def latest_training(root: Path) -> Path:
+    if not (folders := [path.parent for path in _shelf(root).glob("*/study.json")]):
+        raise PyruaError(f"{root} has had no trial; run `pyrua train` or `pyrua trial` there")
+    return max(folders, key=lambda folder: max(path.stat().st_mtime for path in folder.iterdir()))
+
+
+def _shelf(root: Path) -> Path:
+    return home() / "training" / f"{office(root).name}-{_mark(root)}"
+
+
+def _mark(root: Path) -> str | None:
+    with suppress(OSError, ToolError), Folder(root) as folder:
+        if re.fullmatch(rb"[0-9a-f]{8}", mark := folder.read(MARK, 8)):
+            return mark.decode()
+    return None
