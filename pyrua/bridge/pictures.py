@@ -21,7 +21,7 @@ JPEG_COMMENT, JPEG_SIZES, JPEG_SCAN = 0xFE, (0xC0, 0xC1, 0xC2), 0xDA
 def picture(name: str, color: Any, depth: Any = None) -> Image:
     """From RGB, RGBA or a JPEG, and depth in metres or whole millimetres. Other depth counts as none."""
     if isinstance(color, bytes) or (isinstance(color, np.ndarray) and color.ndim == 1):
-        color = _decode(name, bytes(color))
+        color = decode_jpeg(name, bytes(color), swapped=True)
     plain = isinstance(color, np.ndarray) and color.dtype == np.uint8 and color.ndim == 3
     if not (plain and color.shape[2] in (3, 4) and all(0 < side <= MAX_SIDE for side in color.shape[:2])):
         raise ValueError(f"the picture of {name} must be uint8, height x width x 3, up to {MAX_SIDE} a side")
@@ -35,9 +35,9 @@ def picture(name: str, color: Any, depth: Any = None) -> Image:
     return Image(color[..., :3], metres, 0.0)
 
 
-def _decode(name: str, jpeg: bytes) -> NDArray[Any]:
-    """The headers are read first, so that a small file cannot ask for a huge picture."""
-    at, side, swapped = 2, 0, True
+def decode_jpeg(name: str, jpeg: bytes, swapped: bool = False) -> NDArray[Any]:
+    """RGB. The headers are read first, so that a small file cannot ask for a huge picture."""
+    at, side = 2, 0
     for _ in range(64 if jpeg.startswith(b"\xff\xd8") else 0):
         if at + 4 > len(jpeg) or jpeg[at] != 0xFF or jpeg[at + 1] == JPEG_SCAN:
             break
