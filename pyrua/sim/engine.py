@@ -3,6 +3,7 @@
 No other module imports PyBullet, and none of its types leave this one.
 """
 
+import math
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from pyrua.body.render import Part
 from pyrua.motion.transforms import Array, apply, inverse, to_pose
 from pyrua.sim.model import Segment, item_segments, write_urdf
 from pyrua.sim.scene import Item
-from pyrua.specs import Camera, Pose
+from pyrua.specs import Camera, Pose, Quat
 
 
 @contextmanager
@@ -43,6 +44,7 @@ ITERATIONS = 200
 RECOVERY = 0.4  # the share of an overlap that is undone in a step
 ROBOT_FRICTION = 1.5  # the engine multiplies the coefficients of two surfaces
 CONTACT_DAMPING = 20.0
+STALE = 0.1  # radians by which an item turns before its contacts are found anew
 FIXED, FREE, ROBOT = 1, 2, 4  # collision groups
 
 
@@ -83,6 +85,8 @@ class Engine:
         self.joints = [segment.joint.name for segment in segments if segment.joint]
         self._items: dict[str, tuple[int, int]] = {}
         self._names: dict[int, str] = {}
+        self._groups: dict[str, tuple[int, int]] = {}
+        self._turns: dict[str, Quat] = {}
         self._filter(self._robot, -1, FIXED, FREE)
         for link, joint in enumerate(self.joints):
             pb.resetJointState(self._robot, link, positions[joint], physicsClientId=self._id)
@@ -120,7 +124,10 @@ class Engine:
         fixed = item.mass == 0 or item.mount is not None
         body, link = self._load(item_segments(item), item.pose, fixed), 0 if item.mount else -1
         self._items[item.name], self._names[body] = (body, link), item.name
-        self._filter(body, link, FIXED if fixed else FREE, FREE | ROBOT | (0 if fixed else FIXED))
+        self._groups[item.name] = (FIXED, FREE | ROBOT) if fixed else (FREE, FIXED | FREE | ROBOT)
+        self._filter(body, link, *self._groups[item.name])
+        if item.mass:
+            self._turns[item.name] = item.pose.quat_xyzw
         self._change(body, link, lateralFriction=item.friction)
         if item.stiffness:
             self._change(body, link, contactStiffness=item.stiffness, contactDamping=CONTACT_DAMPING)
@@ -180,6 +187,18 @@ class Engine:
             physicsClientId=self._id,
         )
         pb.stepSimulation(self._id)
+        self._renew_contacts()
+
+    def _renew_contacts(self) -> None:
+        """A contact that does not slip keeps its first normal, which would glue a turned item to a hand.
+
+        Setting an item's filter again drops its contacts.
+        """
+        for name, before in self._turns.items():
+            now = self.pose(name).quat_xyzw
+            if abs(sum(a * b for a, b in zip(before, now, strict=True))) < math.cos(STALE / 2):
+                self._filter(*self._items[name], *self._groups[name])
+                self._turns[name] = now
 
     def _weigh(self, positions: list[float]) -> None:
         rest = [0.0] * len(positions)

@@ -52,6 +52,26 @@ def test_a_gripper_lifts_a_brick_and_reads_its_width(puppet, name, seed):
     assert seen.grasped == {"arm": True}
 
 
+def test_a_brick_that_was_turned_in_the_hand_is_held_and_then_let_go(puppet):
+    robot = puppet(seed=1)
+    robot.pick("brick")
+    lifted = robot["brick"].position
+    for angle in robot.q[5] - np.sign(robot.q[5]) * np.linspace(0, 2.8, 100):
+        robot.set(0.02, joint6=angle)
+    assert robot["brick"].position == pytest.approx(lifted, abs=0.002)
+    robot.open(0.06)
+    assert robot.sim.observe().positions[-1] == pytest.approx(0.06, abs=0.001)
+    assert robot["brick"].touches == {"table"}
+
+
+def test_efforts_carry_the_arm_from_the_first_moment(puppet):
+    robot = puppet()
+    first = robot.sim.observe().efforts
+    robot.wait(0.2)
+    assert max(map(abs, first)) > 5
+    assert robot.sim.observe().efforts == pytest.approx(first, abs=0.2)
+
+
 def test_only_friction_holds_a_brick(puppet):
     task = get_adapter("xarm6").task("brick-in-tray")
 
