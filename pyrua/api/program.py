@@ -81,6 +81,8 @@ def _main(root: Path, file: Path, code: Path) -> Outcome:
     from pyrua.client.toolbox import Toolbox
 
     try:
+        if not file.is_file():
+            raise ValueError(f"the controller {file} is not a file")
         session = Session(root, f"run:{file.name}", toolbox=Toolbox(code))
         robo = bind(session)
         session.toolbox.module("util.robot")  # so that the controller can import from `tools`
@@ -106,7 +108,10 @@ def _line(error: BaseException, file: Path) -> str:
     return f" ({file.name}, line {lines[-1]})" if lines else ""
 
 
-if __name__ == "__main__":
-    _answer = os.dup(1)
+if __name__ == "__main__":  # ROOT FILE CODE, which is also how a workspace's tools/_run.py calls it
+    _answer, _paths = os.dup(1), [Path(word).resolve() for word in sys.argv[1:]]
     os.dup2(2, 1)
-    os.write(_answer, msgspec.json.encode(_main(*map(Path, sys.argv[1:]))))
+    _outcome = _main(*_paths) if len(_paths) == 3 else Outcome(2, "give the controller's file")
+    os.write(_answer, msgspec.json.encode(_outcome) + b"\n")
+    sys.stdout.flush()
+    os._exit(_outcome.status)  # without waiting for the controller's threads
