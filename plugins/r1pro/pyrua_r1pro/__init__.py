@@ -6,11 +6,14 @@ sold: seven joints and one opening a side.
 
 import math
 from pathlib import Path
+from typing import Any
 
 from pyrua import Area, Arm, Base, BodySpec, Camera, Cell, Hand, Pose, RobotInfo, hookimpl
+from pyrua.bridge.benchmark import bridged
 from pyrua_r1pro.margins import MARGINS
 
 HERE = Path(__file__).parent
+BEHAVIOR = "pyrua_r1pro.behavior:BEHAVIOR"
 SIDES = ("left", "right")
 TORSO = tuple(f"torso_joint{number}" for number in range(1, 5))
 TOOL = Pose.from_rpy((0.0, 0.0, -0.06), (math.pi, 0.0, 0.0))
@@ -77,6 +80,19 @@ def pyrua_cameras() -> list[Camera]:
 @hookimpl
 def pyrua_cell() -> Cell:
     return Cell((-0.3, -1.0, 0.01), (1.3, 1.0, 2.0), Area((0.58, 0.0, 0.75), (0.3, 0.4)))
+
+
+@hookimpl
+def pyrua_backends() -> dict[str, Any]:
+    return {"behavior": bridged(BEHAVIOR)}
+
+
+@hookimpl
+def pyrua_commands() -> dict[str, Any]:
+    from pyrua.cli.benchmarks import benchmark_commands
+
+    summary = "Answer the BEHAVIOR challenge as a policy."
+    return {"behavior": benchmark_commands(BEHAVIOR, summary, "fetch", "stock")}
 
 
 @hookimpl
