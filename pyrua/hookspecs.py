@@ -139,3 +139,7 @@ class Hooks:
     @hookspec
     def pyrua_commands(self) -> Mapping[str, Any] | None:
         """Subcommands of `pyrua` by name: each is a Typer group or a function."""
+
+    @hookspec(firstresult=True)
+    def pyrua_play(self, robot: str, variant: str | None) -> Callable[..., Any] | None:
+        """What plays an episode of `pyrua play --robot`, given agent, budgets, task and seed."""

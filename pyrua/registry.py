@@ -1,6 +1,6 @@
 """Finds the installed plugins, and answers for one robot through their hooks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -147,6 +147,11 @@ class RobotAdapter:
     @property
     def robot_class(self) -> type | None:
         answers: list[type] = self._ask("pyrua_robot_class")
+        return answers[-1] if answers else None
+
+    @property
+    def play(self) -> Callable[..., Any] | None:
+        answers: list[Callable[..., Any]] = self._ask("pyrua_play")
         return answers[-1] if answers else None
 
     @property

@@ -58,6 +58,7 @@ class Driver:
                     if self.mover is None or self.mover.client != caller.client:
                         raise Stopped("the robot was taken from this client before the run began")
                     origin = {"client": caller.client, "planned": status.ticks, "lead": lead}
+                    origin |= {"run": run} if caller is OPERATOR else {}  # no request has logged it
                     if self.control.call("load", *load, run.mode == "replace", origin):
                         return
                 lead *= 2

@@ -149,6 +149,9 @@ class Loop:
         command = self.schedule.sent if moving else self.schedule.resting
         return evolve(seen, command=tuple(command.tolist()), moving=moving, stopped_by=self.stopped_by)
 
+    def _log(self, event: str, **details: Any) -> None:
+        self.emit("audit", {"event": event, "tick": self.ticks, **details})
+
     def _optional(self, method: str, *arguments: Any) -> Any:
         """Calls one of the methods that only some backends have."""
         return getattr(self.backend, method)(*arguments) if hasattr(self.backend, method) else None
@@ -190,7 +193,7 @@ class Loop:
         self.guards.add(guards, at, at + len(rows))
         self.schedule.load(at, rows, grip)
         self.stopped_by, self.confirming = None, False
-        self.emit("audit", {"event": "load", "tick": self.ticks, **origin})
+        self._log("load", **origin)
         return True
 
     def halt(self, reason: str) -> None:
@@ -201,7 +204,7 @@ class Loop:
             pass
         except Exception as error:
             self.fault = self.fault or f"the backend failed to hold: {error}"
-        self.emit("audit", {"event": "held", "tick": self.ticks, "reason": reason})
+        self._log("held", reason=reason)
         self.schedule.hold(self._measured())
         self.guards.end(-1)
         self.epoch, self.stopped_by = self.epoch + 1, reason
@@ -223,8 +226,10 @@ class Loop:
             self.schedule.hold(self._measured())
             self.epoch += 1
         self.armed_until, self.driving = time.monotonic() + seconds, True
+        self._log("armed", on=True)
 
     def disarm(self, reason: str) -> None:
+        self._log("armed", on=False)
         self.armed_until = None
         if self.schedule.moving:
             self.stop(reason)
@@ -236,12 +241,13 @@ class Loop:
         if on:
             self.disarm("hand guiding")
             self.driving = False
-        if on != self.guided:
+        if on or self.guided:
             self._optional("guide", on)
             self.guided = on
 
     def set_pace(self, pace: float) -> None:
         self.schedule.pace = pace
+        self._log("paced", pace=pace)
 
     def film(self, camera: str | None) -> None:
         self.camera = camera

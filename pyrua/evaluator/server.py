@@ -41,14 +41,15 @@ class Server:
         self._wake = folder.make_pipe(f"{LINK}/wake")
 
     def serve(self) -> None:
-        evaluator = self.evaluator
+        evaluator, taken = self.evaluator, set[str]()
         threading.Thread(target=self._keep_fresh, daemon=True).start()
         while not self.done.is_set() and evaluator.control.alive and not self.folder.gone:
             if select.select([self._wake], [], [], WATCH if evaluator.driver.mover else REFRESH)[0]:
                 for client in os.read(self._wake, 65536).decode("latin-1").split():
                     self._heard[client] = time.monotonic()
                 with suppress(OSError, ToolError):  # the agent may have broken the folder
-                    for name in filter(NAME.fullmatch, self.folder.names(f"{LINK}/requests")):
+                    before, taken = taken, set(filter(NAME.fullmatch, self.folder.names(f"{LINK}/requests")))
+                    for name in sorted(taken - before):  # one that cannot be removed is not taken twice
                         self._take(name)
             evaluator.driver.watch()
         self.done.set()

@@ -100,7 +100,10 @@ def adapter_of(manifest: Manifest) -> RobotAdapter:
 def _generated(
     adapter: RobotAdapter, task: str | None, skills: dict[str, Path], progress: Progress | None, manual: bool
 ) -> dict[str, bytes]:
+    from pyrua.api.files import workspace_files
+
     files = page_files(adapter, task, skills) | code_files(adapter)
+    files |= workspace_files(adapter, stub=manual)
     files["robot_config/body.json"] = msgspec.json.encode(adapter.body)
     if manual:
         from pyrua.body.export import write_urdf

@@ -47,7 +47,7 @@ def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path])
         "TASK.md": task_page(adapter.task(task).instruction if task else None),
         "notes/README.md": "Keep here what you learn of this robot and scene, for whoever comes next.\n",
         "controllers/README.md": _TEMPLATES.get_template("controllers.md").render(),
-        ".gitignore": "__pycache__/\n.pyrua/link/\n.pyrua/memory/\n",
+        ".gitignore": "__pycache__/\n.pyrua/link/\n.pyrua/memory/\n.pyrua/tmp/\n",
     }
     files = {name: text.encode() for name, text in texts.items()}
     for name, folder in skills.items():
