@@ -1,4 +1,4 @@
-"""Pull out the drawer by its yellow handle, on any robot, and look to see that it came."""
+"""Pull out the drawer by its yellow handle, on any robot. If the hand loses it, look, and pull the rest."""
 
 import math
 from typing import Any
@@ -21,7 +21,7 @@ def run(robo: Any) -> None:
             return
         print(pulled.note)
         handle = robo.locate(color="yellow").box or handle
-        out = math.dist(handle.center, closed.center)
+        out = math.dist(handle.center[:2], closed.center[:2])
         if out > ENOUGH * scale:
             return
     raise ToolError(f"the drawer is out by only {out * 1000:.0f} mm")

@@ -28,7 +28,7 @@ from pyrua.tools.util.obstacles import check_boxes, obstacle_points
 from pyrua.tools.util.plans import CAREFUL, reaches
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.grasps import UP, Jaws, box_points
-from pyrua.vision.handles import door_points, facing, handle_grips
+from pyrua.vision.handles import as_bar, door_points, facing, handle_grips
 
 NEEDS = ("hand",)
 FARTHEST, WIDEST = 0.6, 2.0
@@ -78,6 +78,7 @@ def pull_handle(
     check_finite("hinge", hinge or 0)
     if hinge is not None and not 0.05 < math.dist(hinge[:2], handle.center[:2]) < WIDEST:
         raise ValueError(f"hinge {list(hinge)} must be 0.05 to {WIDEST:g} m from the handle, seen from above")
+    handle = as_bar(handle)
     arms = [robot.body.arm(arm)] if arm else [each for each in robot.body.arms if each.hand]
     arms = [each for each in arms if not recall_held(robot, each)]
     if not arms:

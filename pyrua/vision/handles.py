@@ -14,8 +14,18 @@ LEAST_POINTS = 20
 ROLLS = np.radians([0, 30, -30, 45, -45, 60, -60, 90, -90])  # of the hand about the bar, from head on
 SLANTS = np.radians([0, 25, -25, 50, -50])  # of the hand along the bar
 BITE = 0.014  # how far fingertips reach past the bar's middle
-BELOW_TOP = 0.085  # an upright bar is gripped no lower, since cameras above it see its top best
+THINNEST, THICKEST, TALLEST = 0.015, 0.04, 0.17  # of a bar; of a taller one only the top is gripped
 DOOR_HEIGHT = 0.4  # how much of a door, round its handle, is taken to be there
+
+
+def as_bar(box: Box) -> Box:
+    """The level or upright bar at the top of a box, whose underside the cameras may not have seen."""
+    (x, y, z), (length, width, height) = box.center, box.size
+    thickness = min(max(width, THINNEST), THICKEST)
+    size = (length, thickness, thickness)
+    if length < THICKEST < height:
+        size = (thickness, thickness, min(height, TALLEST))
+    return Box((x, y, z + (height - min(size[2], height)) / 2), size, box.yaw)
 
 
 def bar_axis(handle: Box) -> Array:
@@ -57,7 +67,7 @@ def handle_grips(jaws: Jaws, handle: Box, outward: Array, points: Array) -> list
     """Grips across the middle of a bar in which no part of the hand meets a point, widest opening first."""
     axis, width, found = bar_axis(handle), float(np.median(handle.size)), []
     points = points[np.linalg.norm(points - handle.center, axis=1) < 0.3]
-    spot, turns, costs = handle.center + max(handle.size[2] / 2 - BELOW_TOP, 0) * (axis @ UP) * UP, [], []
+    turns, costs = [], []
     for roll, slant, sign in itertools.product(ROLLS, SLANTS, (1, -1)):
         inward = rotation(roll * axis) @ -outward
         approach, across = np.cos(slant) * inward + np.sin(slant) * axis, sign * unit(np.cross(axis, inward))
@@ -65,7 +75,7 @@ def handle_grips(jaws: Jaws, handle: Box, outward: Array, points: Array) -> list
         costs.append(0.3 * abs(roll) + abs(slant))
     for opening in sorted({min(width + spare, jaws.hand.openings[-1]) for spare in (0.04, 0.022)})[::-1]:
         grip = np.array([0, jaws.middle(opening), jaws.tip(width) - BITE])
-        poses = transform(spot - np.array(turns) @ grip, np.array(turns))
+        poses = transform(handle.center - np.array(turns) @ grip, np.array(turns))
         rooms = np.minimum(jaws.room(poses, opening, points), jaws.room(poses, width, points))
         rooms = np.minimum(rooms, jaws.room(poses, opening, box_points(handle)))
         if (keep := rooms >= LEAST_ROOM).any():

@@ -10,6 +10,7 @@ from attrs import asdict
 from pyrua.errors import Refused, ToolError
 from pyrua.motion.transforms import angle_between, from_quat
 from pyrua.results import Box
+from pyrua.vision.handles import as_bar
 
 DOWN = (1, 0, 0, 0)
 
@@ -120,3 +121,16 @@ def test_a_pull_past_the_end_of_a_drawer_is_not_called_done(start):
     w = start("xarm6", task="open-drawer")
     assert not w.robo.pull_handle(w.robo.locate(color="yellow").box, 0.17).done
     assert w.operator("verdict")["success"]
+
+
+@pytest.mark.parametrize(
+    ("seen", "center", "size"),
+    [
+        ((0.136, 0.016, 0.016), 0.5, (0.136, 0.016, 0.016)),
+        ((0.136, 0.006, 0.2), 0.5925, (0.136, 0.015, 0.015)),
+        ((0.02, 0.016, 1.0), 0.915, (0.016, 0.016, 0.17)),
+    ],
+)
+def test_a_bar_is_taken_to_be_at_the_top_of_its_box(seen, center, size):
+    bar = as_bar(Box((1.0, 2.0, 0.5), seen))
+    assert (*bar.center, *bar.size) == pytest.approx((1, 2, center, *size))
