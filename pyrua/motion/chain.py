@@ -99,7 +99,7 @@ class Chain:
             jacobian, pull = weights @ jacobian, weights @ error[..., None]
             damping = 0.1 * pull.mT @ pull + 1e-7
             gradient = jacobian.mT @ pull
-            if sliding:
+            if sliding and toward is not None:
                 damping += 1e-5
                 gradient += damping * np.tanh(toward - angles)[..., None] / 2
             free = np.where(gradient[..., 0] > 0, angles < self.upper, angles > self.lower)[:, None]

@@ -80,7 +80,7 @@ def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
     tool_durations = limits.tool_steps(path) / limits.tool_speed
     while True:
         clock = np.r_[0, np.cumsum(np.maximum(np.maximum(durations, tool_durations), 1e-12))]
-        ticks = limits.period * np.arange(max(1, int(np.ceil(clock[-1] / limits.period - 1e-6))) + 1)
+        ticks = limits.period * np.arange(max(1, np.ceil(clock[-1] / limits.period - 1e-6)) + 1, dtype=float)
         rows = round_corners(resample(ticks, clock, path), limits)
         excess = limits.tool_excess(rows)  # rounding can swing the tool a little faster
         if excess <= SLACK:

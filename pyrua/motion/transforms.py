@@ -25,7 +25,7 @@ def unit(vector: ArrayLike) -> Array:
 def skew(vector: ArrayLike) -> Array:
     """The matrix that takes the cross product with a vector."""
     v = np.asarray(vector, float)
-    return (v @ SKEWS).reshape(*v.shape[:-1], 3, 3)
+    return np.asarray(v @ SKEWS).reshape(*v.shape[:-1], 3, 3)
 
 
 def rotation(rotation_vector: ArrayLike) -> Array:

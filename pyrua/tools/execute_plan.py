@@ -15,7 +15,7 @@ from pyrua.tools.util.moving import commanded_pose, moved, run_through
 from pyrua.tools.util.plans import Step, fresh
 from pyrua.tools.util.robot import Robot
 
-BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
+BLOCKED = 0.008  # a tool or a finger that ends a step this far from its goal has met something
 
 
 @frozen
@@ -40,7 +40,8 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
         if step.opening is None:
             failure = yield from _move(robot, arm, step)
         else:
-            carries = yield from _grip(robot, arm, step.opening, step)
+            failure = yield from _grip(robot, arm, step.opening, step)
+            carries = recall_held(robot, arm) is not None
         if failure:
             break
     holding, pose = recall_held(robot, arm) is not None, robot.tool_pose(arm)
@@ -62,11 +63,16 @@ def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
     return result.note if robot.state.stopped_by or result.position_error > BLOCKED else None
 
 
-def _grip(robot: Robot, arm: Arm, opening: float, step: Step) -> Motion[bool]:
-    """Sets the opening, and says whether the hand now holds what the step expects."""
+def _grip(robot: Robot, arm: Arm, opening: float, step: Step) -> Motion[str | None]:
+    """Sets the opening, notes what the hand then holds, and says so if the fingers are stuck."""
     from pyrua.tools.gripper import gripper  # a robot with no hand lacks this tool
 
+    before = recall_held(robot, arm)
     gripped = yield from gripper(robot, opening, arm.name)
-    held = evolve(step.grips, width=gripped.width) if step.grips and gripped.holding else None
-    remember_held(robot, arm, held)
-    return held is not None
+    if gripped.width < opening - BLOCKED:
+        remember_held(robot, arm, before)
+        return f"the fingers opened to {gripped.width:.3f} m, not {opening:.3f}: something is in their way"
+    remember_held(
+        robot, arm, evolve(step.grips, width=gripped.width) if step.grips and gripped.holding else None
+    )
+    return None

@@ -132,4 +132,4 @@ def _carries(robot: Robot, arm: Arm, grip: Grasps, box: Box, to: Vec3) -> NDArra
     which, goals = solve_each(robot.kinematics, arm, targets, robot.setpoint, 3, SKEW)
     which = which[outside_box(robot.kinematics, robot.cell, arm, goals) <= 0]
     reached = np.isin(np.arange(len(targets)), which).reshape(2, len(firsts), len(swings))
-    return np.asarray(reached.all(axis=0).any(axis=1)[kinds.ravel()])
+    return np.asarray((reached[0] & reached[1]).any(axis=1)[kinds.ravel()])

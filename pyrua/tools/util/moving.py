@@ -24,7 +24,7 @@ def shown(values: ArrayLike, digits: int = 3) -> list[float]:
 
 def check_finite(name: str, values: ArrayLike, most: float = 1e4) -> None:
     if not (np.abs(np.asarray(values, float)) <= most).all():
-        raise ValueError(f"{name} {values} must be finite, and within {most:g} of 0")
+        raise ValueError(f"{name} {np.asarray(values).tolist()} must be finite, and within {most:g} of 0")
 
 
 def check_speed(speed: float | None) -> None:
