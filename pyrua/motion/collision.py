@@ -113,7 +113,7 @@ class Collider:
         found = np.full(len(np.asarray(points)), within)
         for _, near, distances in self._near(q, points, within, links):
             found[near] = np.minimum(found[near], distances)
-        return np.maximum(found, 0)
+        return np.asarray(np.maximum(found, 0))
 
     def touches(
         self, q: ArrayLike, points: ArrayLike, clearance: float, links: Sequence[str] | None = None
@@ -164,7 +164,7 @@ class Collider:
         exact = found < within
         found[exact] = gap(first[exact], second[exact])
         gaps[close] = np.minimum.reduceat(found, starts)
-        return gaps
+        return np.asarray(gaps)
 
     def _near(
         self, q: ArrayLike, points: ArrayLike, within: float, links: Sequence[str] | None

@@ -2,7 +2,10 @@
 
 The hand goes over the thing and looks, turns half a circle about it, and looks again. What the camera's
 calibration adds on one side it takes away on the other, and without depth the two views give the height.
-An arm that cannot turn so far takes the two views that are farthest apart. The hand stays at the second.
+An arm that cannot turn so far takes the two views that are farthest apart. The hand stays at the last.
+
+A fixed camera without depth puts everything off by much the same few millimetres. That is measured here, and
+taken off all that the camera sees for the rest of the episode: locate other things again afterwards.
 """
 
 import math
@@ -17,13 +20,15 @@ from pyrua.results import Box, Motion
 from pyrua.specs import Arm, Camera
 from pyrua.tools.locate import Located, located
 from pyrua.tools.util.held import loaded_collider
-from pyrua.tools.util.looking import trusted_look
+from pyrua.tools.util.looking import believed, shift_camera, trusted_look
 from pyrua.tools.util.moving import run_through
 from pyrua.tools.util.obstacles import check_boxes, obstacle_points
 from pyrua.tools.util.plans import outward
 from pyrua.tools.util.robot import Robot
+from pyrua.vision.depth import tolerance
+from pyrua.vision.frame import Frame
 from pyrua.vision.grasps import UP
-from pyrua.vision.paint import ColorName, named
+from pyrua.vision.paint import ColorName, Paint, named
 from pyrua.vision.things import find_things
 
 NEAREST, CLEARANCE = 0.2, 0.06  # from the camera to the thing's top, and from there up to the tool centre
@@ -34,25 +39,41 @@ DOWN = np.diag([1.0, -1.0, -1.0])
 
 
 def locate_closely(
-    robot: Robot, box: Box, color: ColorName, arm: str | None = None, obstacles: tuple[Box, ...] = ()
+    robot: Robot,
+    box: Box,
+    color: ColorName,
+    arm: str | None = None,
+    obstacles: tuple[Box, ...] = (),
+    turn: bool = True,
 ) -> Motion[Located]:
-    """Measure a box from locate again, to a millimetre, by moving a wrist camera over it."""
+    """Measure a box again by moving a wrist camera over it: to 1 mm, or without `turn` to 3."""
     paint = named(color)
     check_boxes([box, *obstacles])
     chosen, camera = _wrist(robot, box, arm)
-    points = obstacle_points(robot, robot.look(), [box, *obstacles])
-    frames, notes = [], []
-    for path in _tour(
-        robot, Space.among(loaded_collider(robot), chosen, points, robot.setpoint), camera, box
-    ):
+    before = robot.look()
+    points = obstacle_points(robot, before, [box, *obstacles])
+    space = Space.among(loaded_collider(robot), chosen, points, robot.setpoint)
+    frames, notes = list[Frame](), list[str]()
+    for path in _tour(robot, space, camera, box, turn):
         yield run_through(robot, path[1:], chosen.joints)
-        seen, notes = trusted_look(robot)
-        frames += [frame for frame in seen if frame.camera == camera]
-    if not frames:
-        raise ToolError("; ".join(notes))
+        seen, notes = trusted_look(robot, [camera.name])
+        frames += seen
     things = find_things(frames, robot.collider, paint)
     things.sort(key=lambda thing: math.dist(thing.box.center, box.center))
+    if things and not things[0].cut:
+        _correct(robot, believed(robot, before.values())[0], things[0].box, paint)
     return located(things[0] if things else None, things, frames[-1].sequence, notes)
+
+
+def _correct(robot: Robot, frames: list[Frame], box: Box, paint: Paint) -> None:
+    """Shifts each fixed camera without depth, if it saw the whole box about as far off as it may."""
+    for frame in frames:
+        if frame.camera.link is None and frame.depth is None:
+            for thing in find_things([frame], robot.collider, paint):
+                shift = np.subtract(box.center, thing.box.center) * (1, 1, 0)
+                if not thing.cut and np.linalg.norm(shift) < tolerance(frame.project(box.center)[1]):
+                    shift_camera(robot, frame.camera.name, shift)
+                    break
 
 
 def _wrist(robot: Robot, box: Box, arm: str | None) -> tuple[Arm, Camera]:
@@ -65,21 +86,20 @@ def _wrist(robot: Robot, box: Box, arm: str | None) -> tuple[Arm, Camera]:
     raise ToolError("no camera rides on the arm; use locate")
 
 
-def _tour(robot: Robot, space: Space, camera: Camera, box: Box) -> list[Array]:
-    """The paths to two views that are as nearly opposite as can be, with the least motion."""
+def _tour(robot: Robot, space: Space, camera: Camera, box: Box, turn: bool) -> list[Array]:
+    """The path to a view or, with `turn`, those to two that are nearly opposite, with the least motion."""
     poses, q = _views(robot, space.arm, camera, box), robot.setpoint
     which, goals = solve_each(robot.kinematics, space.arm, poses, q)
     free = space.admits(goals, 0.005) if len(goals) else np.zeros(0, bool)
     (lean, heading), goals = np.divmod(which[free], len(HEADINGS)), goals[free]
     travel = np.abs(goals - q).max(axis=1)[:, None] + np.abs(goals[:, None] - goals).sum(axis=2)
     costs = 10 * np.cos((HEADINGS[heading, None] - HEADINGS[heading]) / 2) ** 2 + 0.3 * travel
-    costs += lean[:, None] + lean
+    costs += (lean[:, None] + lean) * (1 if turn else 0.03) + (0 if turn else 1e3 * (1 - np.eye(len(goals))))
     for index in np.argsort(costs, axis=None)[:12]:
         first, second = goals[list(divmod(index, len(goals)))]
-        if (there := connect(space, q, first, search=False)) is not None and (
-            round_it := connect(space, first, second, search=False)
-        ) is not None:
-            return [there, round_it]
+        there, round_it = connect(space, q, first, search=False), connect(space, first, second, search=False)
+        if there is not None and round_it is not None:
+            return [there, round_it] if turn else [there]
     raise ToolError(f"{camera.name} cannot be brought over it; try another arm, or use locate")
 
 

@@ -7,11 +7,12 @@ pictures, and the pixel is measured from where the camera was then, even if it h
 from attrs import frozen
 
 from pyrua.specs import Vec3
+from pyrua.tools.util.looking import believed
 from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.drawing import ring, zoom
 from pyrua.vision.frame import Frame, Pixels
-from pyrua.vision.trust import FROZEN_AFTER, trusted
+from pyrua.vision.trust import FROZEN_AFTER
 
 MOST_POINTS = 200
 
@@ -46,7 +47,7 @@ def observe(
     images = [view.rgb for view in snapshot.cameras.values()]
     if crop or points:
         frames = robot.frames(snapshot)
-        frames |= {frame.camera.name: frame for frame in trusted(frames.values(), robot.collider)[0]}
+        frames |= {frame.camera.name: frame for frame in believed(robot, frames.values())[0]}
         images = [robot.save_picture(name, _drawn(each, crop, points or [])) for name, each in frames.items()]
     ages = {name: snapshot.time - view.time for name, view in snapshot.cameras.items()}
     stale = [

@@ -17,7 +17,7 @@ def noise(depth: float) -> float:
 def tolerance(depths: ArrayLike) -> Array:
     """How far a point seen at each depth may be from the truth, through calibration and noise."""
     d = np.asarray(depths, float)
-    return 0.004 + 0.009 * d + 0.005 * d * d
+    return np.asarray(0.004 + 0.009 * d + 0.005 * d * d)
 
 
 def depth_at(frame: Frame, pixels: ArrayLike) -> Array:

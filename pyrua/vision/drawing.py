@@ -20,7 +20,7 @@ def label(picture: Pixels, text: str, at: tuple[int, int]) -> None:
 
 def ring(picture: Pixels, pixel: ArrayLike, name: str) -> None:
     """Draws a named ring round a pixel, if that is in the picture."""
-    u, v = np.round(pixel).astype(int).tolist()
+    u, v = np.round(np.asarray(pixel, float)).astype(int).tolist()
     if 0 <= u < picture.shape[1] and 0 <= v < picture.shape[0]:
         cv2.circle(picture, (u, v), 5, MARK, 1, cv2.LINE_AA)
         picture[v, u] = MARK

@@ -23,7 +23,7 @@ def robot_mask(frame: Frame, collider: Collider, before: float = np.inf) -> Pixe
     corners = solids.farthest(DIRECTIONS)
     slopes = np.divide(frame.camera.size, frame.camera.focal) * 0.6
     reach = corners[..., 2:] * slopes
-    outside = (corners[..., :2] > reach).all(axis=1) | (corners[..., :2] < -reach).all(axis=1)
+    outside = np.asarray((corners[..., :2] > reach).all(axis=1) | (corners[..., :2] < -reach).all(axis=1))
     corners = corners[~outside.any(axis=1) & (corners[..., 2] > NEAR).any(axis=1)]
 
     nearest = np.zeros(frame.rgb.shape[:2], np.float32)

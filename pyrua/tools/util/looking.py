@@ -1,12 +1,32 @@
 """What the measuring tools share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from attrs import evolve
 
 from pyrua.errors import ToolError, unknown
+from pyrua.motion.transforms import Array, transform, vec3
+from pyrua.specs import Vec3
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.frame import Frame
 from pyrua.vision.paint import Paint, named, paint_at
 from pyrua.vision.trust import trusted
+
+
+def believed(robot: Robot, frames: Iterable[Frame]) -> tuple[list[Frame], list[str]]:
+    """The frames that can be trusted, and notes. Those without depth are shifted as `shift_camera` asked."""
+    kept, notes = trusted(frames, robot.collider)
+    shifts = robot.recall("camera shifts", dict[str, Vec3]) or {}
+    for index, frame in enumerate(kept):
+        if frame.depth is None and frame.camera.name in shifts:
+            kept[index] = evolve(frame, pose=transform(shifts[frame.camera.name]) @ frame.pose)
+    return kept, notes
+
+
+def shift_camera(robot: Robot, name: str, shift: Array) -> None:
+    """Corrects a fixed camera's place, for the rest of the episode."""
+    shifts = robot.recall("camera shifts", dict[str, Vec3]) or {}
+    robot.remember("camera shifts", shifts | {name: vec3(shift + shifts.get(name, 0))})
 
 
 def trusted_look(
@@ -15,7 +35,7 @@ def trusted_look(
     """The frames of an observation that can be believed, and notes on what was left out."""
     if not (robot.cameras if cameras is None else cameras):
         raise ValueError(f"there is no camera to look with; cameras: {', '.join(robot.cameras) or '(none)'}")
-    frames, notes = trusted(robot.look(cameras, sequence).values(), robot.collider)
+    frames, notes = believed(robot, robot.look(cameras, sequence).values())
     if not frames:
         raise ToolError(f"{'; '.join(notes)}; use another camera, or ask the operator")
     return frames, notes
@@ -27,7 +47,7 @@ def trusted_frame(robot: Robot, camera: str, sequence: int | None) -> tuple[Fram
     seen = robot.look([camera] if sequence is None else None, sequence)
     if camera not in seen:
         raise unknown(f"camera in observation {sequence}:", camera, seen)
-    frames, _ = trusted(seen.values(), robot.collider)
+    frames, _ = believed(robot, seen.values())
     frame = next((each for each in frames if each.camera.name == camera), None)
     if frame is None:
         raise ToolError(
