@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -14,8 +15,10 @@ from pyrua.body.files import file_stem
 from pyrua.body.motions import ChannelMotion, channel_motions, describe
 from pyrua.home import home
 from pyrua.motion.kinematics import Kinematics
-from pyrua.registry import RobotAdapter
 from pyrua.specs import Body, Mesh, Visual
+
+if TYPE_CHECKING:
+    from pyrua.registry import RobotAdapter
 
 Progress = Callable[[int, int], None]
 
@@ -25,7 +28,7 @@ in the world frame: x forward, y left, z up. Each picture moves one channel from
 is orange, what that carries is blue, and the green arrow is the positive direction."""
 
 
-def write_manual(adapter: RobotAdapter, folder: Path, progress: Progress | None = None) -> Path:
+def write_manual(adapter: "RobotAdapter", folder: Path, progress: Progress | None = None) -> Path:
     """Writes the manual in a folder, and returns the path of `joints.md`.
 
     `progress(done, total)` is called after each picture that was not in the cache.

@@ -59,3 +59,7 @@ class Report:
 def some(names: Sequence[str], most: int = 8) -> str:
     """A list of names that stays short."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def rounded(values: Sequence[float]) -> str:
+    return "(" + ", ".join(f"{round(value, 3) + 0.0:g}" for value in values) + ")"

@@ -6,25 +6,19 @@ from pathlib import Path
 import numpy as np
 from attrs import evolve, frozen
 
-from pyrua.body.compile import assemble
 from pyrua.body.description import Description
 from pyrua.body.urdf import Urdf
 from pyrua.errors import PyruaError, unknown
-from pyrua.motion.collision import Collider
-from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import Array, apply, to_pose, vec3
-from pyrua.scaffold.choices import Choices, Report, some
+from pyrua.motion.transforms import Array, apply, to_pose
+from pyrua.scaffold.choices import Choices, Report, rounded, some
 from pyrua.scaffold.fitting import cut, fit, sample
 from pyrua.scaffold.hands import PAD, Gripper, Wrist
 from pyrua.scaffold.limbs import Limbs, find_limbs, says
 from pyrua.scaffold.masses import with_masses
-from pyrua.scaffold.overlaps import find_margins, room
-from pyrua.scaffold.reach import Reach
+from pyrua.scaffold.placing import placed
 from pyrua.scaffold.source import load
-from pyrua.scaffold.stance import find_area, find_home, reach_box
 from pyrua.scaffold.surfaces import Surface, load_surfaces
 from pyrua.scaffold.tree import Tree, rest
-from pyrua.scaffold.views import find_cameras
 from pyrua.specs import Area, Arm, Cell, Link, Margin
 
 JAW_WORDS = "gripper|jaw|finger|claw"
@@ -45,7 +39,7 @@ def infer(path: Path, choices: Choices, report: Report, progress: Progress) -> D
     progress("Reading the URDF and its meshes")
     tree = Tree(load(path, choices, report))
     surfaces = load_surfaces(tree, path.parent, choices, report)
-    clouds = {link: _cloud(whole) for link, each in surfaces.items() if len(whole := each.whole)}
+    clouds = _clouds(surfaces)
 
     progress("Finding arms and grippers")
     for joint in choices.grippers or ():
@@ -59,6 +53,8 @@ def infer(path: Path, choices: Choices, report: Report, progress: Progress) -> D
         return says(JAW_WORDS, joint) or (wrist.swings(joint) and wrist.gripper([joint]) is not None)
 
     limbs = find_limbs(tree, choices, report, is_jaw)
+    surfaces |= (finer := _finer_hands(tree, limbs, surfaces, clouds, choices, report))
+    clouds |= _clouds(finer)
     arms, grippers = _arms(tree, limbs, clouds, choices, report)
 
     progress("Fitting collision shapes")
@@ -90,13 +86,37 @@ def infer(path: Path, choices: Choices, report: Report, progress: Progress) -> D
         motors=choices.motors,
     )
     meshes = {link: each.whole for link, each in surfaces.items() if len(each.corners)}
-    description = _placed(description, urdf, tree, meshes, choices, report)
+    description = placed(description, urdf, tree, meshes, choices, report)
     return Draft(urdf, surfaces, evolve(description, estimates=tuple(report.estimates)))
 
 
-def _cloud(corners: Array) -> Array:
-    vertices = corners.reshape(-1, 3)
-    return np.vstack([sample(corners, 3000), vertices[:: len(vertices) // 3000 + 1]])
+def _clouds(surfaces: Mapping[str, Surface]) -> dict[str, Array]:
+    """Points on each link that has a surface."""
+    wholes = {link: whole for link, each in surfaces.items() if len(whole := each.whole)}
+    return {
+        link: np.vstack([sample(whole, 3000), whole[:: len(whole) // 1000 + 1].reshape(-1, 3)])
+        for link, whole in wholes.items()
+    }
+
+
+def _finer_hands(
+    tree: Tree,
+    limbs: Limbs,
+    surfaces: Mapping[str, Surface],
+    clouds: Mapping[str, Array],
+    choices: Choices,
+    report: Report,
+) -> dict[str, Surface]:
+    """The visuals of each hand whose collision geometry is too coarse to show its jaws."""
+    finer = {}
+    for *_, last in limbs.arms.values():
+        if tree.after(last) and not Wrist(tree, last, clouds).gripper(choices.grippers):
+            drawn = {link: surfaces[link].as_drawn() for link in tree.carried(last) if link in clouds}
+            if Wrist(tree, last, _clouds(drawn)).gripper(choices.grippers):
+                finer |= drawn
+    if finer:
+        report.estimates.append(f"the collision shapes of {some(list(finer))} are from their finer visuals")
+    return finer
 
 
 def _arms(
@@ -136,7 +156,7 @@ def _arms(
             report.guessed.append(f"gripper of {name}: none")
         for link in set(choices.tools) & set(tree.rigid(joints[-1])):
             arm = evolve(arm, tool_link=link, tool=choices.tools[link])
-        report.guessed.append(f"tool of {name}: at {_text(arm.tool.position)} in {arm.tool_link}")
+        report.guessed.append(f"tool of {name}: at {rounded(arm.tool.position)} in {arm.tool_link}")
         arms.append(arm)
     if not arms:
         report.warnings.append("found no arm, so only joint commands work; --arm NAME=FIRST,LAST names one")
@@ -164,74 +184,3 @@ def _floor(tree: Tree, clouds: Mapping[str, Array], limbs: Limbs, others: tuple[
     if set(tree.paths[lowest]) & {*others, *limbs.torso}:
         return round(float(lows[lowest]) - 0.02, 3)
     return 0.0 if -0.035 < lows[lowest] < (0.2 if limbs.base else 0.035) else round(float(lows[lowest]), 3)
-
-
-def _placed(
-    draft: Description, urdf: Urdf, tree: Tree, meshes: Mapping[str, Array], choices: Choices, report: Report
-) -> Description:
-    """The description with its margins, work area, home, box and cameras."""
-
-    def model(description: Description) -> Collider:
-        return Collider(Kinematics(assemble("", None, description.spec(Path()), urdf)), description.cell)
-
-    draft = evolve(draft, margins=draft.margins + tuple(find_margins(model(draft), tree, meshes)))
-    collider, floor = model(draft), draft.cell.table_z
-    body = collider.kinematics.body
-    q = np.array(body.home)
-    for name, value in choices.home.items():
-        index = body.space.names.index(name)
-        low, high = collider.kinematics.lower[index], collider.kinematics.upper[index]
-        if not low <= value <= high:
-            raise ValueError(f"the home of {name}, {value:g}, is outside its limits, {low:g} to {high:g}")
-    reaches = [Reach(collider, arm, q) for arm in body.arms]
-    found = (
-        (choices.work_area, 0.0) if choices.work_area else find_area(collider, reaches) if reaches else None
-    )
-    area, tilt = found or (_fallback_area(reaches, tree, floor), 0.0)
-    if reaches and not found and not body.base:
-        report.warnings.append("the tools cover no rectangle on a table, so tasks may be out of reach")
-    if reaches:
-        q = find_home(collider, reaches, area, 1.2 if tilt is None else tilt, choices.home)
-    home = {name: float(q[body.space.names.index(name)]) + 0.0 for name in draft.home}
-    draft = evolve(draft, home=home)
-
-    for pair, depth in zip(collider.pairs.parts, -room(collider, q[None])[0], strict=True):
-        a, b = (collider.names[part] for part in sorted(pair))
-        if depth > 0 and (b not in tree.paths or (choices.home and depth > 0.01)):
-            raise PyruaError(
-                f"at home, {a} is {depth * 1000:.0f} mm into {b}; try --home, --table-z or --ignore"
-            )
-        if depth > 0:
-            kept = tuple(margin for margin in draft.margins if set(margin.links) != {a, b})
-            before = max((each.depth or 0 for each in draft.margins if each not in kept), default=0)
-            draft = evolve(draft, margins=(*kept, Margin((a, b), round(before + depth + 0.002, 4))))
-            report.estimates.append(f"{a} and {b} overlap at home, and are taken not to touch there")
-    collider = model(draft)
-    cell = Cell(*reach_box(collider.kinematics, floor), area, floor)
-    cameras = find_cameras(collider, area, choices.cameras)
-    report.guessed += [
-        f"pairs of links that may overlap: {len(draft.margins)}",
-        f"home: {', '.join(f'{name} {value:g}' for name, value in home.items() if value) or 'all at 0'}",
-        f"work area: {area.size[0]:g} x {area.size[1]:g} m around {_text(area.center)}",
-        f"{'floor' if body.base else 'table'}: at z = {floor:g}",
-        "cameras: "
-        + ", ".join(f"{each.name} on {each.link}" if each.link else each.name for each in cameras),
-    ]
-    return evolve(draft, cell=cell, cameras=tuple(cameras))
-
-
-def _fallback_area(reaches: list[Reach], tree: Tree, floor: float) -> Area:
-    """Toward the side on which the tools mostly are."""
-    if not reaches:
-        return Area(vec3(np.round((tree.span, 0, floor), 3)), (0.3, 0.4))
-    tips, length = np.vstack([each.tools[:, :3, 3] for each in reaches]), reaches[0].length
-    center = np.median(tips, axis=0)
-    if np.linalg.norm(center[:2]) < 0.3 * length:
-        center[:2] = reaches[0].shoulder[:2] + np.array([0.55 * length, 0])
-    height = max(center[2], floor + 0.3) if reaches[0].kinematics.body.base else floor
-    width = round(min(0.5 * length, 0.4), 2)
-    return Area(vec3(np.round((*center[:2], height), 3)), (0.75 * width, width))
-
-
-def _text(values: tuple[float, ...]) -> str:
-    return "(" + ", ".join(f"{round(value, 3) + 0.0:g}" for value in values) + ")"

@@ -15,6 +15,7 @@ from pyrua.specs import Base
 LEG = "leg|hip|knee|ankle|foot|thigh|calf|shank|shin|toe"
 HEAD = "head|neck|eyes?|gaze|camera|laser|lidar"
 WHEEL = "wheels?|casters?|castors?|steer|steering|suspension|rocker|roller"
+ARM, NO_ARM = "arm|shoulder|elbow|wrist", f"{LEG}|{HEAD}|{WHEEL}|fingers?|thumb"
 TORSO = "torso|trunk|chest|spine"
 HAND_SIZE, FINGER_JOINTS = 0.25, 5  # a hand's joints are this near its wrist, and this many in a row
 
@@ -61,7 +62,7 @@ def find_limbs(tree: Tree, choices: Choices, report: Report, is_jaw: Callable[[s
     own = [tuple(joint for joint in chain if joint not in torso) for chain in chains]
     own = sorted(filter(None, own), key=lambda joints: -round(tree.pivot(joints[0])[1], 3))
     names = {1: ["arm"], 2: ["left", "right"]}.get(len(own)) or [f"arm{i + 1}" for i in range(len(own))]
-    if len(own) == 2 and _named(tree, "right", own[0][:1]) and _named(tree, "left", own[1][:1]):
+    if len(own) == 2 and _named(tree, "right|r", own[0][:1]) and _named(tree, "left|l", own[1][:1]):
         own.reverse()
     return Limbs(dict(zip(names, own, strict=True)), tuple(torso), base, wheels)
 
@@ -97,8 +98,8 @@ def _chains(tree: Tree, wheels: tuple[str, ...], is_jaw: Callable[[str], bool]) 
     for chain in chains:
         own, height = [joint for joint in chain if counts[joint] == 1], tree.pivot(chain[-1])[2]
         hangs = height < min(lowest + 0.02, -0.4 * tree.span) and len(chains) > 3
-        armlike = _named(tree, "arm|shoulder|elbow|wrist", own)
-        if len(own) >= 3 and (armlike or not (hangs or _named(tree, f"{LEG}|{HEAD}|{WHEEL}", own))):
+        armlike, unlike = (sum(_named(tree, words, [joint]) for joint in own) for words in (ARM, NO_ARM))
+        if len(own) >= 3 and (armlike > unlike or not (hangs or unlike)):
             arms.append(chain)
     longest = max(chains, key=len)
     if not arms and len(longest) >= 4 and sum(len(chain) == len(longest) for chain in chains) == 1:

@@ -5,16 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
+from numpy.typing import NDArray
 
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, apply, inverse
+from pyrua.scaffold.choices import Report, some
 from pyrua.scaffold.tree import Tree
 from pyrua.specs import Margin
 
 POSES, TRIED = 400, 24
 NEIGHBOURS = 3  # joints between two links, at most
-OFTEN, ALWAYS = 0.05, 0.9
+OFTEN, CRIPPLING, ALWAYS = 0.05, 0.4, 0.9  # shares of all poses
 
 
 def random_poses(kinematics: Kinematics, count: int) -> Array:
@@ -48,16 +50,15 @@ class Part:
         return bool(near.any() and (self.scene.run(starts, ways, query="DISTANCE", dists=1.0) < 1).any())
 
 
-def find_margins(collider: Collider, tree: Tree, meshes: Mapping[str, Array]) -> list[Margin]:
-    """Pairs that overlap in nearly every pose are ignored, if their `meshes` do too or they have none.
-
-    For other neighbours, the margin is short of the least overlap at which the meshes were seen to meet.
-    """
+def find_margins(collider: Collider, tree: Tree, meshes: Mapping[str, Array], report: Report) -> list[Margin]:
+    """Margins for neighbours whose shapes often overlap, judged by where their `meshes` meet."""
     kinematics, margins, parts = collider.kinematics, [], dict[str, Part]()
     q = np.vstack([kinematics.body.home, random_poses(kinematics, POSES)])
-    poses = kinematics.link_poses(q)
+    poses, unsure = kinematics.link_poses(q), []
 
     def meet(a: str, b: str, row: int) -> bool:
+        if a not in meshes or b not in meshes:
+            return True
         parts.update({link: Part(meshes[link]) for link in (a, b) if link not in parts})
         pose = inverse(poses[row, kinematics.links[a]]) @ poses[row, kinematics.links[b]]
         return parts[a].pierced_by(parts[b], pose) or parts[b].pierced_by(parts[a], inverse(pose))
@@ -72,11 +73,29 @@ def find_margins(collider: Collider, tree: Tree, meshes: Mapping[str, Array]) ->
         rows = np.flatnonzero(depths > 0)
         rows = rows[np.argsort(depths[rows])]
         rows = rows[np.unique(np.linspace(0, len(rows) - 1, TRIED).astype(int))]
-        clear = 0
-        while a in meshes and b in meshes and clear < len(rows) and not meet(a, b, rows[clear]):
-            clear += 1
-        if share >= ALWAYS and clear in (0, len(rows)):
-            margins.append(Margin((a, b)))
-        elif clear and (depth := depths[rows[clear - 1]]) > 0.001:
-            margins.append(Margin((a, b), round(depth + 0.001 if clear == len(rows) else 0.9 * depth, 4)))
+        depth, sure = _allowance(depths[rows], np.array([meet(a, b, row) for row in rows]), share)
+        margins += [Margin((a, b), depth)] if depth != 0 else []
+        unsure += [] if sure else [f"{a} with {b}"]
+    if unsure:
+        report.estimates.append(
+            f"neighbours may overlap though they can meet, or little would move: {some(unsure)}"
+        )
     return margins
+
+
+def _allowance(depths: Array, met: NDArray[np.bool_], share: float) -> tuple[float | None, bool]:
+    """The overlap to allow, and whether it is short of the least of the rising `depths` at which parts `met`.
+
+    The shapes overlap in that `share` of poses. Parts that always or never meet, and so are built into each
+    other, may overlap by any amount.
+    """
+    if share >= ALWAYS and (met.mean() >= ALWAYS or not met.any()):
+        return None, True
+    if not met.any():
+        return round(float(depths[-1]) + 0.001, 4), True
+    clear = int(met.argmax())
+    if sure := bool(share * (1 - clear / len(met)) < CRIPPLING):
+        depth = 0.9 * depths[clear - 1] if clear else 0.0
+    else:
+        depth = depths[max(int((~met).sum()) - 1, int(len(met) * (1 - CRIPPLING / share)))]
+    return round(float(depth), 4) if depth > 0.001 else 0.0, sure

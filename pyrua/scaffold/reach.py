@@ -13,14 +13,14 @@ from pyrua.motion.transforms import Array, rotation, transform, unit
 from pyrua.scaffold.overlaps import random_poses, room
 from pyrua.specs import Arm
 
-SAMPLES, TRIES, STEPS = 3000, 3, 12
+SAMPLES, TRIES, STEPS = 1500, 4, 12
 NEAR = np.array([0.002, 0.005])  # the misses, as a chain counts them, that will do
 
 
 class Reach:
     """One arm of a robot that stands at `q`: where its `shoulder` is, and its `length` from there.
 
-    `angles` are postures all over its range, and `tools` their tool poses.
+    `angles` are free postures all over its range, and `tools` their tool poses.
     """
 
     def __init__(self, collider: Collider, arm: Arm, q: Array) -> None:
@@ -32,6 +32,13 @@ class Reach:
         self.shoulder = kinematics.link_poses(q)[self.links[0], :3, 3]
         self.length = max(float(np.linalg.norm(self.tools[:, :3, 3] - self.shoulder, axis=1).max()), 0.05)
         self._alone = self.own_pairs(collider, but=kinematics.body.arms)
+        if (free := self._free(self.angles)).sum() > 10 * TRIES:
+            self.angles, self.tools = self.angles[free], self.tools[free]
+
+    def _free(self, angles: Array) -> NDArray[np.bool_]:
+        return np.asarray(
+            (room(self._alone, self.chain.configurations(angles, self.chain.q)) >= 0).all(axis=1)
+        )
 
     def own_pairs(self, collider: Collider, but: Sequence[Arm]) -> Collider:
         """A collider for only the pairs that this arm is in, without those with the other arms named."""
@@ -81,7 +88,5 @@ class Reach:
         angles, misses = self.chain.descend(starts, transform(points, turns), STEPS)
         good = (misses[:, 0] < NEAR[0]) & ((misses[:, 1] < NEAR[1]) | (approaches is None))
         if good.any():
-            good[good] = (room(self._alone, self.chain.configurations(angles[good], self.chain.q)) >= 0).all(
-                axis=1
-            )
+            good[good] = self._free(angles[good])
         return angles, good

@@ -36,6 +36,11 @@ class Surface:
     def whole(self) -> Array:
         return _joined([self.corners, *map(_corners, self.shapes)])
 
+    def as_drawn(self) -> "Surface":
+        """The same link, made of its visuals."""
+        parts = (_corners(solid) if isinstance(solid, Shape) else solid for solid, _ in self.looks)
+        return Surface((), _joined(parts), self.looks)
+
 
 def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) -> dict[str, Surface]:
     urdf = tree.urdf
@@ -55,7 +60,7 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) ->
     for link in urdf.links:
         name, solids = link.name, urdf.collision_meshes[link.name]
         looks: list[tuple[Shape | Array, Vec3]] = [
-            (placed(each.geometry) if isinstance(each.geometry, Mesh) else each.geometry, each.color)
+            (placed(each.geometry) if isinstance(each.geometry, Mesh) else each.geometry, _lit(each.color))
             for each in urdf.visuals[name]
             if isinstance(each.geometry, Shape) or each.geometry.path in files
         ]
@@ -76,6 +81,11 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) ->
         if links:
             report.estimates.append(f"the collision shapes of {some(links)} are estimated from {source}")
     return surfaces
+
+
+def _lit(color: Vec3) -> Vec3:
+    """Pure black shows no shape."""
+    return vec3(np.clip(color, 0.15, 1.0)) if max(color) < 0.15 else vec3(np.clip(color, 0.0, 1.0))
 
 
 def _read(named: dict[str, list[Mesh]], search: MeshSearch, report: Report) -> dict[str, Array]:
