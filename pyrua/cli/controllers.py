@@ -10,6 +10,8 @@ import typer
 from pyrua.cli import options
 from pyrua.cli.options import HERE, Dir, Json, workspace
 from pyrua.cli.output import report, say
+from pyrua.cli.play import BaseUrl, Face, MaxCalls, MaxSteps, MaxTokens, Model
+from pyrua.cli.prompt import Unconfined
 
 if TYPE_CHECKING:
     from pyrua.training.records import Trial
@@ -22,14 +24,6 @@ Timeout = Annotated[float, typer.Option(min=0.001, max=10**6, help="Seconds of w
 Jobs = Annotated[int | None, typer.Option(min=1, max=4096, help="Scenes at once. Default: 1, or Ray's CPUs.")]
 Against = Annotated[Path | None, typer.Option(help="Another evaluation's folder, to compare scene by scene.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Show what the controller or the agent prints.")]
-AgentName = Annotated[str | None, typer.Option(help="An agent, as `pyrua play` takes it.")]
-Face = Annotated[str | None, typer.Option(help="workspace, cells or mcp.")]
-Model = Annotated[str | None, typer.Option(help="The agent's model.")]
-BaseUrl = Annotated[str | None, typer.Option(help="The model's server.")]
-Unconfined = Annotated[bool, typer.Option("--unconfined", help="Run code with all your rights.")]
-MaxCalls = Annotated[int, typer.Option(min=1, help="Model calls.")]
-MaxTokens = Annotated[int | None, typer.Option(min=1, help="Tokens.")]
-MaxSteps = Annotated[int | None, typer.Option(min=1, help="Control periods in an episode.")]
 
 
 def run(
@@ -87,7 +81,7 @@ def evaluate(
     link_delay: options.LinkDelay = 0.0,
     max_steps: MaxSteps = None,
     record_mb: Annotated[int, typer.Option(min=0, help="Record states and frames, up to this much.")] = 0,
-    agent: AgentName = None,
+    agent: Annotated[str | None, typer.Option(help="An agent to try instead, as in `pyrua play`.")] = None,
     face: Face = None,
     model: Model = None,
     base_url: BaseUrl = None,

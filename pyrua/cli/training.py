@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pyrua.cli import controllers, options, output
-from pyrua.cli.controllers import Controller, Timeout, Unconfined
+from pyrua.cli import controllers, options, output, play
+from pyrua.cli.controllers import Controller, Timeout
 from pyrua.cli.options import HERE, Dir, Json, workspace
 from pyrua.cli.output import say
+from pyrua.cli.prompt import Unconfined
 from pyrua.cli.records import export, replay, report
 
 if TYPE_CHECKING:
@@ -27,9 +28,9 @@ def train(
     agent: Annotated[
         str | None, typer.Option(help="As in `pyrua play`. Default: one that you start.")
     ] = None,
-    face: controllers.Face = None,
-    model: controllers.Model = None,
-    base_url: controllers.BaseUrl = None,
+    face: play.Face = None,
+    model: play.Model = None,
+    base_url: play.BaseUrl = None,
     task: options.Task = None,
     sensors: Sensors = None,
     passes: Annotated[int, typer.Option(min=1, help="Successes in a row before it may be frozen.")] = 3,
@@ -38,9 +39,9 @@ def train(
     again: Annotated[bool, typer.Option("--again", help="Go on repairing a frozen controller.")] = False,
     max_trials: Annotated[int, typer.Option(min=1, max=9999, help="Trials, by hand or not.")] = 50,
     max_seconds: Annotated[float, typer.Option(min=1, help="The agent's wall time.")] = 14400.0,
-    max_calls: controllers.MaxCalls = 4000,
-    max_tokens: controllers.MaxTokens = None,
-    max_steps: controllers.MaxSteps = None,
+    max_calls: play.MaxCalls = 4000,
+    max_tokens: play.MaxTokens = None,
+    max_steps: play.MaxSteps = None,
     timeout: Timeout = 600.0,
     video: Video = True,
     unconfined: Unconfined = False,
@@ -67,7 +68,7 @@ def train(
         if player is None and coach.phase != "deploy":
             say(f"Start your agent in {coach.root}, and tell it:\n\n{course.brief(coach)}\n")
         paused = course.teach(
-            coach, player, Budgets(max_seconds, max_calls, max_tokens), say if verbose else None
+            coach, player, Budgets(max_seconds, max_calls, max_tokens), play.show_event if verbose else None
         )
         if paused is None:
             say(f"Frozen. Evaluating it on {scenes} fresh scenes, with no model.")

@@ -12,6 +12,7 @@ from pyrua.errors import PyruaError
 from pyrua.evaluator.launch import operate
 from pyrua.training import audit
 from pyrua.training.progress import Progress, latest_training, usage_of
+from pyrua.training.records import load
 
 EVENTS = 200
 EVENT_CHARACTERS = 600
@@ -67,7 +68,9 @@ class View:
             ("Episode steps", status["steps"], status["max_steps"]),
             ("Episode seconds", status["seconds"], status["max_seconds"]),
         ]
-        usage, limits = usage_of(list(run.glob("agent-*"))), {}
+        results = sorted(run.glob("agent-*/result.json"), key=lambda path: path.stat().st_mtime)[-1:]
+        usage = usage_of([path.parent for path in results])
+        limits = load(results[0], dict)["budgets"] if results else {}
         with suppress(PyruaError):
             progress = Progress.of(folder := latest_training(self.root))
             if str(run) in progress.runs:

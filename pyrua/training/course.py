@@ -9,6 +9,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from pyrua.agents.job import Agent, Budgets
+from pyrua.agents.play import play
 from pyrua.evaluator.folder import Folder
 from pyrua.evaluator.launch import operate
 from pyrua.training import evaluation
@@ -23,6 +24,8 @@ IDLE_STARTS = 3  # how often in a row an agent may leave with no trial before tr
 LAST_WORDS = 20.0  # seconds in which an agent may finish its notes, once there is nothing more to try
 FRESH_SEEDS = 10_000_000  # above any trial's; each deployment has as many to itself
 
+OnEvent = Callable[[str, str], None] | None
+
 
 @frozen
 class Deployed:
@@ -32,9 +35,7 @@ class Deployed:
     trials: list[Trial]
 
 
-def teach(
-    coach: Coach, agent: Agent | None, budgets: Budgets, on_line: Callable[[str], None] | None
-) -> str | None:
+def teach(coach: Coach, agent: Agent | None, budgets: Budgets, on_event: OnEvent) -> str | None:
     """The first two phases. Returns why they paused, if they did. With no `agent`, the user starts one."""
     progress, idle = coach.progress, 0
     run = Path(operate(coach.root, "status")["run_dir"])
@@ -55,7 +56,7 @@ def teach(
             time.sleep(POLL)
         else:
             before = len(coach.study.trials)
-            if error := _session(coach, agent, budgets, on_line):
+            if error := _session(coach, agent, budgets, on_event):
                 return f"the agent failed: {error}"
             if coach.phase == "manual":
                 coach.judge_manual()
@@ -81,25 +82,20 @@ def _spent(coach: Coach) -> str | None:
     )
 
 
-def _session(
-    coach: Coach, agent: Agent, budgets: Budgets, on_line: Callable[[str], None] | None
-) -> str | None:
+def _session(coach: Coach, agent: Agent, budgets: Budgets, on_event: OnEvent) -> str | None:
     """Starts the agent with what is left of the budgets, and serves it until it leaves. Returns its error."""
-    from pyrua.agents.play import play
-
     usage, stop, state = coach.progress.usage(), threading.Event(), operate(coach.root, "status")
     if state["over"] and coach.phase == "manual" and not coach.judge_manual():
         coach.referee.lay_out(None, "a new scene for the agent")
     left = evolve(
         budgets,
-        seconds=budgets.seconds and budgets.seconds - usage.seconds,
-        calls=budgets.calls and budgets.calls - usage.calls,
+        seconds=budgets.seconds - usage.seconds,
+        calls=budgets.calls - usage.calls,
         tokens=budgets.tokens and budgets.tokens - usage.tokens,
     )
-    hear = (lambda kind, text: on_line(f"{kind}: {text}")) if on_line else None
     with ThreadPoolExecutor(1) as pool:
         playing = pool.submit(
-            play, coach.root, agent, left, brief(coach), end=False, stop=stop, on_event=hear
+            play, coach.root, agent, left, brief(coach), end=False, stop=stop, on_event=on_event
         )
         try:
             while not wait([playing], POLL).done:
