@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from pyrua.bench import planning
 from pyrua.errors import ToolError
 from pyrua.results import Box
 
@@ -139,3 +140,9 @@ def test_what_cannot_be_done_is_said_and_nothing_moves(w):
 def test_a_grip_on_nothing_is_reported(w):
     picked = w.robo.pick(Box((0.3, -0.25, 0.0155), BRICK.size))
     assert not picked.done and not picked.holding and "closed on nothing" in picked.note
+
+
+def test_the_benchmark_times_both_planners():
+    rows = planning.measure(["xarm6"], scenes=1)
+    assert [row["what"].split()[0] for row in rows] == ["plan_grasp", "plan_path"]
+    assert all(row["figure"].endswith("over 1 plans") for row in rows)
