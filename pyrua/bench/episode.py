@@ -1,7 +1,7 @@
 """How fast a whole episode runs on one core: physics, pictures, the gate, the tools and the controller."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from statistics import median
 from typing import Any
@@ -14,9 +14,9 @@ TASK = "brick-in-tray"
 LEAST_SPEED, MOST_SECONDS = 3.0, 20.0
 
 
-def measure(scenes: int = 5) -> list[dict[str, Any]]:
-    """A row for each installed robot that the task suits. It is wall time, so the machine must be idle."""
-    names = [name for name in sorted(registry().robots) if TASK in get_adapter(name).tasks]
+def measure(robots: Sequence[str] = (), scenes: int = 5) -> list[dict[str, Any]]:
+    """A row for each robot; by default, all that the task suits. It is wall time, so use an idle machine."""
+    names = robots or [name for name in sorted(registry().robots) if TASK in get_adapter(name).tasks]
     with _one_core():
         return [_row(name, scenes) for name in names]
 

@@ -5,7 +5,7 @@ load on the machine bears on both alike.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from statistics import median
 from typing import Any
@@ -19,9 +19,9 @@ TASK, SIZE, FRAMES = "brick-in-tray", (640, 480), 3
 MOST = 0.5
 
 
-def measure(rounds: int = 9) -> list[dict[str, Any]]:
-    """A row for each installed robot that has three such cameras."""
-    adapters = [get_adapter(name) for name in sorted(registry().robots)]
+def measure(robots: Sequence[str] = (), rounds: int = 9) -> list[dict[str, Any]]:
+    """A row for each robot that has three such cameras. Default: all that are installed."""
+    adapters = [get_adapter(name) for name in robots or sorted(registry().robots)]
     return [
         _row(adapter, rounds)
         for adapter in adapters

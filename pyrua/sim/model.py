@@ -15,6 +15,7 @@ from pyrua.specs import Body, Joint, Link, Mesh, Shape
 ARM_ROTOR = 0.01
 HAND_ROTOR = 1e-3
 LEAST_MASS = {"revolute": 0.05, "prismatic": 0.3}
+LIGHTEST = 0.03  # the solver cannot pass a grip's force through less mass, and fingers would sink in
 
 
 @define(eq=False)
@@ -73,9 +74,9 @@ def robot_segments(body: Body) -> list[Segment]:
 
 def item_segments(item: Item) -> list[Segment]:
     """An item, with the inertia of a box of its size, and before it the anchor of its mount."""
-    squares = np.ptp(item.vertices, axis=0) ** 2
-    segment = Segment("item", solids=[(solid.geometry, np.eye(4)) for solid in item.solids], mass=item.mass)
-    segment.inertia = np.diag(squares.sum() - squares) * item.mass / 12
+    squares, mass = np.ptp(item.vertices, axis=0) ** 2, item.mass and max(item.mass, LIGHTEST)
+    segment = Segment("item", solids=[(solid.geometry, np.eye(4)) for solid in item.solids], mass=mass)
+    segment.inertia = np.diag(squares.sum() - squares) * mass / 12
     if item.mount is None:
         return [segment]
     segment.joint = Joint(

@@ -167,3 +167,15 @@ def test_there_is_no_route_out_of_a_pen():
     surroundings = Surroundings(Collider(Kinematics(robot.body), robot.cell), np.array(robot.body.home), pen)
     assert route(surroundings, np.zeros(3), np.array([0.3, 0.2, 1.0])) is not None
     assert route(surroundings, np.zeros(3), np.array([2.5, 0.0, 0.0])) is None
+
+
+def test_a_reset_gives_the_episode_that_a_new_evaluator_does(start):
+    def episode(w):
+        drove = w.robo.move_base(forward=-0.2, turn=0.3)
+        return drove, w.robo.gripper(0.03, "left"), w.robo.locate(color="red").box
+
+    new, reused = (start("r1pro", task="brick-in-tray", sensors="realistic", seed=seed) for seed in (3, 4))
+    reused.robo.gripper(0.0, "left", force=5.0, speed=0.05)
+    other = episode(reused)
+    reused.operator("reset", seed=3)
+    assert episode(reused) == episode(new) != other

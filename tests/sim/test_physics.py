@@ -64,6 +64,18 @@ def test_a_brick_that_was_turned_in_the_hand_is_held_and_then_let_go(puppet):
     assert robot["brick"].touches == {"table"}
 
 
+def test_fingers_do_not_sink_through_something_very_light(puppet):
+    task = get_adapter("xarm6").task("brick-in-tray")
+
+    def light(*arguments):
+        scene = task.generate(*arguments)
+        return evolve(scene, items=tuple(evolve(item, mass=item.mass / 50) for item in scene.items))
+
+    robot = puppet(task=evolve(task, generate=light))
+    robot.pick("brick")
+    assert robot.sim.observe().positions[-1] == pytest.approx(0.031, abs=0.0015)
+
+
 def test_efforts_carry_the_arm_from_the_first_moment(puppet):
     robot = puppet()
     first = robot.sim.observe().efforts

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,3 +128,12 @@ def test_a_broken_mesh_is_named(written, tmp_path):
     (tmp_path / "my meshes/pavé.stl").write_text("not a mesh")
     with pytest.raises(PyruaError, match=r"pavé\.stl holds no triangles"):
         load_scene(written(SCENE))
+
+
+def test_the_manual_s_scene_can_be_done(puppet, written):
+    page = (Path(__file__).parents[2] / "docs/simulator.md").read_text(encoding="utf-8")
+    robot = puppet(task=load_scene(written(page.split("```toml\n")[1].split("```")[0])))
+    robot.pick("can")
+    robot.carry("can", robot["bin"].position + np.array([0, 0, 0.016]))
+    robot.release()
+    assert robot.sim.verdict().success
