@@ -43,6 +43,11 @@ class Registry:
             self.manager.unregister(name=name)
             raise
 
+    @property
+    def demo(self) -> str:
+        """The robot that is shown when none is named."""
+        return next((name for name, info in self.robots.items() if info.demo), "")
+
     def gather(self, hook: str) -> dict[str, Any]:
         """What all plugins give by name, for a hook that is about no robot. One that raises is left out."""
         gathered: dict[str, Any] = {}

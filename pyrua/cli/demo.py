@@ -32,8 +32,7 @@ def demo(
     from pyrua.registry import get_adapter, registry
     from pyrua.training.evaluation import episode, reference_controller, scratch_workspace
 
-    robot = robot or next((name for name, info in registry().robots.items() if info.demo), "")
-    adapter = get_adapter(robot, variant)
+    adapter = get_adapter(robot or registry().demo, variant)
     instruction, controller = adapter.task(task).instruction, reference_controller(task)
     video = out.resolve() / f"{adapter.name}-{task}-{seed}.webm"
     out.mkdir(parents=True, exist_ok=True)
