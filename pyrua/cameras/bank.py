@@ -12,6 +12,7 @@ from attrs import field, frozen
 from pyrua.cameras.driver import CameraDriver
 from pyrua.cameras.realsense import RealSense
 from pyrua.cameras.rehearsed import RehearsedRealSense
+from pyrua.cameras.ros import RosCamera
 from pyrua.cameras.server import REQUEST, STARTS, CameraServer, Reply
 from pyrua.cameras.usb import Usb
 from pyrua.cameras.zed import Zed
@@ -29,7 +30,13 @@ PATIENCE = 60.0  # seconds for a camera to start, beside the time that it may go
 
 def camera_drivers() -> dict[str, type[CameraDriver]]:
     """Every kind of camera, by the name that a cell file gives."""
-    ours = {"realsense": RealSense, "zed": Zed, "usb": Usb, "rehearsal": RehearsedRealSense}
+    ours = {
+        "realsense": RealSense,
+        "zed": Zed,
+        "usb": Usb,
+        "rosbridge": RosCamera,
+        "rehearsal": RehearsedRealSense,
+    }
     return ours | registry().gather("pyrua_camera_drivers")
 
 

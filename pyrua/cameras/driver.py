@@ -1,8 +1,9 @@
 """What a plugin writes to add a kind of camera: a `CameraDriver`, and the `Stream` that it opens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, ClassVar, Protocol
 
+import cv2
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
@@ -25,6 +26,18 @@ class Lens:
     center: tuple[float, float]
     depth: bool
     project: Callable[[Array], Array] | None = None
+
+
+def opencv_lens(
+    focal: tuple[float, float], center: tuple[float, float], distortion: Sequence[float], depth: bool
+) -> Lens:
+    """A lens whose distortion has OpenCV's coefficients: k1, k2, p1, p2, k3 and so on."""
+    matrix, still = np.array([[focal[0], 0, center[0]], [0, focal[1], center[1]], [0, 0, 1]]), np.zeros(3)
+
+    def project(rays: Array) -> Array:
+        return np.asarray(cv2.projectPoints(rays, still, still, matrix, np.array(distortion))[0], float)
+
+    return Lens(focal, center, depth, project if any(distortion) else None)
 
 
 @frozen

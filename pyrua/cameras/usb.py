@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
-from pyrua.cameras.driver import CameraDriver, Frame, Lens
+from pyrua.cameras.driver import CameraDriver, Frame, opencv_lens
 from pyrua.errors import PyruaError
 from pyrua.hardware.tables import about
-from pyrua.motion.transforms import Array
 from pyrua.specs import Camera
 
 Focal = Annotated[float, Meta(ge=16, le=20000)]
@@ -37,11 +36,6 @@ class Usb(CameraDriver, kw_only=True):
     def open(self, camera: Camera) -> "UsbStream":
         return UsbStream(self, camera)
 
-    def project(self, rays: Array) -> Array:
-        (fx, fy), (cx, cy), still = self.focal, self.center, np.zeros(3)
-        matrix = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
-        return np.asarray(cv2.projectPoints(rays, still, still, matrix, np.array(self.distortion))[0], float)
-
 
 class UsbStream:
     link = "USB"
@@ -56,9 +50,7 @@ class UsbStream:
         self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, camera.size[0])
         self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, camera.size[1])
         self._capture.set(cv2.CAP_PROP_FPS, driver.fps)
-        self.lens = Lens(
-            driver.focal, driver.center, False, driver.project if any(driver.distortion) else None
-        )
+        self.lens = opencv_lens(driver.focal, driver.center, driver.distortion, depth=False)
 
     def grab(self) -> Frame | None:
         arrived, picture = self._capture.read()

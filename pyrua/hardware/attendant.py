@@ -17,6 +17,7 @@ class Attendant:
 
     def __init__(self, device: Device, body: Body) -> None:
         self.device, self.body, self.label, self.install = device, body, device.label, device.install
+        self.stuck = device.stuck
         units = {channel.name: channel.unit for channel in body.space.channels}
         self._joints = [index for index, name in enumerate(device.channels) if units[name] == "rad"]
         self._powered = self._guided = self._parked = False

@@ -30,7 +30,8 @@ class Device:
     every value, so a device holds no safety logic.
 
     `label` names it in messages, with its address. `unramped` channels cannot be streamed to, and get the
-    end of each ramp at once. `install` says how to get the SDK.
+    end of each ramp at once. `install` says how to get the SDK, and `stuck` what to do
+    about a missed deadline.
     """
 
     period = 0.02
@@ -38,6 +39,7 @@ class Device:
     patience = 30.0  # seconds for the rest
     unramped: tuple[str, ...] = ()
     install = "install it"
+    stuck = "Check its link"
 
     def __init__(self, label: str, channels: Sequence[str]) -> None:
         self.label, self.channels = label, tuple(channels)

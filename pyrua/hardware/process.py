@@ -40,6 +40,7 @@ class Child:
 
     def __init__(self, served: Any) -> None:
         self.label: str = served.label
+        self._stuck: str = getattr(served, "stuck", "Check its link")
         self._pipe, theirs = Pipe()
         command = [sys.executable, "-c", MAIN, str(theirs.fileno()), *filter(None, sys.path)]
         self.process = subprocess.Popen(
@@ -71,7 +72,7 @@ class Child:
             method = self._owed.pop(0)
             try:
                 if not self._pipe.poll(within):
-                    self.lost = f"{self.label} did not answer `{method}` within {within:g} s; check its link"
+                    self.lost = f"{self.label} did not answer `{method}` within {within:g} s. {self._stuck}"
                     self._pipe.close()
                     break
                 failure, result = self._pipe.recv()

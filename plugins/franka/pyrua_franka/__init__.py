@@ -55,6 +55,13 @@ def pyrua_cell() -> Cell:
 
 
 @hookimpl
+def pyrua_drivers() -> dict[str, type]:
+    from pyrua_franka.driver import FrankyDriver, PolymetisDriver
+
+    return {"franky": FrankyDriver, "polymetis": PolymetisDriver}
+
+
+@hookimpl
 def pyrua_knowledge() -> str:
     return (HERE / "knowledge.md").read_text(encoding="utf-8")
 

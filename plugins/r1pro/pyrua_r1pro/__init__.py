@@ -96,6 +96,13 @@ def pyrua_commands() -> dict[str, Any]:
 
 
 @hookimpl
+def pyrua_drivers() -> dict[str, type]:
+    from pyrua_r1pro.driver import R1ProDriver
+
+    return {"r1pro": R1ProDriver}
+
+
+@hookimpl
 def pyrua_knowledge() -> str:
     return (HERE / "knowledge.md").read_text(encoding="utf-8")
 

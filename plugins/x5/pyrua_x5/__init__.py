@@ -77,6 +77,13 @@ def pyrua_cell(variant: str | None) -> Cell:
 
 
 @hookimpl
+def pyrua_drivers() -> dict[str, type]:
+    from pyrua_x5.driver import X5Driver
+
+    return {"arx5": X5Driver}
+
+
+@hookimpl
 def pyrua_knowledge(variant: str | None) -> str:
     return (SINGLE if variant == "single" else PAIR) + (HERE / "knowledge.md").read_text(encoding="utf-8")
 

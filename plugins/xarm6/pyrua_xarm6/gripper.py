@@ -4,10 +4,9 @@ import math
 import time
 from typing import Any
 
-import numpy as np
-
 from pyrua import Grip, Hand, PyruaError
 from pyrua.hardware import Diagnosis
+from pyrua.hardware.grippers import Order, Orders, joint_at, opening_at
 
 OPEN_PULSES = 850
 ENABLED = 0x0100  # a register
@@ -20,23 +19,19 @@ JAMMED_AFTER = 3.0  # seconds
 
 def width_of(pulses: float, hand: Hand, standard: bool) -> float:
     if standard:  # a pulse is a thousandth of a radian at the knuckle
-        return float(
-            np.interp(pulses, OPEN_PULSES - 1000 * np.array(hand.joints["drive_joint"]), hand.openings)
-        )
+        return opening_at(hand, (OPEN_PULSES - pulses) / 1000)
     return 0.016 + 0.11 * math.sin(math.radians(pulses / 18.28 - 8.33))
 
 
 def pulses_of(width: float, hand: Hand, standard: bool) -> int:
     if standard:
-        return round(OPEN_PULSES - 1000 * float(np.interp(width, hand.openings, hand.joints["drive_joint"])))
+        return round(OPEN_PULSES - 1000 * joint_at(hand, width))
     return round((math.degrees(math.asin((width - 0.016) / 0.11)) + 8.33) * 18.28)
 
 
 class Gripper:
     def __init__(self, hand: Hand, standard: bool) -> None:
-        self.hand, self.standard, self.force, self.speed = hand, standard, hand.force, hand.speed
-        self.commanded: float | None = None
-        self.asked: float | None = None
+        self.hand, self.standard, self.orders = hand, standard, Orders(hand)
         self.fault: str | None = None
         self.width, self.flag, self.has_flag = math.nan, False, False
         self.read_at = self.checked_at = self.moved_at = -math.inf
@@ -68,37 +63,33 @@ class Gripper:
                 self.fault = f"the xArm's gripper has error {error}"
         if self.flag:
             return self.width, True if self.width > THIN else None
-        arrived = self.commanded is not None and abs(self.width - self.commanded) < NEAR
+        arrived = self.orders.last and abs(self.width - self.orders.last.opening) < NEAR
         return self.width, False if arrived and self.has_flag else None
 
     def enable(self) -> None:
         """A gripper that is enabled already is left alone, since it may be holding something."""
-        self.asked = None
+        self.orders.restart()
         if self.api.core.gripper_modbus_r16s(ENABLED, 1)[5:7] != [0, 1]:
             self._require(self.api.set_gripper_mode(0))
             self._require(self.api.set_gripper_enable(True))
 
     def send(self, opening: float, grip: Grip) -> None:
-        """The first target after `enable` is the measured width. Sending that would end a grip."""
         if self.fault:
             raise PyruaError(self.fault)
-        settings = grip.force or self.force, grip.speed or self.speed
-        if self.asked is not None and (opening != self.asked or settings != (self.force, self.speed)):
-            self.commanded = opening if opening != self.asked else self.commanded
-            self.force, self.speed = settings
-            self._move()
-        self.asked = opening
-        stuck = time.monotonic() > self.moved_at + JAMMED_AFTER
-        if stuck and self.commanded is not None and self.commanded > self.width + NEAR:
-            self.fault = (
-                f"the xArm's gripper is jammed at {self.width:.3f} m, on its way to {self.commanded:.3f} m"
-            )
+        if order := self.orders.next(opening, grip):
+            self._move(order)
+        if (
+            self.orders.last
+            and opening > self.width + NEAR
+            and time.monotonic() > self.moved_at + JAMMED_AFTER
+        ):
+            self.fault = f"the xArm's gripper is jammed at {self.width:.3f} m, on its way to {opening:.3f} m"
 
     def recover(self) -> None:
         if self.api.get_gripper_err_code()[1]:
             self._require(self.api.clean_gripper_error())
             self._require(self.api.set_gripper_enable(True))
-        self.fault = self.commanded = None
+        self.fault = None
 
     def examine(self) -> Diagnosis:
         if error := self.api.get_gripper_err_code()[1]:
@@ -108,18 +99,14 @@ class Gripper:
             return Diagnosis("gripper", "warning", f"firmware {self.version} has no grasp flag", fix)
         return Diagnosis("gripper", "ok", f"firmware {self.version}, {self.width * 1000:.1f} mm open")
 
-    def _move(self) -> None:
-        if self.commanded is None:
-            return
+    def _move(self, order: Order) -> None:
         self.moved_at, self.flag = time.monotonic(), False
         if self.standard:  # turns a minute, by the SDK's formula for the G2
-            pulses, turns = pulses_of(self.commanded, self.hand, True), (self.speed * 6071 + 140) / 0.4
+            pulses, turns = pulses_of(order.opening, self.hand, True), (order.speed * 6071 + 140) / 0.4
             code = self.api.set_gripper_position(pulses, speed=round(turns), wait_motion=False)
         else:
-            share = round(100 * self.force / self.hand.force)
-            code = self.api.set_gripper_g2_position(
-                self.commanded * 1000, self.speed * 1000, share, wait_motion=False
-            )
+            settings = order.opening * 1000, order.speed * 1000, round(100 * order.force / self.hand.force)
+            code = self.api.set_gripper_g2_position(*settings, wait_motion=False)
         self._require(code)
 
     def _require(self, code: int) -> None:

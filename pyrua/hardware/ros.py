@@ -1,0 +1,108 @@
+"""A client of rosbridge, which carries ROS 2 topics as JSON over a WebSocket. No ROS is needed here."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from pyrua.errors import PyruaError
+
+INSTALL = "install pyrua-sdk[rosbridge]"
+JOINT_STATE = "sensor_msgs/msg/JointState"
+FIRST_MESSAGE = 10.0  # seconds; ROS takes a while to match a new subscriber
+LARGEST_MESSAGE = 2**26
+
+Url = Annotated[str, Meta(pattern=r"^wss?://\S+\Z")]
+Topic = Annotated[str, Meta(pattern=r"^/[\w/]+\Z")]
+Message = dict[str, Any]
+
+
+class Bridge:
+    """Keeps each topic's newest message. One older than `timeout` seconds is refused."""
+
+    def __init__(self, url: str, timeout: float) -> None:
+        from websockets.exceptions import WebSocketException
+        from websockets.sync.client import connect
+
+        self.label, self._timeout, self._failures = (
+            f"rosbridge at {url}",
+            timeout,
+            (OSError, WebSocketException),
+        )
+        try:
+            self._socket = connect(
+                url, proxy=None, max_size=LARGEST_MESSAGE, compression=None, close_timeout=1
+            )
+        except self._failures as error:
+            raise PyruaError(
+                f"{self.label} does not answer ({error}); start rosbridge_server on the robot"
+            ) from None
+        self._newest: dict[str, tuple[float, Message]] = {}
+        self._listeners: dict[str, Callable[[Message], None]] = {}
+        self._broken: str | None = None
+        threading.Thread(target=self._receive, daemon=True).start()
+
+    def subscribe(self, topic: str, kind: str, listener: Callable[[Message], None] | None = None) -> None:
+        """Returns once a message has come. `listener` is told of each, in another thread."""
+        if listener:
+            self._listeners[topic] = listener
+        self.send({"op": "subscribe", "topic": topic, "type": kind, "queue_length": 1})
+        deadline = time.monotonic() + FIRST_MESSAGE
+        while topic not in self._newest:
+            if self._broken or time.monotonic() > deadline:
+                cure = "check the topic's name, and start rosbridge_server after the robot's drivers"
+                raise PyruaError(self._broken or f"{self.label} has no message on {topic}; {cure}")
+            time.sleep(0.01)
+
+    def stamped(self, topic: str) -> tuple[float, Message]:
+        """The newest message, however old, and when it came."""
+        return self._newest[topic]
+
+    def newest(self, topic: str) -> Message:
+        arrived, message = self._newest[topic]
+        self.require_fresh(topic, arrived)
+        return message
+
+    def require_fresh(self, what: str, arrived: float) -> None:
+        if self._broken:
+            raise PyruaError(self._broken)
+        if (age := time.monotonic() - arrived) > self._timeout:
+            raise PyruaError(
+                f"{self.label} has said nothing of {what} for {age:.1f} s: the link or a driver is down"
+            )
+
+    def advertise(self, topic: str, kind: str) -> None:
+        self.send({"op": "advertise", "topic": topic, "type": kind, "queue_size": 1})
+
+    def publish(self, topic: str, message: Message) -> None:
+        self.send({"op": "publish", "topic": topic, "msg": message})
+
+    def send(self, operation: Message) -> None:
+        try:
+            self._socket.send(json.dumps(operation))
+        except self._failures:
+            raise PyruaError(f"the link to {self.label} is cut") from None
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _receive(self) -> None:
+        try:
+            with suppress(*self._failures):
+                for text in self._socket:
+                    self._take(json.loads(text))
+            self._broken = f"the link to {self.label} is cut"
+        except (ValueError, LookupError, TypeError) as error:
+            self._broken = f"{self.label} sent a message that cannot be used: {error!r}"
+
+    def _take(self, operation: Message) -> None:
+        if operation["op"] == "publish":
+            if listener := self._listeners.get(operation["topic"]):
+                listener(operation["msg"])
+            self._newest[operation["topic"]] = time.monotonic(), operation["msg"]
+        elif operation["op"] == "status" and operation.get("level") == "error":
+            self._broken = f"{self.label} reports an error: {operation.get('msg')}"
