@@ -101,6 +101,8 @@ def _plain(value: Any) -> Any:
 
 
 def _checked(value: Any, kind: Any, name: str) -> Any:
+    if getattr(value, "ndim", 0):
+        raise ValueError(f"{name} must not be an array")
     try:
         return msgspec.convert(_plain(value), kind)
     except msgspec.ValidationError as error:

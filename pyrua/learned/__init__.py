@@ -7,13 +7,14 @@ service or a tool of the same name.
 from pathlib import Path
 
 from pyrua.hookspecs import Service, hookimpl
-from pyrua.learned.settings import read_settings
 
 TOOLS = Path(__file__).with_name("tools")
 
 
 @hookimpl
 def pyrua_services(robot: str) -> dict[str, Service]:
+    from pyrua.learned.settings import read_settings
+
     settings, services = read_settings(), dict[str, Service]()
     if settings.sam:
         from pyrua.learned.sam import Segmenter
@@ -29,4 +30,6 @@ def pyrua_services(robot: str) -> dict[str, Service]:
 @hookimpl
 def pyrua_tools() -> list[Path]:
     """`vla_act` is left out by what it needs. SAM's `segment` must not hide the built-in one."""
+    from pyrua.learned.settings import read_settings
+
     return [TOOLS / "vla_act.py", *([TOOLS / "segment.py"] if read_settings().sam else [])]

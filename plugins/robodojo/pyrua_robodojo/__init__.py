@@ -15,7 +15,6 @@ from attrs import evolve
 
 import pyrua_x5
 from pyrua import Area, BodySpec, Camera, Cell, Pose, RobotInfo, hookimpl
-from pyrua.bridge.benchmark import bridged
 from pyrua.hookspecs import BackendFactory
 
 BENCHMARK = "pyrua_robodojo.keys:ROBODOJO"
@@ -77,6 +76,8 @@ def pyrua_joint_notes() -> dict[str, str]:
 
 @hookimpl
 def pyrua_backends() -> dict[str, BackendFactory]:
+    from pyrua.bridge.benchmark import bridged
+
     return {"xpolicylab": bridged(BENCHMARK)}
 
 

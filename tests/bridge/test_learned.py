@@ -1,0 +1,156 @@
+"""`vla_act` against stand-in policies, and `segment` by SAM."""
+
+import json
+import os
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+from pyrua import PyruaError, Refused, ToolError, get_adapter
+from pyrua.bridge.frames import as_openpi, as_xpolicylab, pack, unpack
+from pyrua.bridge.server import listening
+from pyrua.learned.settings import read_settings
+from pyrua.workspace.code import tool_sources
+
+JOINTS = [f"joint{number}" for number in range(1, 7)]
+
+
+@pytest.fixture
+def configure(pyrua_home):
+    file = pyrua_home / "learned.toml"
+    yield lambda text: file.write_text(f"format = 1\n{text}", "utf-8-sig", newline="\r\n")
+    file.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def policy(configure):
+    """Sets up a stand-in server for the xArm. It gives its `chunks`, and keeps what it was `shown`."""
+
+    class StandIn:
+        def __init__(self):
+            self.chunks, self.shown = [], []
+
+        def openpi(self, connection):
+            connection.send(pack({}, as_openpi))
+            for frame in connection:
+                self.shown.append(unpack(frame))
+                chunk = self.chunks.pop(0)
+                connection.send(chunk if isinstance(chunk, str) else pack({"actions": chunk}, as_openpi))
+
+        def xpolicylab(self, connection):
+            for request in map(unpack, connection):
+                payload, reply = request["payload"], {}
+                self.shown += filter(None, [payload.get("obs"), payload.get("observation")])
+                if request["message_type"] == "infer" or payload.get("func_name") == "get_action":
+                    actions = [{"arm": row[:6], "hand": row[6:7]} for row in self.chunks.pop(0)]
+                    reply = {"actions" if request["message_type"] == "infer" else "result": actions}
+                connection.send(pack(request | {"payload": reply}, as_xpolicylab))
+
+    with ExitStack() as cleanup:
+
+        def start(protocol, more=""):
+            url = cleanup.enter_context(listening(getattr(stand_in := StandIn(), protocol)))
+            state = f"state = {{arm = {json.dumps(JOINTS)}, hand = ['gripper']}}"
+            configure(f"[vla.xarm6]\nprotocol = '{protocol}'\nurl = '{url}'\nrate = 10\n{state}\n{more}")
+            return stand_in
+
+        yield start
+
+
+def turning(robo, angles, hand=1.0):
+    """A chunk that takes joint1 through angles, with one value more than the robot has."""
+    return np.array([(angle, *robo.body.home[1:6], hand, 99.0) for angle in angles])
+
+
+def test_unconfigured_they_are_in_no_face(start, cli):
+    workspace = start("xarm6")
+    assert not (workspace.root / "tools/vla_act.py").exists() and not hasattr(workspace.robo, "vla_act")
+    for text in (workspace.root / "AGENTS.md").read_text(), cli("prompt", "--robot", "xarm6").stdout:
+        assert "move_pose" in text and "vla_act" not in text and "SAM" not in text
+    with pytest.raises(ValueError, match="unknown service"):
+        workspace.link.call("service", name="vla")
+
+
+def test_a_policy_is_for_its_own_robot(policy):
+    policy("openpi")
+    assert ["vla_act" in tool_sources(get_adapter(robot)) for robot in ("xarm6", "franka")] == [True, False]
+
+
+def test_an_openpi_policy_drives_for_its_chunks_and_a_bad_action_is_refused(policy, start):
+    stand_in = policy(
+        "openpi", "steps = 2\ngripper = [1, 0]\nimage_size = 224\nimages = {'images.hand' = 'wrist'}"
+    )
+    workspace = start("xarm6")
+    robo = workspace.robo
+    stand_in.chunks += [
+        turning(robo, (0.05, 0.1, 3.0)),
+        turning(robo, (0.15, 0.2, 3.0), hand=1.02),
+        "never asked for",
+    ]
+    status, acted = workspace.script("vla_act", "--instruction", "turn left", "--max-chunks", 2)
+    assert (status, acted["chunks"], len(stand_in.shown)) == (0, 2, 2) and acted["openings"]["arm"] < 0.002
+    assert robo.status().joints["joint1"] == pytest.approx(0.2, abs=0.005)
+    first, second = stand_in.shown
+    assert (first["prompt"], first["images"]["hand"].shape) == ("turn left", (224, 224, 3))
+    assert not first["images"]["hand"][:28].any() and first["images"]["hand"][28:].any()
+    assert (first["hand"][0], second["arm"][0]) == pytest.approx((0, 0.1), abs=0.02)
+
+    into_the_table = turning(robo, (0.2, 0.2))
+    into_the_table[1, 1] += 1.2
+    before = robo.status()
+    for chunk, kind, words in [
+        (turning(robo, (0.25, 40.0)), Refused, "gate refused.*joint1"),
+        (into_the_table, Refused, "gate refused"),
+        (turning(robo, (np.nan,)), ToolError, "finite"),
+        (np.zeros((4, 5)), ToolError, "7 finite numbers"),
+        ("out of memory", ToolError, "out of memory"),
+    ]:
+        stand_in.chunks[:] = [chunk]
+        with pytest.raises(kind, match=words):
+            robo.vla_act("go on")
+    assert robo.status().joints == before.joints
+    assert sum(entry["event"] == "refusal" and entry["op"] == "run" for entry in workspace.audit()) == 2
+
+
+@pytest.mark.parametrize("generation", [1, 2])
+def test_an_xpolicylab_policy_drives_by_velocities(policy, start, generation):
+    stand_in = policy(
+        "xpolicylab", f"generation = {generation}\njoints = 'velocity'\nimages = {{cam_head = 'wrist'}}"
+    )
+    stand_in.chunks.append(np.array([(0.5, 0, 0, 0, 0, 0, 1.0)] * 4))
+    robo = start("xarm6").robo
+    assert robo.vla_act("turn left", 1).chunks == 1
+    assert robo.status().joints["joint1"] == pytest.approx(robo.body.home[0] + 0.2, abs=0.005)
+    (shown,) = stand_in.shown
+    assert (shown["instruction"], shown["vision"]["cam_head"]["color"].ndim) == ("turn left", 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("[sam]\nmodle = 'x'", "modle"), ("[vla.x5]\nprotocol = 'grpc'", "grpc"), ("[sam", "line 2")],
+)
+def test_bad_settings_are_refused_with_their_cause(configure, text, words):
+    configure(text)
+    with pytest.raises(PyruaError, match=f"learned.toml.*{words}"):
+        read_settings()
+
+
+def test_sam_outlines_the_thing_at_a_pixel(configure, start):
+    python = os.environ.get("PYRUA_TEST_SAM_PYTHON") or pytest.skip("PYRUA_TEST_SAM_PYTHON is not set")
+    configure(f"[sam]\nmodel = 'facebook/sam2.1-hiera-tiny'\npython = '{python}'")
+    robo = start("x5", task="brick-in-tray").robo
+    by_color = robo.segment("head", color="red")
+    (brick,), sequence = by_color.regions, by_color.sequence
+    for prompt in {"pixel": brick.pixel}, {"bounds": np.add(brick.bounds, (-3, -3, 3, 3)).tolist()}:
+        (region,) = robo.segment("head", sequence=sequence, **prompt).regions
+        assert region.bounds == pytest.approx(brick.bounds, abs=3) and region.score > 0.7
+        assert region.box.center == pytest.approx(robo.locate(color="red").box.center, abs=0.005)
+    with pytest.raises(ToolError, match="text needs SAM 3"):
+        robo.segment("head", text="brick")
+
+
+def test_a_python_without_sam_is_named(configure, start):
+    configure("[sam]\nmodel = 'any'\npython = '/no/such/python'")
+    with pytest.raises(ToolError, match="/no/such/python, did not answer"):
+        start("x5").robo.segment("head", text="brick")
