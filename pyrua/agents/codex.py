@@ -69,6 +69,7 @@ def _settings(job: Job) -> dict[str, str]:
         "features.shell_snapshot": "false",  # it writes the environment, with the key, to a file
         "features.shell_tool": "false" if agent.face == "cells" else "true",
         "features.multi_agent": "false",
+        "features.goals": "false",
         "web_search": '"disabled"',
         "analytics.enabled": "false",
     }

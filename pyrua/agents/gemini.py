@@ -2,13 +2,17 @@
 
 import json
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pyrua.agents.command import Event, Tail, environment, require, run_command, working_folder
 from pyrua.agents.job import Job, Runtime
-from pyrua.api.files import CALL_SECONDS, SERVER
+from pyrua.api.files import CALL_SECONDS
 
+SERVER = "pyrua-robot"  # not the name in the workspace's own settings, which would win
+LOGIN = ("oauth_creds.json", "google_accounts.json")
 TURN_LIMIT = "FatalTurnLimitedError"
 
 
@@ -20,7 +24,7 @@ def run(job: Job) -> None:
     if agent.base_url:
         variables = {"GEMINI_API_KEY": "none", **variables, "GOOGLE_GEMINI_BASE_URL": agent.base_url}
     # Its events give usage only at the very end. Its record of the chat has it after each call.
-    chat, counted = Tail(Path(variables.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini/tmp"), set[str]()
+    counted = set[str]()
 
     def count() -> None:
         for entry in chat:
@@ -30,22 +34,35 @@ def run(job: Job) -> None:
                     1, tokens["input"], tokens["output"] + tokens.get("thoughts", 0), tokens.get("cached", 0)
                 )
 
-    with working_folder(job) as folder, tempfile.NamedTemporaryFile("w", suffix=".json") as settings:
-        json.dump(_settings(job, keyed="GEMINI_API_KEY" in variables), settings)
-        settings.flush()
-        variables["GEMINI_CLI_SYSTEM_SETTINGS_PATH"] = settings.name
-        prompt = f"{job.system}\n\n{job.task}"
+    with working_folder(job) as folder, _own_home(job, variables) as home:
+        variables["GEMINI_CLI_HOME"] = str(home)
+        chat, prompt = Tail(home / ".gemini/tmp"), f"{job.system}\n\n{job.task}"
         run_command(job, command, variables, folder, prompt, lambda event: _read(job, chat, event), count)
 
 
-def _settings(job: Job, keyed: bool) -> dict[str, Any]:
+@contextmanager
+def _own_home(job: Job, variables: dict[str, str]) -> Iterator[Path]:
+    """It takes settings from no flag. So it gets a home folder with ours, and links to the user's login."""
+    usual = Path(variables.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+    with tempfile.TemporaryDirectory(prefix="pyrua-", ignore_cleanup_errors=True) as home:
+        (folder := Path(home, ".gemini")).mkdir()
+        for name in LOGIN:
+            if (usual / name).exists():
+                (folder / name).symlink_to(usual / name)
+        vertex, keyed = "GOOGLE_GENAI_USE_VERTEXAI" in variables, "GEMINI_API_KEY" in variables
+        login = "vertex-ai" if vertex else "gemini-api-key" if keyed else "oauth-personal"
+        (folder / "settings.json").write_text(json.dumps(_settings(job, login)))
+        yield Path(home)
+
+
+def _settings(job: Job, login: str) -> dict[str, Any]:
     program, *arguments = job.mcp_command()
     server = {"command": program, "args": arguments, "timeout": CALL_SECONDS * 1000, "trust": True}
     security = {"toolSandboxing": not job.agent.unconfined, "environmentVariableRedaction": {"enabled": True}}
     tools = {"exclude": ["web_fetch", "google_web_search"]}
     return {
         "mcpServers": {SERVER: server},
-        "security": security | ({"auth": {"selectedType": "gemini-api-key"}} if keyed else {}),
+        "security": security | {"auth": {"selectedType": login}},
         "tools": {"core": []} if job.agent.face == "cells" else tools,
         "model": {"maxSessionTurns": job.budgets.calls},
         "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
