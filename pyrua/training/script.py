@@ -1,7 +1,7 @@
 """Turns the tool calls of an episode that was driven by hand into a first controller.
 
-A value that an earlier call returned becomes a reference to that result, and a point over a box that was
-seen becomes an offset from it. So the program follows the scene wherever the hand-made calls did.
+A value that an earlier call returned becomes a reference to that result, and a point over one that was seen
+or planned becomes an offset from it. So the program follows the scene wherever the hand-made calls did.
 """
 
 import keyword
@@ -15,8 +15,9 @@ from pyrua.training.audit import Call
 LEFT_OUT = ("activate_skill", "finish", "request_operator", "request_trial", "save_test")
 NAMED = ("sequence", "plan", "arm", "yaw")  # a lone value is taken from a result only under its own name
 POINTS = ("position", "target", "near", "point", "to")
+CHECKED = ("found", "reached", "done", "contact")
 SAME = 6e-4  # results are often copied with three decimals
-OVER = 0.015  # how far to the side of a box's centre a point still counts as over it
+OVER = 0.015  # how far to the side of a known point another still counts as over it
 
 
 def write_controller(calls: Sequence[Call], episode: int) -> str:
@@ -32,20 +33,17 @@ def write_controller(calls: Sequence[Call], episode: int) -> str:
             f"{key}={_source(key, value, known, uses)}" for key, value in call.arguments.items()
         )
         steps.append((name, call, f"robo.{call.tool}({given})", uses))
-        # Where the hand was says nothing of the scene, so a motion's result is no source of positions.
+        # Where the hand was says nothing of the scene, but a box that it moved to measure does.
         parts = _parts(name, call.result)
-        known += [part for part in parts if not call.moved or part[0].endswith(".arm")]
+        known += [part for part in parts if not call.moved or part[0].split(".")[1] in ("arm", "box")]
 
     lines, needed = list[str](), set[str]()
     for name, call, text, uses in reversed(steps):
         if call.moved or name in needed:
             step = [f'with robo.stage("{name}"):', f"    {name} = {text}"]
-            flags = [
-                f
-                for f in ("found", "reached", "done")
-                if isinstance(call.result, dict) and call.result.get(f) is True
-            ]
-            step += [f'    assert {name}.{flag}, getattr({name}, "note", {name})' for flag in flags]
+            result = call.result if isinstance(call.result, dict) else {}
+            why = f"{name}.note" if "note" in result else name
+            step += [f"    assert {name}.{flag}, {why}" for flag in CHECKED if result.get(flag) is True]
             lines, needed = [*step, *lines], needed | uses
     title = f'"""Exported from episode {episode}. A constant fits only that scene: measure it."""'
     return "\n".join([title, "", "", "def run(robo):", *(f"    {line}" for line in lines), ""])
@@ -72,7 +70,8 @@ def _source(key: str, value: Any, known: list[tuple[str, Any]], uses: set[str]) 
             return path
     if key in POINTS and _is_point(value):
         for path, centre in reversed(known):
-            if path.endswith(".center") and _is_point(centre) and math.dist(value[:2], centre[:2]) < OVER:
+            anchor = path.endswith((".center", ".position")) and _is_point(centre)
+            if anchor and math.dist(value[:2], centre[:2]) < OVER:
                 uses.add(path.partition(".")[0])
                 shifts = [round(a - b, 3) for a, b in zip(value, centre, strict=True)]
                 terms = [

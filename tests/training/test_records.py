@@ -91,6 +91,21 @@ def test_points_over_a_box_follow_it_and_text_stays_text():
     assert "exit" not in compile(source, "first.py", "exec").co_consts[1].co_names
 
 
+def test_what_was_measured_by_moving_or_was_planned_is_measured_again():
+    rough, close = ({"center": [x, 0.1, 0.02], "size": [0.06, 0.03, 0.04], "yaw": x} for x in (0.3, 0.303))
+    calls = [
+        Call("locate", {}, {"found": True, "box": rough, "note": None}, False),
+        Call("locate_closely", {"box": rough}, {"found": True, "box": close}, False, True),
+        Call("plan_place", {"target": close, "yaw": 0.303}, {"position": [0.303, 0.1, 0.05]}, False),
+        Call("move_pose", {"position": [0.303, 0.1, 0.058]}, {"position": [0.303, 0.1, 0.058]}, False, True),
+        Call("move_pose", {"position": [0.303, 0.1, 0.058]}, {}, False, True),
+    ]
+    source = write_controller(calls, 1)
+    assert "plan_place(target=locate_closely_1.box, yaw=locate_closely_1.box.yaw)" in source
+    assert source.count("plan_place_1.position[2] + 0.008") == 2
+    assert "assert locate_1.found, locate_1.note" in source
+
+
 def test_a_saved_observation_tests_a_tool_with_no_robot(solved, answer, tmp_path):
     w, brick = solved
     answer(
