@@ -18,11 +18,19 @@ MISSES = 2  # how many grips may fail
 
 def run(robo: Any) -> None:
     sequence, blocks, others = survey(robo, ORDER)
-    tower, waiting, misses, last = blocks.pop("red"), list(ORDER[1:]), 0, None
+    last = None
+    if "no depth" in str([robo.locate(color=color, sequence=sequence).note for color in ORDER]):
+        obstacles = [blocks["red"], blocks["blue"], *others]
+        last = robo.plan_grasp(
+            blocks["green"], obstacles=obstacles, sequence=sequence, to=top(blocks["red"])
+        ).arm
+        robo.locate_closely(blocks["green"], "green", last, obstacles, turn=False)
+        sequence, blocks, others = survey(robo, ORDER, sequence)
+    tower, waiting, misses = blocks.pop("red"), list(ORDER[1:]), 0
     while waiting:
-        block, (x, y, z) = blocks.pop(waiting[0]), tower.center
-        top, obstacles = (x, y, z + tower.size[2] / 2), [tower, *blocks.values(), *others]
-        picked = robo.pick(block, obstacles=obstacles, sequence=sequence, to=top)
+        block = blocks.pop(waiting[0])
+        obstacles = [tower, *blocks.values(), *others]
+        picked = robo.pick(block, obstacles=obstacles, sequence=sequence, to=top(tower))
         if not picked.holding:
             if (misses := misses + 1) > MISSES:
                 raise ToolError(picked.note)
@@ -31,15 +39,17 @@ def run(robo: Any) -> None:
             continue
         if last not in (None, picked.arm):
             robo.home(last)
-        robo.place(top, obstacles=obstacles, sequence=sequence)
+        robo.place(top(tower), obstacles=obstacles, sequence=sequence)
         tower, last = raised(tower, block.size[2]), picked.arm
         waiting.pop(0)
     robo.home()
 
 
-def survey(robo: Any, colors: tuple[str, ...]) -> tuple[int, dict[str, Box], list[Box]]:
+def survey(
+    robo: Any, colors: tuple[str, ...], sequence: int | None = None
+) -> tuple[int, dict[str, Box], list[Box]]:
     """An observation's number, the blocks of some colours, and all else on the table."""
-    seen = robo.locate()
+    seen = robo.locate(sequence=sequence)
     blocks = {color: robo.locate(color=color, sequence=seen.sequence).box for color in colors}
     for color in colors:
         if blocks[color] is None:
@@ -50,6 +60,11 @@ def survey(robo: Any, colors: tuple[str, ...]) -> tuple[int, dict[str, Box], lis
         if thing and all(math.dist(thing.center, each.center) > each.size[1] for each in blocks.values())
     ]
     return seen.sequence, blocks, others
+
+
+def top(box: Box) -> tuple[float, float, float]:
+    x, y, z = box.center
+    return x, y, z + box.size[2] / 2
 
 
 def raised(box: Box, height: float) -> Box:
