@@ -2,13 +2,14 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from pyrua.cli.output import fail
 from pyrua.errors import EpisodeFinished, PyruaError
+from pyrua.startup import brief_process
+
+if TYPE_CHECKING:
+    import typer
 
 # A command's module and, in it, its function or its group.
 COMMANDS = {
@@ -33,16 +34,18 @@ COMMANDS = {
     "train": "training:train",
     "trial": "training:trial",
     "freeze": "training:freeze",
-    "replay": "training:replay",
-    "report": "training:report",
-    "export": "training:export",
+    "replay": "records:replay",
+    "report": "records:report",
+    "export": "records:export",
     "dashboard": "dashboard:dashboard",
     "bench": "bench:bench",
 }
 
 
-def build(only: str | None = None) -> typer.Typer:
+def build(only: str | None = None) -> "typer.Typer":
     """The command with all its subcommands, or with `only` the one that is about to run."""
+    import typer
+
     app = typer.Typer(
         name="pyrua",
         add_completion=False,
@@ -63,8 +66,7 @@ def _commands(only: str | None) -> dict[str, Any]:
     commands = {}
     for name in [only] if only in COMMANDS else COMMANDS:
         module, _, attribute = COMMANDS[name].partition(":")
-        if find_spec(f"pyrua.cli.{module}") and hasattr(import_module(f"pyrua.cli.{module}"), attribute):
-            commands[name] = getattr(import_module(f"pyrua.cli.{module}"), attribute)
+        commands[name] = getattr(import_module(f"pyrua.cli.{module}"), attribute)
     if only not in COMMANDS:
         from pyrua.registry import registry
 
@@ -73,6 +75,7 @@ def _commands(only: str | None) -> dict[str, Any]:
 
 
 def main() -> None:
+    brief_process()
     try:
         build(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="pyrua")
     except (PyruaError, ValueError, OSError, EpisodeFinished) as error:

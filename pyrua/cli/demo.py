@@ -30,7 +30,9 @@ def demo(
     from pyrua.evaluator.launch import operate, running
     from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter, registry
-    from pyrua.training.evaluation import episode, reference_controller, scratch_workspace
+    from pyrua.training.evaluation import reference_controller, scratch_workspace
+    from pyrua.training.referee import Referee
+    from pyrua.training.trials import attempt
 
     adapter = get_adapter(robot or registry().demo, variant)
     instruction, controller = adapter.task(task).instruction, reference_controller(task)
@@ -42,7 +44,7 @@ def demo(
     say(f"{adapter.name}, in simulation: {instruction}")
     with scratch_workspace(settings, controller) as root, running(evolve(settings, root=str(root))) as state:
         with _narrated(Path(state["run_dir"]) / "audit.jsonl"):
-            result = episode(root, controller, seed, 600, say)
+            result, _ = attempt(Referee(root), controller, 600, say, unconfined=True)  # it is our own code
         total = operate(root, "status")["frames_to_film"]
         with progress("Drawing the video's last frames") as advance:
             done = 0

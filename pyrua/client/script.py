@@ -1,4 +1,4 @@
-"""A tool as a command: `python -m pyrua.client.script FILE ARGUMENTS`, which `tools/_launch.py` runs."""
+"""A tool as a command."""
 
 import json
 import signal
@@ -50,7 +50,3 @@ def _answer(toolbox: Toolbox, name: str, words: list[str]) -> Any:
 def _help(tool: Tool) -> str:
     notes = "".join(f"\n  --{name}: {note}" for name, note in tool.notes.items())
     return f"usage: {usage(tool)}\n\n{tool.summary}{notes}\n\n{tool.overview}"
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], sys.argv[2:]))

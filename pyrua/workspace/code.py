@@ -37,7 +37,7 @@ except OSError:
     sys.exit(1)
 """
 LAUNCHERS = {
-    "tools/_launch.py": ("Runs the tool that imports this.", '"pyrua.client.script", *sys.argv'),
+    "tools/_launch.py": ("Runs the tool that imports this.", '"pyrua.client", *sys.argv'),
     "tools/_run.py": ("Runs a controller: _run.py FILE.", '"pyrua.api.program", ROOT, *sys.argv[1:2], ROOT'),
 }
 
