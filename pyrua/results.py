@@ -44,5 +44,5 @@ class JointsMoved:
 
     reached: bool
     joints: dict[str, float]
-    error: float
+    joint_error: float
     note: str | None = None

@@ -123,9 +123,8 @@ class Robot:
         folder.mkdir(parents=True, exist_ok=True)
         for old in sorted(folder.iterdir())[:-KEPT_PICTURES]:
             old.unlink(missing_ok=True)
-        path = folder / f"{time.time_ns() // 10**6:x}-{name}.jpg"
-        crisp = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
-        path.write_bytes(cv2.imencode(".jpg", rgb[..., ::-1], crisp)[1].tobytes())
+        path = folder / f"{time.time_ns() // 10**6:x}-{name}.png"  # which every agent's viewer opens
+        path.write_bytes(cv2.imencode(".png", rgb[..., ::-1])[1].tobytes())
         return path.relative_to(self.root).as_posix()
 
     def publish_tracks(self, sequence: int, tracks: Mapping[str, object]) -> None:
