@@ -103,6 +103,13 @@ class Drives:
             )
         return velocities, limits
 
+    def brakes(self) -> tuple[Array, Array]:
+        """The velocities and effort limits that keep every motor still."""
+        limits = self._limits.copy()
+        for gripper in self._grippers:
+            limits[gripper.joint] = gripper.force * gripper.measure(self.joints)[1]
+        return np.zeros(len(limits)), limits
+
     def _advance_base(self, forward: float, left: float, turn: float) -> Array:
         """Where the base should be after a period at these velocities."""
         now = self.positions[self.base]

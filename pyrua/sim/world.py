@@ -47,6 +47,7 @@ class World:
         self._handed: set[str] = set()
         self._unlatched = list(scene.latches)
         self._pushed = dict.fromkeys(scene.latches, 0)
+        self.engine.step(self.drives.joints, *self.drives.brakes())  # things touch nothing until a step
 
     def step(self, command: JointCommand) -> None:
         self.engine.step(self.drives.joints, *self.drives.motors(command))

@@ -20,7 +20,7 @@ BLOCKED = 0.008  # a tool or a finger that ends a step this far from its goal ha
 
 @frozen
 class Executed:
-    """`holding`: something is between the fingers, which are `width` apart."""
+    """`holding`: something is between the fingers. `width` is that thing's."""
 
     done: bool
     arm: str
@@ -50,7 +50,7 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
             failure = "the object slipped out of the hand; look for it again"
         elif any(step.grips for step in found.steps):
             failure = "the fingers closed on nothing; look for the object again"
-    width = robot.kinematics.opening(robot.q, arm.hand) if arm.hand else None
+    width = robot.kinematics.opening(robot.q, arm.hand) if arm.hand and holding else None
     return Executed(not failure, arm.name, holding, width, vec3(pose[:3, 3]), to_quat(pose), failure)
 
 

@@ -22,7 +22,13 @@ def pick(
     sequence: int | None = None,
     to: Vec3 | None = None,
 ) -> Motion[Executed]:
-    """Grip and lift a box from locate: plan_grasp, then execute_plan."""
+    """Grip and lift a box from locate: plan_grasp, then execute_plan.
+
+    Args:
+        obstacles: Boxes to avoid, besides what depth shows.
+        sequence: An observation to plan in. Default: a new one.
+        to: Where it will be put, so that the grip reaches there.
+    """
     planned = plan_grasp(robot, box, arm=arm, obstacles=obstacles, sequence=sequence, to=to)
     if planned.plan is None:
         raise ToolError(f"cannot pick it up: {planned.note}")

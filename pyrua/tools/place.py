@@ -23,7 +23,13 @@ def place(
     obstacles: tuple[Box, ...] = (),
     sequence: int | None = None,
 ) -> Motion[Executed]:
-    """Put down what is held, and back away: plan_place, then execute_plan."""
+    """Put down what is held, and back away: plan_place, then execute_plan.
+
+    Args:
+        target: A box from locate, or a point on a surface.
+        into: Put it inside that box, not on top.
+        yaw: Of its long side. Default: any that fits.
+    """
     planned = plan_place(robot, target, into, yaw, arm, obstacles, sequence)
     if planned.plan is None:
         raise ToolError(f"cannot put it down: {planned.note}")

@@ -39,6 +39,13 @@ def test_doing_nothing_fails_and_disturbs_nothing(puppet, name, task):
         assert math.dist(state.position, before[item].position) < 0.001, item
 
 
+def test_a_verdict_before_any_motion_gives_the_same_reason(puppet):
+    robot = puppet("x5", "stack-blocks", seed=99)
+    first = robot.sim.verdict()
+    robot.wait(1)
+    assert first == robot.sim.verdict()
+
+
 def test_bricks_lie_anywhere_among_distractors_and_a_quarter_beside_the_tray():
     made = scenes("brick-in-tray", 200)
     gaps = np.array([gap(footprint(scene["brick"]), footprint(scene["tray"])) for scene in made])
