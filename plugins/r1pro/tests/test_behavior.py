@@ -22,6 +22,7 @@ from pyrua.bridge.policies import Policy
 from pyrua.bridge.scoring import scene_of
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import to_matrix
+from pyrua_r1pro import BEHAVIOR_START
 from pyrua_r1pro.behavior import BEHAVIOR
 from pyrua_r1pro.behavior_client import Simulation
 
@@ -266,3 +267,28 @@ def test_up_waits_for_the_client_and_then_drives_it(start, length, batched):
 def test_the_reference_controller_fetches_over_the_wire(cli, name):
     done = cli("behavior", "rehearse", "--variant", name, "--seeds", "0", "--json", timeout=1800)
     assert json.loads(done.stdout).get("successes") == 1, done.stderr
+
+
+@pytest.mark.parametrize("length", [61, 65])
+def test_the_gate_lets_the_robot_leave_behaviors_start_pose_and_return(tmp_path, length):
+    body, observation = get_adapter("r1pro", variant(length)).body, at_home(length)
+    start = {joint: 0.0 for arm in body.arms for joint in arm.joints} | BEHAVIOR_START
+    places = [PLACES[length][index - 3] for index in body.space.indices(list(start))]
+    (proprio := observation["robot_r1::proprio"])[places] = list(start.values())
+    (file := tmp_path / "home.py").write_text(
+        "def run(robo):\n"
+        "    robo.control(set={'base_vx': 0.1}, steps=2)\n"
+        "    print(robo.home().reached)\n"
+        f"    print(robo.move_joints({start}).reached)\n"
+    )
+    host, visited = Host(BEHAVIOR, variant(length), Policy(controller=file), (lines := []).append), []
+    with host.serving() as url, OpenpiClient(url, 300) as client:
+        while (reply := client.infer(observation)).get("pyrua") != "end":
+            if "action" in reply:
+                proprio[places] = reply["action"][body.space.indices(list(start))]
+                visited.append(reply["action"][3:7])
+        client.reset()
+        assert host.results.get(timeout=120).error is None
+    assert lines == ["episode 1: True"] * 2
+    assert np.abs(np.subtract(visited, body.home[3:7])).max(axis=1).min() < 1e-4
+    assert visited[0] == pytest.approx(visited[-1], abs=1e-4)
