@@ -25,9 +25,10 @@ def pick(
     """Grip and lift a box from locate: plan_grasp, then execute_plan.
 
     Args:
+        arm: Default: the nearest that can.
         obstacles: Boxes to avoid, besides what depth shows.
         sequence: An observation to plan in. Default: a new one.
-        to: Where it will be put, so that the grip reaches there.
+        to: Where it will go, a point or a target's centre. The grip must reach there too.
     """
     planned = plan_grasp(robot, box, arm=arm, obstacles=obstacles, sequence=sequence, to=to)
     if planned.plan is None:

@@ -42,7 +42,7 @@ def plan_grasp(
 
     Args:
         arm: Default: the nearest that can.
-        to: Where it is to be put. The grip must reach there too.
+        to: Where it will go, a point or a target's centre. The grip must reach there too.
     """
     if (box is None) == (pixel is None) or (pixel is not None and (camera is None or sequence is None)):
         raise ValueError("give either box, or camera, pixel and the sequence that the pixel is from")
