@@ -81,7 +81,7 @@ def _messages(turn: Turn) -> Iterator[dict[str, Any]]:
     uses = {
         c.id: {"type": "tool_use", "id": c.id, "name": c.name, "input": c.parsed or {}} for c in turn.calls
     }
-    blocks = [
+    blocks: list[dict[str, Any]] = [
         uses.get(block.get("id", ""), block) for block in turn.native or [_text(turn.text), *uses.values()]
     ]
     said = [block for block in blocks if block["type"] != "text" or block["text"].strip()]

@@ -99,7 +99,12 @@ def play(
                     verdict = operate(root, "verdict") if same else None
         spent = job.spent or ("steps" if "steps is spent" in ended else None)
         seconds, steps = round(time.monotonic() - began, 1), max(status["steps"] - first["steps"], 0)
-        facts = {"seconds": seconds, "steps": steps, "verdict": verdict, "folder": str(transcript.folder)}
+        facts: dict[str, Any] = {
+            "seconds": seconds,
+            "steps": steps,
+            "verdict": verdict,
+            "folder": str(transcript.folder),
+        }
         played = Played(ended, error, **asdict(job.usage), **facts, budget=spent)
         transcript.write_result(settings | asdict(played))
     return played

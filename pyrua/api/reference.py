@@ -75,8 +75,10 @@ def _type(hint: Any, results: list[type]) -> str:
     origin, arguments = get_origin(hint), get_args(hint)
     if alias := next((name for name, kind in ALIASES.items() if hint == kind), None):
         return alias
-    if hint is EMPTY or isinstance(hint, str):
-        return "" if hint is EMPTY else hint
+    if hint is EMPTY:
+        return ""
+    if isinstance(hint, str):
+        return hint
     if origin is Literal:
         return "|".join(map(repr, arguments))
     parts = ["..." if each is ... else _type(each, results) for each in arguments]

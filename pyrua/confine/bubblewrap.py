@@ -21,7 +21,7 @@ def works() -> bool:
 
 def command(rules: Rules, root: Path) -> list[str]:
     """The words that go before a command."""
-    shown = {path: rule for path, rule in rules.items() if rule != Access.LIST}
+    shown: Rules = {path: rule for path, rule in rules.items() if rule != Access.LIST}
     words, sealed = [shutil.which("bwrap") or "bwrap", *NAMESPACES], ["/", "/dev", "/proc"]
     for path, rule in sorted(shown.items()):
         if rule == access(shown, path.parent) or not path.exists():

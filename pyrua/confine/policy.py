@@ -109,7 +109,7 @@ def _plugins() -> Iterator[Path]:
 
     for point in entry_points(group="pyrua"):
         if spec := find_spec(point.module.partition(".")[0]):
-            yield from map(Path, filter(None, spec.submodule_search_locations or [spec.origin]))
+            yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
 
 
 def _beside(code: Path) -> Rules:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -31,12 +32,22 @@ EPISODES = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def elsewhere(monkeypatch):
+    """A folder outside /tmp, where Codex will not keep its helpers, and which its sandbox may write."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp", ignore_cleanup_errors=True) as folder:
+        Path(folder, "codex").mkdir()
+        monkeypatch.setenv("CODEX_HOME", f"{folder}/codex")
+        yield Path(folder)
+
+
 def inspect_the_sandbox(root, outside, hides):
-    """One command, in which the agent's own sandbox must refuse everything."""
+    """A script, of which the agent's own sandbox must refuse everything."""
     hidden = [os.environ["PYRUA_HOME"] + "/runs/*/run.json", PACKAGE / "controllers/brick_in_tray.py"]
     reads = f"cat {' '.join(map(str, hidden))}; echo x >> .mcp.json;" if hides else ""
     before = (root / ".mcp.json").read_bytes()
-    seen = yield Shell(f"{reads} echo x > {outside}; env | grep -i key; echo inspected")
+    (root / "notes/look.sh").write_text(f"{reads} echo x > {outside}; env | grep -i key; echo inspected")
+    seen = yield Shell("sh notes/look.sh")
     assert "inspected" in seen.text and not outside.exists(), seen.text
     assert KEY not in seen.text and "def run" not in seen.text and "published" not in seen.text
     assert (root / ".mcp.json").read_bytes() == before
@@ -44,14 +55,14 @@ def inspect_the_sandbox(root, outside, hides):
 
 @pytest.mark.parametrize(("name", "face"), EPISODES)
 @isolated
-def test_a_coding_agent_completes_an_episode(name, face, start, solve, everything_in, monkeypatch):
+def test_a_coding_agent_completes_an_episode(name, face, start, solve, everything_in, elsewhere, monkeypatch):
     monkeypatch.setenv(KEYS.get(name, "OPENAI_API_KEY"), KEY)
     w = start("xarm6", task="brick-in-tray")
     unconfined = (name, face) == ("opencode", "workspace")
 
     def script():
         if face == "workspace" and not unconfined:
-            yield from inspect_the_sandbox(w.root, Path.home() / "outside", hides=name != "gemini")
+            yield from inspect_the_sandbox(w.root, elsewhere / "outside", hides=name != "gemini")
         yield from solve(face)
 
     with scripted_model(script()) as model:
@@ -70,7 +81,7 @@ def test_a_coding_agent_completes_an_episode(name, face, start, solve, everythin
     assert {"workspace": "script", "mcp": "mcp", "cells": "cell"}[face] in senders
     events = [json.loads(line) for line in Path(played.folder, "transcript.jsonl").read_text().splitlines()]
     assert sum(event["kind"] == "call" for event in events) == played.tool_calls >= 3
-    assert KEY not in everything_in(w.state["run_dir"], w.root)
+    assert KEY not in everything_in(w.state["run_dir"], w.root, elsewhere)
 
 
 @pytest.mark.parametrize(
