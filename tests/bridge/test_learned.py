@@ -128,7 +128,7 @@ def test_an_xpolicylab_policy_drives_by_velocities(policy, start, generation):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("[sam]\nmodle = 'x'", "modle"), ("[vla.x5]\nprotocol = 'grpc'", "grpc"), ("[sam", "line 2")],
+    [("[sam]\nmodle = 'x'", "modle"), ("[vla.x5]\nprotocol = 'grpc'", "grpc"), ("[sam\n", "line 2")],
 )
 def test_bad_settings_are_refused_with_their_cause(configure, text, words):
     configure(text)
