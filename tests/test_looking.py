@@ -62,7 +62,7 @@ def is_red(color):
 def test_observe_draws_a_point_where_it_is_projected_also_in_a_crop(still):
     u, v = map(round, still.robo.project_point(BRICK.top).pixels["left"])
     plain = still.robo.observe(["left"])
-    assert plain.cameras == ("left",) and plain.note is None
+    assert plain.cameras == ("left",) and plain.note is None and plain.images[0].endswith(".png")
     assert is_red(picture(still, plain.images[0])[v, u])
     for crop, expected in (None, (u, v)), ((u - 40, v - 30, u + 40, v + 30), (324, 244)):
         drawn = picture(still, still.robo.observe(["left"], crop, [BRICK.top, (0, 0, 50)]).images[0])
@@ -110,6 +110,30 @@ def test_locate_by_colour_by_pixel_and_of_everything(still):
     everything = still.robo.locate(near=BRICK.center)
     assert math.dist(everything.box.center, BRICK.center) < 0.005
     assert len(everything.others) == len(THINGS) - 1
+    assert everything.colors[0] == "red" and "blue" in everything.colors[1:] and everything.images == ()
+
+
+def test_locate_draws_its_boxes_round_the_things(still):
+    shown = still.robo.locate("red", cameras=["left"], show=True)
+    drawn = picture(still, *shown.images)
+    marks = np.argwhere(np.abs(drawn - MARK).sum(axis=2) < 150)[:, ::-1]
+    (region,) = still.robo.segment("left", "red").regions
+    assert np.allclose([*marks.min(axis=0), *marks.max(axis=0)], region.bounds, atol=4)
+
+
+@pytest.mark.parametrize(("robot", "place"), [("x5", (0.0, -0.12)), ("xarm6", (-0.08, 0.1))])
+def test_each_block_of_a_tower_ends_where_its_colour_does(start, tmp_path, robot, place):
+    (x, y), colors = np.add(get_adapter(robot).cell.work_area.center[:2], place), ("red", "green", "blue")
+    blocks = [
+        f'{{name="{c}", color="{c}", box=[0.04, 0.04, 0.04], position=[{x}, {y}, {0.04 * n}], yaw=0.6}}'
+        for n, c in enumerate(colors)
+    ]
+    (scene := tmp_path / "tower.toml").write_text(f"format = 1\nobject = [{', '.join(blocks)}]")
+    robo = start(robot, scene=str(scene), sensors="realistic", seed=1).robo
+    for n, found in enumerate(map(robo.locate, colors)):
+        assert math.dist(found.box.center, (x, y, 0.02 + 0.04 * n)) < 0.006
+        assert found.box.size[2] == pytest.approx(0.04, abs=0.006)
+        assert ("its top is hidden" in (found.note or "")) == (n < 2)
 
 
 def test_locate_takes_neither_the_robot_nor_the_table_for_a_thing(still):

@@ -44,11 +44,10 @@ def observe(
         raise ValueError(f"give at most {MOST_POINTS} points")
     check_finite("points", points or [])
     snapshot = robot.capture(cameras)
-    images = [view.rgb for view in snapshot.cameras.values()]
-    if crop or points:
-        frames = robot.frames(snapshot)
+    frames = robot.frames(snapshot)
+    if points:
         frames |= {frame.camera.name: frame for frame in believed(robot, frames.values())[0]}
-        images = [robot.save_picture(name, _drawn(each, crop, points or [])) for name, each in frames.items()]
+    images = [robot.save_picture(name, _drawn(each, crop, points or [])) for name, each in frames.items()]
     ages = {name: snapshot.time - view.time for name, view in snapshot.cameras.items()}
     stale = [
         f"{name} is frozen: its picture is {s:.1f} s old" for name, s in ages.items() if s > FROZEN_AFTER

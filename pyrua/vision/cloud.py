@@ -16,7 +16,7 @@ def scene_points(frames: Iterable[Frame], collider: Collider, spacing: float = 0
     """World points (n, 3), about `spacing` apart, without the robot, speckle or a faulty camera's."""
     clouds = [np.zeros((0, 3))]
     for frame in trusted(frames, collider)[0]:
-        stride = int(np.clip(0.7 * spacing * frame.camera.focal[0], 1, 4))
+        stride = round(np.clip(0.7 * spacing * frame.camera.focal[0], 1, 4))
         points, depths = sample(frame, stride)
         merged = thin(np.column_stack([points, depths]), spacing)
         clouds.append(merged[~on_robot(frame, collider, merged[:, :3], merged[:, 3]), :3])

@@ -34,6 +34,15 @@ def draw_line(picture: Pixels, frame: Frame, points: ArrayLike, color: Color = M
     cv2.polylines(picture, [corners], False, color, 2, cv2.LINE_AA)
 
 
+def draw_box(picture: Pixels, frame: Frame, corners: ArrayLike, name: str) -> None:
+    """Draws a box from its world corners (8, 3) in binary order, if it is in front of the camera."""
+    pixels, depths = frame.project(corners)
+    if depths.min() > 0.02 and frame.contains(pixels).any():
+        edges = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
+        cv2.polylines(picture, list(np.round(pixels[edges]).astype(np.int32)), False, MARK, 1, cv2.LINE_AA)
+        label(picture, name, (round(pixels[:, 0].max()) + 4, round(pixels[:, 1].mean())))
+
+
 def zoom(picture: Pixels, crop: tuple[int, int, int, int]) -> tuple[Pixels, float]:
     """A part of a picture, enlarged to the whole's size with rulers in the whole's pixels, and its scale."""
     left, top, right, bottom = crop

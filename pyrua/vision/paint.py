@@ -62,6 +62,13 @@ def named(color: str) -> Paint:
     return PAINTS[color]
 
 
+def name_of(colors: Pixels) -> str | None:
+    """The name that fits most of some pixels (n, 3), unless none fits half of them."""
+    shares = {name: (paint.mask(colors[None]) > 0).mean() for name, paint in PAINTS.items()}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= 0.5 else None
+
+
 def by_hue(rgb: Pixels, mask: Pixels) -> list[Pixels]:
     """A mask split into its part of each named hue, and the dull rest without the others' blurred rims."""
     hue, saturation, brightness = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV))

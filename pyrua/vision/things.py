@@ -13,26 +13,38 @@ from pyrua.vision.blobs import Blob, find_blobs
 from pyrua.vision.depth import depth_at, noise, tolerance
 from pyrua.vision.frame import Frame
 from pyrua.vision.outlines import SHIFT, SHIFT_A_METRE, Outlines, corners
-from pyrua.vision.paint import Paint
+from pyrua.vision.paint import Paint, name_of
 from pyrua.vision.rays import crossing
+from pyrua.vision.stacks import ends_in_view, is_covered
 
 MOST_THINGS = 12
 YAWS = np.radians(np.arange(0, 90, 3))
 STANDING = 0.015  # without depth, a thing whose bottom seems this near the work surface stands on it
-LOOSE = np.array([0.02, 0.02, 0.03, 0.03, 0.03, 0.03, 1.0])
+LOOSE = np.array([0.02, 0.02, 0.03, 0.03, 0.03, 0.03, 1.0])  # how far a box may be off, without depth
+FIRM = np.array([0.01, 0.01, 0.01, 0.01, 0.0003, 0.0005, 0.5])  # and with it
 
 
 @frozen(eq=False)
 class Thing:
-    """`cut` is whether the robot or a picture's edge hides part of it from every camera."""
+    """`cut` is whether the robot or a picture's edge hides part of it from every camera.
+
+    `covered` is whether its top is hidden, so that the box is round its visible sides alone.
+    """
 
     box: Box
     blobs: tuple[Blob, ...]
     cut: bool
+    covered: bool
 
     @property
     def cameras(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(blob.frame.camera.name for blob in self.blobs))
+
+    @property
+    def color(self) -> str | None:
+        blob = max(self.blobs, key=lambda blob: len(blob.pixels))
+        columns, rows = blob.pixels[:: -(-len(blob.pixels) // 200)].T
+        return name_of(blob.frame.rgb[rows, columns])
 
     @property
     def views(self) -> int:
@@ -55,12 +67,13 @@ def find_things(frames: Sequence[Frame], collider: Collider, paint: Paint) -> li
             blobs += _partners(blobs[0], left, surface)
         while True:
             left = [blob for blob in left if blob not in blobs]
-            box = _fit(blobs, surface, outlined=not paint.plain)
+            box, covered = _fit(blobs, surface, outlined=not paint.plain)
             more = [blob for blob in left if _belongs(blob, box)]
             if not more:
                 break
             blobs += more
-        things.append(Thing(_as_box(box), tuple(blobs), bool(Outlines(blobs).hidden.any(axis=1).all())))
+        cut = bool(Outlines(blobs).hidden.any(axis=1).all())
+        things.append(Thing(_as_box(box), tuple(blobs), cut, covered))
     return sorted(things, key=lambda thing: (thing.views < 2, -np.linalg.norm(thing.box.size)))
 
 
@@ -132,13 +145,25 @@ def _belongs(blob: Blob, box: Array) -> bool:
     return bool(np.mean([cv2.pointPolygonTest(hull, pixel, True) > -0.6 * slack for pixel in some]) > 0.5)
 
 
-def _fit(blobs: Sequence[Blob], surface: float, outlined: bool) -> Array:
+def _fit(blobs: Sequence[Blob], surface: float, outlined: bool) -> tuple[Array, bool]:
+    """A box, and whether it is covered."""
     measured = [blob for blob in blobs if len(blob.points)]
     if not measured:
-        return _from_outlines(blobs, surface)
-    box = _from_depth(measured, surface, 0.008 if outlined else 0.02)
-    doubt = np.array([0.01, 0.01, 0.01, 0.01, 0.0003, 0.0005, 0.5])
-    return Outlines(blobs).fit(box, doubt)[0] if outlined else box
+        return _from_outlines(blobs, surface), False
+    box, lowest = _from_depth(measured, surface, 0.008 if outlined else 0.02)
+    if not outlined:
+        return box, False
+    if is_covered(measured, box):
+        box[[0, 1, 2, 3, 6]] = _footprint(measured, sides=True)
+        box[4] = lowest if lowest > box[4] + STANDING else box[4]
+        return box, True
+    outlines = Outlines(blobs)
+    if lowest > box[4] + STANDING:  # sides that are seen at a slant give no depth, but are in the outline
+        guess = np.array([*box[:4], lowest - 0.005, *box[5:]])
+        raised = outlines.fit(guess, FIRM * (1, 1, 0.2, 0.2, 100, 1, 1))[0]
+        if raised[4] > box[4] + STANDING and ends_in_view(blobs, raised):
+            return raised, False
+    return outlines.fit(box, FIRM)[0], False
 
 
 def _from_outlines(blobs: Sequence[Blob], surface: float) -> Array:
@@ -161,21 +186,34 @@ def _from_outlines(blobs: Sequence[Blob], surface: float) -> Array:
     return best(surface, surface + height, LOOSE * (1, 1, 1, 1, 0.005, 1, 1))
 
 
-def _from_depth(blobs: Sequence[Blob], surface: float, gap: float) -> Array:
-    """The least box round nearly all of the points. It stands on what is round it, unless `gap` shows."""
+def _footprint(blobs: Sequence[Blob], sides: bool = False) -> Array:
+    """The x, y, length, width and yaw of a rectangle round nearly all of the points.
+
+    It is the least one or, for points on `sides` alone, the one whose edges they lie nearest to.
+    """
     points = np.vstack([blob.points for blob in blobs])
     axes = np.stack([[np.cos(YAWS), np.sin(YAWS)], [-np.sin(YAWS), np.cos(YAWS)]]).transpose(2, 0, 1)
-    low, high = np.percentile(axes @ points[:: -(-len(points) // 800), :2].T, (1, 99), axis=2)
-    best = np.argmin((high - low).prod(axis=1))
-    center, size = (low + high)[best] / 2 @ axes[best], np.maximum((high - low)[best], 0.002)
+    turned = axes @ points[:: -(-len(points) // 800), :2].T
+    low, high = np.percentile(turned, (1, 99), axis=2)
+    costs = (high - low).prod(axis=1)
+    if sides:
+        costs = np.abs([turned - low[..., None], turned - high[..., None]]).min(axis=(0, 2)).mean(axis=1)
+    best = np.argmin(costs)
+    return np.array(
+        [*(low + high)[best] / 2 @ axes[best], *np.maximum((high - low)[best], 0.002), YAWS[best]]
+    )
 
+
+def _from_depth(blobs: Sequence[Blob], surface: float, gap: float) -> tuple[Array, float]:
+    """A box round the points, and their least height. It stands on what is round it, unless `gap` shows."""
+    points, footprint = np.vstack([blob.points for blob in blobs]), _footprint(blobs)
     tops, weights = np.array([_top(blob) for blob in blobs]).T
     weights *= tops > tops.max() - 0.008
     top, lowest = tops @ weights / weights.sum(), np.percentile(points[:, 2], 1)
     bottom = _support(blobs, lowest, surface)
     if lowest > bottom + gap and any(_ends_at(blob, lowest) for blob in blobs):
         bottom = lowest
-    return np.array([*center, *size, min(bottom, top - 0.001), top, YAWS[best]])
+    return np.array([*footprint[:4], min(bottom, top - 0.001), top, footprint[4]]), float(lowest)
 
 
 def _top(blob: Blob) -> tuple[float, float]:

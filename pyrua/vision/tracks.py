@@ -68,7 +68,8 @@ def followed(mark: Mark, frames: Sequence[Frame], collider: Collider, loads: dic
     if mark.holder in loads:
         return in_hand(mark.holder)
     things = find_things(frames, collider, mark.paint)
-    away = [t for t in things if all(math.dist(t.box.center, load[:3, 3]) > 0.03 for load in loads.values())]
+    reach = max(mark.size) / 2 + SLACK  # the ends of a held thing show on either side of the fingers
+    away = [t for t in things if all(math.dist(t.box.center, load[:3, 3]) > reach for load in loads.values())]
     ours = [t for t in away if _alike(t, mark) and not _among(t, mark.rivals)]
     thing = min(ours, key=lambda each: math.dist(each.box.center, mark.pose.position), default=None)
     if thing is None:
