@@ -21,6 +21,7 @@ Indices = NDArray[np.intp]
 
 RESOLUTION = 0.002  # a pair that could touch is looked at whenever it has moved this far
 NOTCH = 2.0**-11  # a contact at the start may deepen to the next multiple of this, and so never past it
+NEAR = 0.015  # along a path, a gap that is wider than this need only be bounded
 SPLIT = np.linspace(0, 1, 7)
 BATCH = 2000
 
@@ -62,15 +63,24 @@ class Collider:
         values = freedoms(self.kinematics, rows)
         moved = np.abs(np.diff(values, axis=0, prepend=values[:1])).cumsum(axis=0)
         pair = np.flatnonzero(levers @ moved[-1] > 0)
-        ends = self._gaps(rows[[0, -1]], np.tile([0, 1], len(pair)), pair.repeat(2)).reshape(-1, 2)
-        floors = self.pairs.floors.copy()
-        floors[pair] = np.minimum(floors[pair], np.floor(ends[:, 0] / NOTCH) * NOTCH)
+
+        def sample(pair: Indices, times: Array) -> Array:
+            """Each pair's gaps at its times (n, k), and how far it may have travelled by then (2, n, k)."""
+            unique, which = np.unique(times, return_inverse=True)
+            which, each = which.ravel(), pair.repeat(times.shape[1])
+            travel = (_between(moved, unique) @ levers.T)[which, each]
+            return np.reshape([self._gaps(_between(rows, unique), which, each), travel], (2, *times.shape))
+
+        times = np.tile(SPLIT * (len(rows) - 1), (len(pair), 1))
+        samples, floors = sample(pair, times), self.pairs.floors.copy()
+        floors[pair] = np.minimum(floors[pair], np.floor(samples[0, :, 0] / NOTCH) * NOTCH)
 
         # A stretch is clear for a pair whose room at the two ends exceeds its travel. Others are split.
         contact, earliest = None, np.inf
-        pending = [(pair, np.tile([0.0, len(rows) - 1], (len(pair), 1)), ends)]
+        pending = [(pair, times, samples)]
         while pending:
-            pair, times, gaps = pending.pop()
+            pair, times, samples = pending.pop()
+            gaps, travel = samples
             room = gaps - floors[pair, None]
             hits = np.where(room < 0, times, np.inf)
             if hits.min(initial=np.inf) < earliest:
@@ -80,16 +90,13 @@ class Collider:
                 contact = Contact(
                     math.ceil(earliest), (self.names[first], self.names[second]), float(gaps[at])
                 )
-            travel = np.diff((_between(moved, times) @ levers[pair, :, None])[..., 0])
-            unsure = travel > np.maximum(room[:, :-1] + room[:, 1:], RESOLUTION)
+            unsure = np.diff(travel) > np.maximum(room[:, :-1] + room[:, 1:], RESOLUTION)
             stretches = np.argwhere(unsure & (times[:, :-1] < earliest))
             for start in range(0, len(stretches), BATCH):
                 i, j = stretches[start : start + BATCH].T
                 finer = times[i, j, None] * (1 - SPLIT) + times[i, j + 1, None] * SPLIT
-                unique, which = np.unique(finer[:, 1:-1].ravel(), return_inverse=True)
-                inner = self._gaps(_between(rows, unique), which, pair[i].repeat(len(SPLIT) - 2))
-                inner = np.column_stack([gaps[i, j], inner.reshape(len(i), -1), gaps[i, j + 1]])
-                pending.append((pair[i], finer, inner))
+                inner = sample(pair[i], finer[:, 1:-1])
+                pending.append((pair[i], finer, np.dstack([samples[:, i, j], inner, samples[:, i, j + 1]])))
         return contact
 
     def free(self, q: ArrayLike, clearance: float = 0.0) -> NDArray[np.bool_]:
@@ -144,7 +151,7 @@ class Collider:
         poses[:, self._frames < 0] = np.eye(4)
         return poses
 
-    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float = 0.03) -> Array:
+    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float = NEAR) -> Array:
         """The gap of each pair at its row of q. Bounding spheres answer for what is not `within` reach."""
         poses, (a, b) = self._poses(q), self.pairs.parts[pair].T
         hulls, radii, base = self._hulls.moved(poses), self._hulls.radius, row * len(self.names)
@@ -155,14 +162,17 @@ class Collider:
         boxes = evolve(self._hulls[j], pose=hulls.pose[rows, j])
         gaps[close] = boxes.distance(hulls.center[rows, i]) - radii[i]
         close = close[gaps[close] < within]
+        if len(close) == 0:
+            return np.asarray(gaps)
         counts = self._counts[a[close]] * self._counts[b[close]]
         starts, each = np.cumsum(counts) - counts, close.repeat(counts)
         i, j = np.divmod(np.arange(len(each)) - starts.repeat(counts), self._counts[b[each]])
         first = self._solids[self._starts[a[each]] + i].moved(poses[row[each], a[each]])
         second = self._solids[self._starts[b[each]] + j].moved(poses[row[each], b[each]])
         found = second.distance(first.center) - first.radius
-        exact = found < within
-        found[exact] = gap(first[exact], second[exact])
+        found = np.maximum(found, first.distance(second.center) - second.radius)
+        if (exact := found < within).any():
+            found[exact] = gap(first[exact], second[exact])
         gaps[close] = np.minimum.reduceat(found, starts)
         return np.asarray(gaps)
 

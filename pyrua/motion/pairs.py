@@ -53,6 +53,10 @@ def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> 
         others = [index for index, joint in enumerate(body.joints) if joint.name not in hand.joints]
         floors[own & ~between[..., others].any(axis=2)] = -np.inf
         floors[table, np.isin(names, hand.fingers)] -= FINGER_DEPTH
+    for digits in filter(None, (arm.digits for arm in body.arms)):
+        mine = np.isin([*(joint.name for joint in body.joints), "", "", ""], digits)
+        floors[own & ~between[..., ~mine].any(axis=2)] = -np.inf
+        floors[table, carried[:, mine].any(axis=1)] -= FINGER_DEPTH
     for margin in body.margins:
         for name in margin.links:
             if name not in names:
