@@ -1,72 +1,28 @@
 """The shapes and margins against the makers' meshes: parts that meet are refused, and little else is."""
 
-import os
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 from attrs import evolve
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
+from makers import MODELS, makers_parts
 
-from pyrua.body.meshes import triangles
-from pyrua.body.visuals import load_visuals
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import apply, inverse
+from pyrua.motion.transforms import inverse
 from pyrua.registry import get_adapter
-from pyrua.specs import BodySpec
-
-MODELS = {
-    "xarm6": "xarm6/vendor/xarm6_g2_gripper.urdf",
-    "franka": "fr3/vendor/fr3_franka_hand.urdf",
-    "r1pro": "r1pro/vendor/r1pro.urdf",
-}
-
-
-class Part:
-    """A maker's triangles. Two parts meet when an edge of one passes through the other."""
-
-    def __init__(self, visuals):
-        vertices, faces = zip(*(triangles(visual.geometry) for visual in visuals), strict=False)
-        starts = np.cumsum([0, *map(len, vertices)])
-        self.vertices, faces = (
-            np.vstack(vertices),
-            np.vstack([f + s for f, s in zip(faces, starts, strict=False)]),
-        )
-        self.edges = np.stack([faces, np.roll(faces, 1, axis=1)]).reshape(2, -1)
-        self.scene = EmbreeScene(robust=True)
-        TriangleMesh(self.scene, self.vertices.astype(np.float32), faces.astype(np.int32))
-
-    def is_pierced_by(self, other, pose):
-        points = apply(pose, other.vertices).astype(np.float32)
-        beyond = np.packbits(
-            np.hstack([points < self.vertices.min(0), points > self.vertices.max(0)]), axis=1
-        )
-        starts, ends = points[other.edges[:, (beyond[other.edges[0]] & beyond[other.edges[1]])[:, 0] == 0]]
-        return (
-            len(starts) > 0 and (self.scene.run(starts, ends - starts, query="DISTANCE", dists=1.0) < 1).any()
-        )
 
 
 @cache
 def model(robot):
-    if "PYRUA_REFERENCE_DATA" not in os.environ:
-        pytest.skip("PYRUA_REFERENCE_DATA does not name the folder with the makers' meshes")
-    path = Path(os.environ["PYRUA_REFERENCE_DATA"]) / "robots" / MODELS[robot]
     adapter = get_adapter(robot)
-    parts = {link: Part(visuals) for link, visuals in load_visuals(BodySpec(path, ())).items() if visuals}
-    if robot == "r1pro":
-        del parts["base_link"]  # the maker's chassis is a box of half the size
-    return Collider(Kinematics(adapter.body), adapter.cell), parts
+    return Collider(Kinematics(adapter.body), adapter.cell), makers_parts(robot)
 
 
 def meet(robot, q, a, b):
     collider, parts = model(robot)
     poses = collider.kinematics.link_poses(q)[[collider.kinematics.links[name] for name in (a, b)]]
-    pose = inverse(poses[0]) @ poses[1]
-    return parts[a].is_pierced_by(parts[b], pose) or parts[b].is_pierced_by(parts[a], inverse(pose))
+    return parts[a].meets(parts[b], inverse(poses[0]) @ poses[1])
 
 
 @cache
