@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import cv2
@@ -39,7 +40,7 @@ class RemotePolicy:
             channels = settings.action
         try:
             columns = body.space.indices(channels)
-            seen = call.observe(list(dict.fromkeys(settings.images.values())))
+            seen = call.observe(settings.cameras)
             state, images = self._state(body, seen), self._images(seen)
         except ValueError as error:
             raise ToolError(f"the operator's learned.toml does not fit this robot: {error}") from None
@@ -56,7 +57,9 @@ class RemotePolicy:
                 share = np.clip((column - settings.gripper[0]) / np.diff(settings.gripper), 0, 1)
                 column[:] = np.interp(share, (0, 1), hands[index])
             elif settings.joints == "velocity" and body.space.channels[index].kind == "position":
-                column[:] = seen.positions[index] + np.cumsum(column) / settings.rate
+                column[:] = (
+                    seen.positions[index] + np.cumsum(column) * settings.velocity_scale / settings.rate
+                )
         times = np.arange(1, len(rows) + 1) / settings.rate
         return {"channels": channels, "times": times.tolist(), "values": rows.tolist()}
 
@@ -67,14 +70,21 @@ class RemotePolicy:
         return {key: values[body.space.indices(names)] for key, names in self._settings.state.items()}
 
     def _images(self, seen: Observation) -> dict[str, Any]:
-        side = self._settings.image_size
-        pictures = {key: seen.images[camera].rgb for key, camera in self._settings.images.items()}
-        return {key: _padded(rgb, side) if side else rgb for key, rgb in pictures.items()}
+        settings = self._settings
+
+        def shown(entry: str | Mapping[str, Any]) -> Any:
+            if not isinstance(entry, str):
+                return {key: shown(each) for key, each in entry.items()}
+            rgb = seen.images[entry].rgb
+            rgb = _padded(rgb, settings.image_size) if settings.image_size else rgb
+            return rgb.transpose(2, 0, 1) if settings.channels_first else rgb
+
+        return dict(shown(settings.images))
 
     def _chunk(self, request: Request, state: dict[str, Any], images: dict[str, Any], width: int) -> Array:
         settings, client = self._settings, self._connected(request.first)
         if isinstance(client, OpenpiClient):
-            reply = client.infer(_nested({**state, **images, "prompt": request.instruction}))
+            reply = client.infer({**state, **images, "prompt": request.instruction})
             chunk = np.atleast_2d(reply.get("actions", reply.get("action", ())))
             rows = [numbers(row[:width], "an action", width) for row in chunk[: settings.steps]]
         else:
@@ -121,15 +131,6 @@ def _grippers(body: Body) -> dict[int, tuple[float, float]]:
     """The least and the widest opening of each channel that is one."""
     hands = [arm.hand for arm in body.arms if arm.hand and len(arm.hand.channels) == 1]
     return {body.space.indices(hand.channels)[0]: (hand.openings[0], hand.openings[-1]) for hand in hands}
-
-
-def _nested(flat: dict[str, Any]) -> dict[str, Any]:
-    """A dot in a key makes a map, as in "images.cam_high"."""
-    tree: dict[str, Any] = {}
-    for key, value in flat.items():
-        outer, dot, inner = key.partition(".")
-        tree[outer] = {**tree.get(outer, {}), inner: value} if dot else value
-    return tree
 
 
 def _padded(rgb: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:

@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
+import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,29 +26,32 @@ def configure(pyrua_home):
     file.unlink(missing_ok=True)
 
 
+class StandIn:
+    """A policy server. It gives its `chunks`, and keeps what it was `shown`."""
+
+    def __init__(self):
+        self.chunks, self.shown = [], []
+
+    def openpi(self, connection):
+        connection.send(pack({}, as_openpi))
+        for frame in connection:
+            self.shown.append(unpack(frame))
+            chunk = self.chunks.pop(0)
+            connection.send(chunk if isinstance(chunk, str) else pack({"actions": chunk}, as_openpi))
+
+    def xpolicylab(self, connection):
+        for request in map(unpack, connection):
+            payload, reply = request["payload"], {}
+            self.shown += filter(None, [payload.get("obs"), payload.get("observation")])
+            if request["message_type"] == "infer" or payload.get("func_name") == "get_action":
+                actions = [{"arm": row[:6], "hand": row[6:7]} for row in self.chunks.pop(0)]
+                reply = {"actions" if request["message_type"] == "infer" else "result": actions}
+            connection.send(pack(request | {"payload": reply}, as_xpolicylab))
+
+
 @pytest.fixture
 def policy(configure):
-    """Sets up a stand-in server for the xArm. It gives its `chunks`, and keeps what it was `shown`."""
-
-    class StandIn:
-        def __init__(self):
-            self.chunks, self.shown = [], []
-
-        def openpi(self, connection):
-            connection.send(pack({}, as_openpi))
-            for frame in connection:
-                self.shown.append(unpack(frame))
-                chunk = self.chunks.pop(0)
-                connection.send(chunk if isinstance(chunk, str) else pack({"actions": chunk}, as_openpi))
-
-        def xpolicylab(self, connection):
-            for request in map(unpack, connection):
-                payload, reply = request["payload"], {}
-                self.shown += filter(None, [payload.get("obs"), payload.get("observation")])
-                if request["message_type"] == "infer" or payload.get("func_name") == "get_action":
-                    actions = [{"arm": row[:6], "hand": row[6:7]} for row in self.chunks.pop(0)]
-                    reply = {"actions" if request["message_type"] == "infer" else "result": actions}
-                connection.send(pack(request | {"payload": reply}, as_xpolicylab))
+    """Sets up a stand-in server for the xArm."""
 
     with ExitStack() as cleanup:
 
@@ -79,7 +85,7 @@ def test_a_policy_is_for_its_own_robot(policy):
 
 def test_an_openpi_policy_drives_for_its_chunks_and_a_bad_action_is_refused(policy, start):
     stand_in = policy(
-        "openpi", "steps = 2\ngripper = [1, 0]\nimage_size = 224\nimages = {'images.hand' = 'wrist'}"
+        "openpi", "steps = 2\ngripper = [1, 0]\nimage_size = 224\nimages = {images.hand = 'wrist'}"
     )
     workspace = start("xarm6")
     robo = workspace.robo
@@ -113,12 +119,46 @@ def test_an_openpi_policy_drives_for_its_chunks_and_a_bad_action_is_refused(poli
     assert sum(entry["event"] == "refusal" and entry["op"] == "run" for entry in workspace.audit()) == 2
 
 
+def documented(number):
+    """One of the TOML examples in the manual, without its line of format."""
+    page = (Path(__file__).parents[2] / "docs/learned.md").read_text("utf-8")
+    return re.findall(r"```toml\nformat = 1\n(.*?)```", page, re.DOTALL)[number]
+
+
+def test_the_manuals_droid_settings_drive_the_franka(configure, start):
+    stand_in = StandIn()
+    stand_in.chunks.append(np.array([(0.1, *[0.0] * 7)] * 10))
+    with listening(stand_in.openpi) as url:
+        configure(re.sub(r"ws://[^\"]+", url, documented(1)))
+        robo = start("franka").robo
+        robo.vla_act("turn left", 1)
+    assert robo.status().joints["fr3_joint1"] == pytest.approx(robo.body.home[0] + 8 * 0.1 * 0.2, abs=0.005)
+    assert {key: np.shape(value) for key, value in stand_in.shown[0].items()} == {
+        "observation/exterior_image_1_left": (224, 224, 3),
+        "observation/wrist_image_left": (224, 224, 3),
+        "observation/joint_position": (7,),
+        "observation/gripper_position": (1,),
+        "prompt": (),
+    }
+
+
+def test_pictures_can_have_their_channels_first_and_keys_their_dots(policy, start):
+    images = "images = {'observation.images.top' = 'wrist'}"
+    stand_in, robo = policy("openpi", f"{images}\nchannels_first = true"), start("xarm6").robo
+    stand_in.chunks.append(turning(robo, (0.01,)))
+    robo.vla_act("turn left", 1)
+    picture = stand_in.shown[0]["observation.images.top"]
+    assert picture.shape == (3, 480, 640) and np.abs(np.diff(picture.astype(int))).mean() < 10
+
+
 @pytest.mark.parametrize("generation", [1, 2])
 def test_an_xpolicylab_policy_drives_by_velocities(policy, start, generation):
+    velocities = "joints = 'velocity'\nvelocity_scale = 2\nimages = {cam_head = 'wrist'}"
     stand_in = policy(
-        "xpolicylab", f"generation = {generation}\njoints = 'velocity'\nimages = {{cam_head = 'wrist'}}"
+        "xpolicylab",
+        f"generation = {generation}\n{velocities}",
     )
-    stand_in.chunks.append(np.array([(0.5, 0, 0, 0, 0, 0, 1.0)] * 4))
+    stand_in.chunks.append(np.array([(0.25, 0, 0, 0, 0, 0, 1.0)] * 4))
     robo = start("xarm6").robo
     assert robo.vla_act("turn left", 1).chunks == 1
     assert robo.status().joints["joint1"] == pytest.approx(robo.body.home[0] + 0.2, abs=0.005)
@@ -148,6 +188,42 @@ def test_sam_outlines_the_thing_at_a_pixel(configure, start):
         assert region.box.center == pytest.approx(robo.locate(color="red").box.center, abs=0.005)
     with pytest.raises(ToolError, match="text needs SAM 3"):
         robo.segment("head", text="brick")
+
+
+UNTRAINED_SAM3 = """
+import sys
+import torch, transformers
+
+def vision():
+    backbone = dict(hidden_size=32, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2,
+                    image_size=224, window_size=8, global_attn_indexes=[0])
+    return dict(backbone_config=backbone, backbone_feature_sizes=[[64, 64], [32, 32], [16, 16]])
+
+small = dict(num_layers=1, intermediate_size=32)
+text = dict(vocab_size=8, hidden_size=32, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2,
+            max_position_embeddings=32)
+detector = dict(vision_config=vision(), text_config=text, geometry_encoder_config=small,
+                detr_encoder_config=small, detr_decoder_config=small | {"num_queries": 3})
+tracker = dict(vision_config=vision(), prompt_encoder_config={"image_size": 224})
+torch.manual_seed(0)
+config = transformers.Sam3VideoConfig(detector_config=detector, tracker_config=tracker)
+transformers.Sam3VideoModel(config).save_pretrained(sys.argv[1])
+transformers.CLIPTokenizer().save_pretrained(sys.argv[1])
+"""
+
+
+@pytest.mark.acceptance
+def test_sam_3_takes_text_and_pixels(configure, start, tmp_path):
+    """A small model with random weights shows the wiring, and nothing of its skill."""
+    python = os.environ.get("PYRUA_TEST_SAM_PYTHON") or pytest.skip("PYRUA_TEST_SAM_PYTHON is not set")
+    subprocess.run([python, "-c", UNTRAINED_SAM3, tmp_path], check=True)
+    configure(f"[sam]\nmodel = '{tmp_path}'\npython = '{python}'")
+    robo = start("x5", task="brick-in-tray").robo
+    found = robo.segment("head", text="brick", min_score=0)
+    scores = [region.score for region in found.regions]
+    assert scores and scores == sorted(scores, reverse=True) and 0 < scores[0] < 1
+    assert not robo.segment("head", text="brick", min_score=1).regions
+    assert len(robo.segment("head", pixel=(320, 240), sequence=found.sequence, min_score=0).regions) == 1
 
 
 def test_a_python_without_sam_is_named(configure, start):
