@@ -75,9 +75,14 @@ def train(
             deployed = course.deploy(coach, scenes, jobs, controllers.counter)
     write_report(studies_in(coach.study.folder), page := coach.study.folder / "report.html")
     usage, count = coach.progress.usage(), len(coach.study.trials)
-    facts = {"trials": count, "model_calls": usage.calls, "tokens": usage.tokens, "path": coach.study.folder}
+    spent = f", {usage.calls:,} model calls and {usage.tokens:,} tokens" if usage.calls else ""
+    facts: dict[str, object] = {"trials": count, "path": coach.study.folder}
+    facts |= {
+        "model_calls": usage.calls or None,
+        "tokens": usage.tokens or None,
+    }  # unknown for your own agent
     facts |= {"phase": "done" if deployed else coach.phase, "paused": paused, "report": page}
-    text = f"{count} trials, {usage.calls:,} model calls and {usage.tokens:,} tokens.\nReport: {page}"
+    text = f"Training took {count} trials{spent}.\nReport: {page}"
     if deployed is None:
         output.report(facts, f"Paused: {paused}. Run it again to resume.\n{text}", json)
         raise typer.Exit(1)

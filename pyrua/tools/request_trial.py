@@ -8,12 +8,13 @@ stays as the controller left it, so look at it. If no answer comes in time, call
 import msgspec
 from attrs import frozen
 
+from pyrua.errors import Refused
 from pyrua.tools.util.robot import Robot
 
 
 @frozen
 class Tried:
-    """`reason` is the judge's; `error` stopped the controller, in `stage`. `next` says what to do now."""
+    """`reason` is the judge's; `crash` stopped the controller, in `stage`. `next` says what to do now."""
 
     id: int
     next: str
@@ -21,7 +22,7 @@ class Tried:
     success: bool | None = None
     reason: str | None = None
     stage: str | None = None
-    error: str | None = None
+    crash: str | None = None
     output: tuple[str, ...] = ()
 
 
@@ -47,6 +48,8 @@ def request_trial(
     ticket = robot.link.call("answer", id=id, seconds=wait)
     waiting = f"No answer yet: call again with id {ticket['id']}. Trials need the operator's `pyrua train`."
     reply = ticket["reply"] or waiting
+    if ticket["reply"] and not ticket["granted"]:
+        raise Refused(reply)
     try:
         return msgspec.convert(msgspec.json.decode(reply, type=dict) | {"id": ticket["id"]}, Tried)
     except ValueError:  # a person's words

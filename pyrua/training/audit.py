@@ -1,6 +1,7 @@
 """Reads a run folder: the tools that were called, the stages that a controller named, and who helped."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -85,13 +86,17 @@ def narrate(entry: Entry) -> tuple[str, str] | None:
         return ("error", str(result["error"])) if list(result) == ["error"] else None
     if event == "request" and op == "note" and given.get("stage"):
         return "stage", str(given["stage"])
-    if event == "request" and op == "ask":
+    if event == "request" and op == "ask" and given.get("kind") != "trial":
         return "request", f"{given.get('kind')}: {given.get('message')}"
     if event == "refusal" and op != "check":  # a planner asks the gate about much that it never sends
         return "refusal", entry["error"]
     if event == "held":
         return "halt", entry["reason"]
-    if event == "operator":
+    if event == "operator" and op != "film":
+        with suppress(ValueError, KeyError):  # the reply to request_trial
+            tried = msgspec.json.decode(entry.get("message") or "", type=Entry)
+            verdict = "success" if tried["success"] else "failure"
+            return "trial", f"{tried['trial']}, {verdict}: {tried['crash'] or tried['reason']}"
         return "operator", " ".join(filter(None, [op, entry.get("message")]))
     if event == "episode":
         return "episode", f"episode {entry['number']} begins"

@@ -106,13 +106,13 @@ class Coach:
             if ticket["kind"] == "trial":
                 try:
                     answer = self._answer(msgspec.json.decode(ticket["message"], type=Asked))
+                    reply, granted = msgspec.json.encode(answer | {"next": self.advice}).decode(), True
                 except NotRunning:
                     raise
                 except (PyruaError, ValueError, OSError) as error:
-                    answer = {"error": f"refused, and nothing was tried: {error}"[:4000]}
-                reply = msgspec.json.encode(answer | {"next": self.advice}).decode()
+                    reply, granted = f"{str(error)[:4000]}. {self.advice}", False
                 with suppress(Refused):  # a person has answered it
-                    operate(self.root, "reply", message=reply, id=ticket["id"])
+                    operate(self.root, "reply", message=reply, id=ticket["id"], granted=granted)
 
     def trial(self, controller: Frozen, seed: int | None = None, on_line: trials.OnLine = None) -> Trial:
         number, rules = len(self.study.trials) + 1, self.rules
@@ -166,7 +166,7 @@ class Coach:
             trial = self.trial(self._snapshot(asked.controller), self._seed_of(asked.again))
         output = "\n".join(trial.output)[-REPLY_CHARACTERS:].splitlines()
         facts = {"trial": trial.number, "success": trial.success, "reason": trial.reason, "output": output}
-        return facts | {"stage": trial.stage, "error": trial.error}
+        return facts | {"stage": trial.stage, "crash": trial.error}
 
     def _check_final(self, controller: str | None) -> None:
         if self.passes < self.rules.passes:

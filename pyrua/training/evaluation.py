@@ -22,7 +22,7 @@ from pyrua.training.frozen import snapshot
 from pyrua.training.records import Plan, Study, Trial, writing
 from pyrua.training.referee import Referee
 from pyrua.training.stations import Attempt, Station, Work, Worker
-from pyrua.training.trials import OnLine, attempt
+from pyrua.training.trials import OnLine
 from pyrua.workspace.generator import create_workspace
 
 MAX_SCENES = 100_000
@@ -144,11 +144,6 @@ def run_in_place(
         referee.lay_out(None, f"scene {number} of {scenes}")
         on_trial(study.add(*work.attempt(referee, on_line), work.controller))
     return study.trials[:scenes]
-
-
-def episode(root: Path, controller: Path, seed: int, seconds: float, on_line: OnLine = None) -> Trial:
-    """Runs a controller on the scene that a workspace's evaluator has laid out, and ends the episode."""
-    return evolve(attempt(Referee(root), controller, seconds, on_line)[0], seed=seed)
 
 
 @contextmanager

@@ -24,6 +24,10 @@ class Cause:
     trials: tuple[int, ...]
     seeds: tuple[int, ...]
 
+    def where(self, by_seed: bool = True) -> str:
+        name, numbers = ("seed", self.seeds) if by_seed and self.seeds else ("trial", self.trials)
+        return f"{name}{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
 
 @frozen
 class Stage:
@@ -143,8 +147,7 @@ def as_text(summary: Summary, comparison: Comparison | None = None) -> str:
     lines += ["Failures:"] if summary.failures else []
     for cause in summary.failures:
         stage = f"in {cause.stage}: " if cause.stage else ""
-        where = f"seeds {listed(cause.seeds)}" if cause.seeds else f"trials {listed(cause.trials)}"
-        lines.append(f"  {len(cause.trials):4}  {stage}{cause.example} ({where})")
+        lines.append(f"  {len(cause.trials):4}  {stage}{cause.example} ({cause.where()})")
     lines += ["Mean seconds by stage (robot, wall):"] if summary.stages else []
     lines += [f"  {each.robot_seconds:7.2f} {each.wall_seconds:7.2f}  {each.name}" for each in summary.stages]
     lines.append(

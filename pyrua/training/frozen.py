@@ -29,6 +29,7 @@ FORMAT = 1
 SUFFIX = ".pyrua"
 MAGIC = b"pyrua-frozen "
 LABEL = "frozen.json"
+MAX_PATH = 255
 
 
 @frozen
@@ -135,8 +136,12 @@ def _members(packed: bytes) -> dict[str, bytes]:
         members = archive.infolist()
         if len(members) > sources.MAX_FILES + 1 or sum(each.compress_size for each in members) > len(packed):
             raise ValueError("it holds too many files")
+        if any(len(each.filename.encode()) > MAX_PATH for each in members):
+            raise ValueError(f"a name of more than {MAX_PATH} bytes is not a plain file")
+        folders = {str(folder) for each in members for folder in PurePosixPath(each.filename).parents}
         for each in members:
-            if {"", ".", ".."} & set(each.filename.split("/")) or each.compress_type != zipfile.ZIP_STORED:
+            odd = {"", ".", ".."} & set(each.filename.split("/")) or each.filename in folders
+            if odd or each.compress_type != zipfile.ZIP_STORED:
                 raise ValueError(f"{each.filename!r} is not a plain file inside it")
         return {each.filename: archive.read(each) for each in members}
 

@@ -1,6 +1,8 @@
 """Runs a simulated episode again from its audit log: each run through the gate, at the same period."""
 
-from contextlib import ExitStack, closing
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +61,8 @@ def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
         )
         if video and config.cameras:
             camera = min(config.cameras, key=lambda each: each.link is not None)
-            film = stack.enter_context(closing(Video(video, camera)))
+            with _hushed():
+                film = stack.enter_context(closing(Video(video, camera)))
             film.add(backend.observe([camera.name]))
             loop.film(camera.name)
         _follow(loop, gate, run, episode, ending["tick"])
@@ -76,6 +79,19 @@ def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
     return Replayed(
         episode, ending["seed"], loop.ticks, matches, robot, objects, verdict.success, verdict.reason
     )
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """OpenCV prints that WebM does not support VP8, whatever its log level, and then writes it."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _follow(loop: Loop, gate: Gate, run: Path, episode: int, last: int) -> None:

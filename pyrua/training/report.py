@@ -35,10 +35,11 @@ class Change:
 
 @frozen
 class Section:
-    """`videos` (base64) and `changes` are by trial number."""
+    """`videos` (base64) and `changes` are by trial number. `stages` are those of the last version."""
 
     study: Study
     summary: figures.Summary
+    stages: tuple[figures.Stage, ...]
     comparison: figures.Comparison | None
     trials: list[Trial]
     videos: dict[int, str]
@@ -92,7 +93,8 @@ def write_report(studies: list[Study], path: Path, against: Study | None = None)
                 room -= video.stat().st_size
         shown.sort(key=lambda trial: (trial.seed or 0) if study.plan.kind == "evaluation" else trial.number)
         summary = figures.summarise(study.trials)
-        sections.append(Section(study, summary, comparison, shown, videos, dict(_changes(study))))
+        stages = figures.summarise([t for t in study.trials if t.code == study.trials[-1].code]).stages
+        sections.append(Section(study, summary, stages, comparison, shown, videos, dict(_changes(study))))
     path.parent.mkdir(parents=True, exist_ok=True)
     page = _TEMPLATES.get_template("report.html.jinja").stream(sections=sections, listed=figures.listed)
     page.dump(str(path), "utf-8")

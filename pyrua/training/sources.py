@@ -88,12 +88,22 @@ def _imported(path: str, nodes: list[ast.AST]) -> Iterator[str]:
 
 
 def _called(nodes: list[ast.AST], tools: list[str]) -> Iterator[str]:
-    """Any attribute may be a tool of `robo`; and with `getattr`, any tool may be called."""
+    """Any attribute may be a tool of `robo`; and `getattr` of a computed name may call any tool."""
     names = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    dynamic = any(isinstance(node, ast.Name) and node.id == "getattr" for node in nodes)
+    spelled = [
+        node.args[1].value
+        for node in nodes
+        if isinstance(node, ast.Call) and _is_getattr(node.func) and len(node.args) > 1
+        if isinstance(node.args[1], ast.Constant)
+    ]
+    dynamic = sum(map(_is_getattr, nodes)) > len(spelled)
     for name in [*tools, "control"]:
-        if dynamic or name in names:
+        if dynamic or name in names or name in spelled:
             yield CONTROL if name == "control" else f"tools/{name}.py"
+
+
+def _is_getattr(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id == "getattr"
 
 
 def _named(path: str, nodes: list[ast.AST]) -> Iterator[str]:

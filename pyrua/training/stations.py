@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 from pyrua.errors import NotRunning
 from pyrua.evaluator.launch import operate, running
 from pyrua.evaluator.settings import office
+from pyrua.protocol import LINK
 from pyrua.registry import get_adapter
 from pyrua.training import audit, trials
 from pyrua.training.frozen import Frozen
@@ -63,7 +64,7 @@ class Worker(Protocol):
 
 
 class Station:
-    """Nothing that one scene's controller or agent writes is there in the next."""
+    """An agent has a new workspace for each scene, and a controller an emptied one."""
 
     def __init__(self, work: Work, on_line: trials.OnLine = None, name: str | None = None) -> None:
         self._work, self._on_line, self._name = work, on_line, name or socket.gethostname()
@@ -106,8 +107,8 @@ class Station:
 
 
 def _sweep(root: Path) -> None:
-    for path in root.iterdir():
+    for path in [*root.iterdir(), *(root / ".pyrua").iterdir()]:
         if path.is_symlink() or not path.is_dir():
             path.unlink()
-        elif path.name not in (".pyrua", "perception"):
+        elif str(path.relative_to(root)) not in (".pyrua", LINK, "perception"):
             shutil.rmtree(path, ignore_errors=True)

@@ -1,5 +1,6 @@
 import hashlib
 import io
+import json
 import random
 import zipfile
 
@@ -88,17 +89,61 @@ def test_run_and_eval_refuse_an_altered_file_and_another_body(made, start, answe
     assert other.operator("status")["steps"] == 0
 
 
-@pytest.mark.parametrize(
-    ("name", "method"),
-    [("../x.py", zipfile.ZIP_STORED), ("/x.py", zipfile.ZIP_STORED), ("x.py", zipfile.ZIP_DEFLATED)],
-)
-def test_an_archive_with_a_right_hash_may_hold_only_plain_files(tmp_path, name, method):
+def sealed(packed, path):
+    """A file of any bytes, with their right hash."""
+    path.write_bytes(f"pyrua-frozen 1 sha256:{hashlib.sha256(packed).hexdigest()}\n".encode() + packed)
+    return path
+
+
+def archive_of(files, method=zipfile.ZIP_STORED):
+    label = {"robot": "xarm6", "variant": None, "channels": [], "entry": "controllers/a.py"}
     with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
-        archive.writestr(name, "pass")
-    first = f"pyrua-frozen 1 sha256:{hashlib.sha256(packed.getvalue()).hexdigest()}\n"
-    (path := tmp_path / "made.pyrua").write_bytes(first.encode() + packed.getvalue())
+        for name in ["frozen.json", "controllers/a.py", *files]:
+            archive.writestr(zipfile.ZipInfo(name), json.dumps(label), method)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    "name", ["../x.py", "/x.py", "x/", "controllers", "controllers/a.py/b", "x" * 300, None]
+)
+def test_an_archive_with_a_right_hash_may_hold_only_plain_files(tmp_path, name):
+    packed = archive_of([name]) if name else archive_of([], zipfile.ZIP_DEFLATED)
     with pytest.raises(PyruaError, match="not a plain file"):
-        read_frozen(path)
+        read_frozen(sealed(packed, tmp_path / "made.pyrua"))
+
+
+def test_a_damaged_archive_with_a_right_hash_is_refused_or_unpacks_as_it_reads(tmp_path):
+    rng, whole, accepted = random.Random(0), archive_of(["tools/é.py", "tools/util/b.py"]), 0
+    for _ in range(rounds := 1000):
+        packed = bytearray(whole)
+        for _ in range(rng.randint(1, 3)):
+            at, size = rng.randrange(len(packed)), rng.choice([1, 1, 2, 4])
+            piece = rng.choice([rng.randbytes(size), b"\xff" * size, bytes(size), b"/" * size, b"." * size])
+            packed[at : at + rng.choice([size] * 6 + [0, 9])] = piece
+        try:
+            read = read_frozen(sealed(bytes(packed), tmp_path / "made.pyrua"))
+        except PyruaError:
+            continue
+        accepted += 1
+        with read.unpacked() as folder:
+            paths = (path for path in folder.rglob("*") if path.is_file())
+            assert {str(path.relative_to(folder)): path.read_bytes() for path in paths} == read.files
+    assert 0 < accepted < rounds
+
+
+def test_whatever_a_controller_says_it_freezes_with_only_the_files_beside_it(tmp_path):
+    rng, adapter = random.Random(0), get_adapter("xarm6")
+    (tmp_path / "secret.txt").write_text("private")
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/data.txt").write_text("data")
+    words = "..", ".", "/", "\\", "secret.txt", "data.txt", str(tmp_path), "\0", "é", "\ud800", "x" * 300, "~"
+    imports = "from . import x", "from ... import *", "import secret.txt", "from ..secret import txt"
+    for line in imports:
+        texts = [rng.choice(["", "/"]).join(rng.choices(words, k=rng.randint(1, 4))) for _ in range(500)]
+        (file := tmp_path / "code/mine.py").write_text(f"{line}\n{texts!a}")
+        (path := tmp_path / "mine.pyrua").write_bytes(freeze(file, adapter).content)
+        own = {name for name in read_frozen(path).files if not name.startswith("tools/")}
+        assert own == {"controllers/mine.py", "controllers/data.txt"}
 
 
 def test_no_link_is_followed_and_bad_code_is_named(tmp_path, controller):
@@ -109,6 +154,14 @@ def test_no_link_is_followed_and_bad_code_is_named(tmp_path, controller):
         freeze(file, get_adapter("xarm6"))
     with pytest.raises(PyruaError, match=r"not valid Python.*line 2"):
         freeze(controller(file, "robo.home("), get_adapter("xarm6"))
+
+
+def test_a_tool_that_is_chosen_at_run_time_is_frozen_too(tmp_path, controller):
+    def tools(body):
+        return set(freeze(controller(tmp_path / "mine.py", body), get_adapter("xarm6")).tools)
+
+    assert {"hold", "pick"} & tools("getattr(robo, 'hold')()") == {"hold"}
+    assert {"hold", "pick"} <= tools("getattr(robo, input())()")
 
 
 def test_a_file_saved_on_windows_freezes(tmp_path):

@@ -2,7 +2,7 @@
 const token = new URLSearchParams(location.search).get("token");
 const POLL = 200, PATIENCE = 1500, FRAME_PATIENCE = 3000; // milliseconds
 const NEAR = 0.03; // the share of a joint's range that counts as near its limit
-const TONES = { refusal: "bad", error: "bad", halt: "warn", request: "warn", notice: "warn", episode: "plain" };
+const TONES = { refusal: "bad", error: "bad", halt: "warn", request: "warn", notice: "warn", episode: "plain", trial: "plain" };
 const ANSWERS = { help: "Reply", reset: "The scene is ready", move: "Allow the move" };
 
 const $ = (id) => document.getElementById(id);
@@ -74,7 +74,8 @@ function showJoint(row, { name, kind, unit, min, max }) {
   const value = state.joints[name], bounded = kind === "position" && min !== null && max !== null;
   const share = bounded ? Math.min(Math.max((value - min) / (max - min), 0), 1) : 0.5;
   row.className = !bounded ? "unbounded" : unit === "rad" && Math.abs(share - 0.5) > 0.5 - NEAR ? "near" : "";
-  if (bounded) Object.assign(row.children[1].dataset, { min: min.toFixed(2), max: max.toFixed(2) });
+  const digits = unit === "rad" ? 2 : 3;
+  if (bounded) Object.assign(row.children[1].dataset, { min: min.toFixed(digits), max: max.toFixed(digits) });
   row.querySelector("i").style.left = `${100 * share}%`;
   row.lastChild.textContent = `${(+value.toFixed(3) + 0).toFixed(3)} ${kind === "effort" ? "m" : unit.split("/")[0]}`;
 }
