@@ -196,7 +196,7 @@ import torch, transformers
 
 def vision():
     backbone = dict(hidden_size=32, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2,
-                    image_size=224, window_size=8, global_attn_indexes=[0])
+                    image_size=224, window_size=8, global_attn_indexes=[0], model_type="sam3_vit_model")
     return dict(backbone_config=backbone, backbone_feature_sizes=[[64, 64], [32, 32], [16, 16]])
 
 small = dict(num_layers=1, intermediate_size=32)
