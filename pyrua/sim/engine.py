@@ -224,17 +224,6 @@ class Engine:
         body, link = self._items[item]
         return 0.0 if link < 0 else float(pb.getJointState(body, link, physicsClientId=self._id)[0])
 
-    def velocity(self, item: str) -> tuple[float, ...]:
-        """An item's linear, then angular velocity."""
-        body, link = self._items[item]
-        if link < 0:
-            linear, angular = pb.getBaseVelocity(body, physicsClientId=self._id)
-        else:
-            linear, angular = pb.getLinkState(body, link, computeLinkVelocity=1, physicsClientId=self._id)[
-                6:8
-            ]
-        return (*linear, *angular)
-
     def contacts(self, item: str) -> list[Contact]:
         """The points at which something pressed on an item in the last step."""
         points = pb.getContactPoints(self._items[item][0], physicsClientId=self._id)

@@ -1,12 +1,13 @@
 """One episode's physics: a robot in a scene, stepped a control period at a time."""
 
 import math
+from collections import deque
 
 import numpy as np
 
 from pyrua.contract import JointCommand
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import Array, angle_between, inverse, rotation, to_matrix, transform
+from pyrua.motion.transforms import angle_between, inverse, rotation, to_matrix, transform
 from pyrua.sim.drives import Drives
 from pyrua.sim.engine import Contact, Engine
 from pyrua.sim.model import robot_segments
@@ -16,6 +17,7 @@ from pyrua.specs import Body, Pose
 WATCH_EVERY = 5  # periods between looks at which hand carries what
 PUSH_LASTS = 3  # periods, which no impact does
 RESTING = 0.005, 0.1  # m/s, rad/s
+LATELY = 0.1  # seconds over which a speed is measured, since contacts jolt what stands still for a step
 
 
 class World:
@@ -48,11 +50,13 @@ class World:
         self._unlatched = list(scene.latches)
         self._pushed = dict.fromkeys(scene.latches, 0)
         self.engine.step(self.drives.joints, *self.drives.brakes())  # things touch nothing until a step
+        self._trail = deque([self.poses()], math.ceil(LATELY / period) + 1)
 
     def step(self, command: JointCommand) -> None:
         self.engine.step(self.drives.joints, *self.drives.motors(command))
         self.drives.measure()
         self.ticks += 1
+        self._trail.append(self.poses())
         self._unlatched = [latch for latch in self._unlatched if not self._try_latch(latch)]
         if len(self._hands) > 1 and self.ticks % WATCH_EVERY == 0:
             self._watch_carriers()
@@ -96,12 +100,13 @@ class World:
     def states(self) -> dict[str, ItemState]:
         latched = {latch.upper for latch in self.scene.latches if latch not in self._unlatched}
         states = {}
-        for item, pose in zip(self.scene.items, self.poses(), strict=True):
-            contacts = self.engine.contacts(item.name)
-            speeds: Array = np.linalg.norm(np.reshape(self.engine.velocity(item.name), (2, 3)), axis=1)
+        for item, *trail in zip(self.scene.items, *self._trail, strict=True):
+            contacts, poses = self.engine.contacts(item.name), np.array([to_matrix(pose) for pose in trail])
+            shifts = np.linalg.norm(poses[:, :3, 3] - poses[-1, :3, 3], axis=1)
+            speeds = np.array([shifts.max(), angle_between(poses, poses[-1]).max()]) / LATELY
             states[item.name] = ItemState(
                 item,
-                to_matrix(pose),
+                poses[-1],
                 travel=self.engine.travel(item.name),
                 moving=bool((speeds > RESTING).any()),
                 touches=frozenset(contact.other for contact in contacts if contact.other),

@@ -88,6 +88,20 @@ def test_a_brick_counts_only_once_it_is_released_and_at_rest(puppet):
     assert robot.sim.config.task.judge(sliding).reason == "the brick is still moving"
 
 
+def test_a_thing_is_moving_while_it_falls_or_creeps(puppet):
+    robot = puppet()
+    robot.pick("brick")
+    for angle in robot.q[0] + np.linspace(0, 0.006, 10):  # about 1 cm/s
+        robot.set(0.02, joint1=angle)
+    assert robot["brick"].moving
+    robot.wait(0.2)
+    assert not robot["brick"].moving
+    robot.set(0.1, **{robot.arm.hand.channels[0]: 0.06})
+    assert robot["brick"].moving and not robot["brick"].touches
+    robot.wait(2)
+    assert not robot["brick"].moving
+
+
 @pytest.mark.parametrize(("offset", "reason"), [(0.007, "stand in a tower"), (0.013, "mm off the middle")])
 def test_blocks_must_be_within_10_mm_of_each_other(puppet, offset, reason):
     robot = puppet(task="stack-blocks")
