@@ -1,5 +1,7 @@
 """The planning and composed tools through a real evaluator, in a scene whose every measure is known."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -146,3 +148,13 @@ def test_the_benchmark_times_both_planners():
     rows = planning.measure(["xarm6"], scenes=1)
     assert [row["what"].split()[0] for row in rows] == ["plan_grasp", "plan_path"]
     assert all(row["figure"].endswith("over 1 plans") for row in rows)
+
+
+def test_the_manual_s_examples_run(w):
+    page = (Path(__file__).parents[2] / "docs/motion.md").read_text(encoding="utf-8")
+    names = {}
+    for block in page.split("```python\n")[1:]:
+        exec(block.split("```")[0], names)
+    names["run"](w.robo)
+    assert w.operator("verdict")["success"]
+    assert names["solution"].reached
