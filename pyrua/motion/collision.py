@@ -62,7 +62,7 @@ class Collider:
         rows, levers = np.asarray(path, float), self.pairs.levers
         values = freedoms(self.kinematics, rows)
         moved = np.abs(np.diff(values, axis=0, prepend=values[:1])).cumsum(axis=0)
-        pair = np.flatnonzero(levers @ moved[-1] > 0)
+        pair = np.flatnonzero(whole := levers @ moved[-1])
 
         def sample(pair: Indices, times: Array) -> Array:
             """Each pair's gaps at its times (n, k), and how far it may have travelled by then (2, n, k)."""
@@ -71,7 +71,8 @@ class Collider:
             travel = (_between(moved, unique) @ levers.T)[which, each]
             return np.reshape([self._gaps(_between(rows, unique), which, each), travel], (2, *times.shape))
 
-        times = np.tile(SPLIT * (len(rows) - 1), (len(pair), 1))
+        shares = SPLIT if whole.max(initial=0) > 4 * NEAR else SPLIT[[0, -1]]
+        times = np.tile(shares * (len(rows) - 1), (len(pair), 1))
         samples, floors = sample(pair, times), self.pairs.floors.copy()
         floors[pair] = np.minimum(floors[pair], np.floor(samples[0, :, 0] / NOTCH) * NOTCH)
 
@@ -172,7 +173,8 @@ class Collider:
         found = second.distance(first.center) - first.radius
         found = np.maximum(found, first.distance(second.center) - second.radius)
         if (exact := found < within).any():
-            found[exact] = gap(first[exact], second[exact])
+            apart = np.where(found[exact] > 0, found[exact], -np.inf)
+            found[exact] = np.maximum(gap(first[exact], second[exact]), apart)
         gaps[close] = np.minimum.reduceat(found, starts)
         return np.asarray(gaps)
 
