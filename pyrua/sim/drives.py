@@ -117,4 +117,4 @@ class Drives:
         c, s = math.cos(heading), math.sin(heading)
         step = np.array([c * forward - s * left, s * forward + c * left, turn]) * self._period
         self._base_target = np.clip(self._base_target, now - BASE_LAG, now + BASE_LAG) + step
-        return self._base_target
+        return np.asarray(self._base_target)

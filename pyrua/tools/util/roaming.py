@@ -69,7 +69,7 @@ def base_limits(robot: Robot, speed: float | None) -> Array:
     """The velocities to drive at. `speed` (m/s) slows the turn by the same share."""
     check_speed(speed)
     limits = np.array(base(robot).limits)
-    return limits * min(2 / 3 if speed is None else speed / base(robot).limits[0], 0.999)
+    return np.asarray(limits * min(2 / 3 if speed is None else speed / base(robot).limits[0], 0.999))
 
 
 def drive(robot: Robot, places: Array, limits: Array) -> Motion[None]:
