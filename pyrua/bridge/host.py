@@ -107,7 +107,7 @@ class Host:
                 error = str(failure)
             trial.conclude()
         trial.wait()
-        success = trial.verdict and trial.verdict.success
+        success = trial.verdict.success if trial.verdict else None
         self.results.put(Result(number, success, trial.steps, trial.ending(), error, run_dir))
 
     def _play(self, trial: Trial, say: Callable[[str], None]) -> tuple[str | None, str]:

@@ -47,7 +47,9 @@ def rehearsals(
     """`policy` is one to serve here, or the URL of a server that is running."""
     host = None
     if isinstance(policy, Policy):
-        host = Host(benchmark, scene.body.variant, policy, say, scene.task and scene.task.instruction)
+        host = Host(
+            benchmark, scene.body.variant, policy, say, scene.task.instruction if scene.task else None
+        )
     with host.serving() if host else nullcontext(str(policy)) as url:
         for seed in seeds:
             verdict, steps = benchmark.rehearse(url, evolve(scene, seed=seed), max_steps)

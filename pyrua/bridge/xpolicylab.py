@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections import OrderedDict
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -163,7 +164,7 @@ class Server:
 
     def _call(self, name: Any, obs: Any) -> Any:
         model = self._model
-        methods = {
+        methods: dict[str, Callable[[Any], Any]] = {
             "update_obs": model.update_obs,
             "update_obs_batch": model.update_obs_batch,
             "get_action": lambda _: model.get_action(),

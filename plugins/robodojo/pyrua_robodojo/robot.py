@@ -6,4 +6,4 @@ from pyrua.api.robot import RobotBase
 class RoboDojo(RobotBase):
     """The benchmark alone knows whether the task is done, and no operator is there."""
 
-    ABSENT_MEMBERS = ("done", "request_operator")
+    ABSENT_MEMBERS = frozenset({"done", "request_operator"})

@@ -83,7 +83,7 @@ def segment(
     others = [] if placed else trusted_look(robot, None, frame.sequence)[0]
     frames = [frame, *(each for each in others if each.camera.name != camera)]
 
-    prompt = {"text": text, "pixel": pixel, "bounds": bounds, "min_score": min_score}
+    prompt: dict[str, object] = {"text": text, "pixel": pixel, "bounds": bounds, "min_score": min_score}
     found = [_by_color(robot, each, color) if color else _by_sam(robot, each, prompt) for each in frames]
     masks = [(each, mask) for each, scored in zip(frames, found, strict=True) for mask, _ in scored]
     things = find_things(frames, robot.collider, Outlined(masks=masks))
