@@ -57,7 +57,9 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     space = CommandSpace(tuple(known[each] for each in layout))
     values = tuple(float((home | spec.home).get(each, 0.0)) for each in layout)
     unrated = [each for each in layout if each in free and not (free[each].velocity and free[each].effort)]
-    estimates = spec.estimates + tuple(f"the URDF gives no speed or no effort for {each}" for each in unrated)
+    estimates = spec.estimates
+    if unrated:
+        estimates += (f"the URDF gives no speed or no effort for {', '.join(unrated)}",)
     joints = tuple(evolve(joint, origin=spec.mounts.get(joint.name, joint.origin)) for joint in urdf.joints)
     parts = urdf.links, joints, arms
     return Body(name, variant, space, *parts, values, spec.torso, spec.base, spec.margins, estimates)

@@ -17,6 +17,7 @@ from pyrua.specs import Joint, Link, Mesh, Mimic, Pose, Shape, Vec3, Visual
 
 GREY = (0.7, 0.7, 0.72)
 MAX_BYTES, MAX_NESTING, MAX_LINKS, MAX_NAME = 10_000_000, 100, 500, 200
+LARGEST = 1e9  # of any number. A joint's limit may be more, or infinite, and is cut to this
 
 
 class UrdfError(PyruaError):
@@ -168,7 +169,7 @@ def _joint(element: Element) -> Joint:
     if kind not in ("revolute", "continuous", "prismatic"):
         raise UrdfError(f"its type is {kind!r}; choose from: fixed, revolute, continuous, prismatic")
     axis, limit = _numbers(_child(element, "axis"), "xyz", 3, "1 0 0"), _child(element, "limit")
-    if not any(axis):
+    if math.hypot(*axis) < 1e-6:
         raise UrdfError("its axis is 0 0 0; give the direction that it moves about or along")
     lower, upper, velocity, effort = (
         _number(limit, key, "0") for key in ("lower", "upper", "velocity", "effort")
@@ -238,10 +239,11 @@ def _numbers(element: Element, key: str, count: int, default: str = "") -> list[
         numbers = [float(word) for word in text.split()]
     except ValueError:
         numbers = []
-    if len(numbers) != count or not all(map(math.isfinite, numbers)):
-        raise UrdfError(
-            f"<{element.tag} {key}={text[:60]!r}> should be {count} finite number{'s' * (count > 1)}"
-        )
+    if element.tag == "limit":
+        numbers = np.clip(numbers, -LARGEST, LARGEST).tolist()
+    if len(numbers) != count or not all(abs(number) <= LARGEST for number in numbers):
+        wanted = f"{count} finite number{'s' * (count > 1)}, of at most {LARGEST:g}"
+        raise UrdfError(f"<{element.tag} {key}={text[:60]!r}> should be {wanted}")
     return numbers
 
 

@@ -25,7 +25,7 @@ def expand(path: Path, arguments: Mapping[str, str], packages: Mapping[str, Path
         raise UrdfError(f"xacro did not finish within the limit of {MAX_SECONDS} s") from None
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it ran out of memory"
-        names = re.findall(r"<xacro:arg\s[^>]*?name=[\"'](\w+)", read_text(path))
+        names = dict.fromkeys(re.findall(r"(?:<xacro:arg\s[^>]*?name=[\"']|\$\(arg )(\w+)", read_text(path)))
         hint = f"; its arguments, given as name:=value, are {', '.join(names)}" if names else ""
         raise UrdfError(f"xacro failed: {cause[:500]}{hint}")
     if len(done.stdout) > MAX_BYTES:

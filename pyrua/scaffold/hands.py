@@ -69,7 +69,7 @@ class Wrist:
         if np.linalg.norm(np.cross(way, axis)) < 0.02:  # a flange: outward is away from the joint before
             before = tree.pivot(tree.path(self.joint)[-2:][0])
             inward = apply(inverse(tree.rest[self.link]), before) @ axis
-            way = axis * (np.sign(way @ axis if abs(way @ axis) > 0.015 else -inward) or 1)
+            way = axis * (np.sign(way @ axis - inward) or 1)
         z = self.snapped(way, link)
         own = poses[link][:3, :3].T
         y = self.snapped(own[1] if abs(own[1] @ z) < 0.7 else own[2], link, z)
@@ -92,6 +92,14 @@ class Wrist:
         if len(drivers) == 2 and len(self._branches(drivers)) == 2:
             return self._best(drivers[0], [{drivers[1]: mimic} for mimic in self._mirrors(*drivers)])
         return self._best(drivers[0], [{}]) if len(drivers) == 1 else None
+
+    def throat(self, drivers: Sequence[str] | None = None) -> float:
+        """How far the palm is behind the fingertips: at most 1 m, and -1 if there is no gripper."""
+        if not (gripper := self.gripper(drivers)):
+            return -1.0
+        points = self.points([link for link in self.palm if link not in gripper.hand.fingers], gripper.closed)
+        between = (np.abs(points[:, :2]) < (PAD, gripper.hand.openings[-1] / 2)).all(axis=1)
+        return -float(points[between, 2].max(initial=-1.0))
 
     def _best(self, driver: str, gearings: list[dict[str, Mimic]]) -> Gripper | None:
         found = filter(None, (self._measured(driver, geared) for geared in gearings))
@@ -210,6 +218,7 @@ def _stroke(values: Array, gaps: Array, straight: bool) -> tuple[tuple[float, ..
     for positions, widths in (values, gaps), (values[::-1], gaps[::-1]):
         steps = np.diff(widths)
         brisk = (steps > 0.35 * np.median(np.abs(steps))) & (widths[1:] > 0)
+        brisk &= steps < 0.3 * np.ptp(widths)  # a jump is another part of the jaw coming to the front
         edges = np.flatnonzero(np.diff(np.r_[False, brisk, False])).reshape(-1, 2)
         runs += [(widths[start : end + 1], positions[start : end + 1]) for start, end in edges]
     runs = [run for run in runs if run[0][-1] - max(run[0][0], 0) > LEAST_STROKE]

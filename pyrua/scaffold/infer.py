@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from attrs import evolve, frozen
 
+from pyrua.body.compile import assemble
 from pyrua.body.description import Description
 from pyrua.body.urdf import Urdf
 from pyrua.errors import PyruaError, unknown
@@ -13,7 +14,7 @@ from pyrua.motion.transforms import Array, apply, to_pose
 from pyrua.scaffold.choices import Choices, Report, rounded, some
 from pyrua.scaffold.fitting import cut, fit, sample
 from pyrua.scaffold.hands import PAD, Gripper, Wrist
-from pyrua.scaffold.limbs import Limbs, find_limbs, says
+from pyrua.scaffold.limbs import Limbs, find_limbs, is_wrist, says
 from pyrua.scaffold.masses import with_masses
 from pyrua.scaffold.placing import placed
 from pyrua.scaffold.source import load
@@ -87,7 +88,9 @@ def infer(path: Path, choices: Choices, report: Report, progress: Progress) -> D
     )
     meshes = {link: each.whole for link, each in surfaces.items() if len(each.corners)}
     description = placed(description, urdf, tree, meshes, choices, report)
-    return Draft(urdf, surfaces, evolve(description, estimates=tuple(report.estimates)))
+    description = evolve(description, estimates=tuple(report.estimates))
+    report.estimates = list(assemble("", None, description.spec(Path()), urdf).estimates)
+    return Draft(urdf, surfaces, description)
 
 
 def _clouds(surfaces: Mapping[str, Surface]) -> dict[str, Array]:
@@ -107,12 +110,12 @@ def _finer_hands(
     choices: Choices,
     report: Report,
 ) -> dict[str, Surface]:
-    """The visuals of each hand whose collision geometry is too coarse to show its jaws."""
+    """The visuals of each hand whose collision geometry is too coarse to show its jaws, or fills them."""
     finer = {}
     for *_, last in limbs.arms.values():
-        if tree.after(last) and not Wrist(tree, last, clouds).gripper(choices.grippers):
+        if tree.after(last) and (depth := Wrist(tree, last, clouds).throat(choices.grippers)) < 2.5 * PAD:
             drawn = {link: surfaces[link].as_drawn() for link in tree.carried(last) if link in clouds}
-            if Wrist(tree, last, _clouds(drawn)).gripper(choices.grippers):
+            if Wrist(tree, last, _clouds(drawn)).throat(choices.grippers) > depth + PAD:
                 finer |= drawn
     if finer:
         report.estimates.append(f"the collision shapes of {some(list(finer))} are from their finer visuals")
@@ -152,8 +155,10 @@ def _arms(
         elif chosen := set(choices.grippers or ()) & set(tree.after(joints[-1])):
             raise PyruaError(f"no fingers part and meet when {some(sorted(chosen))} moves; try --limits")
         else:
-            arm = Arm(name, joints, *wrist.bare_tool())
-            report.guessed.append(f"gripper of {name}: none")
+            digits = tuple(tree.independent(tree.after(joints[-1]))) if is_wrist(tree, joints[-1]) else ()
+            arm = Arm(name, joints, *wrist.bare_tool(), digits=digits)
+            fingers = f", but a hand of {len(digits)} joints, which control.py commands" if digits else ""
+            report.guessed.append(f"gripper of {name}: none{fingers}")
         for link in set(choices.tools) & set(tree.rigid(joints[-1])):
             arm = evolve(arm, tool_link=link, tool=choices.tools[link])
         report.guessed.append(f"tool of {name}: at {rounded(arm.tool.position)} in {arm.tool_link}")

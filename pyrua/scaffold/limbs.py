@@ -17,7 +17,8 @@ HEAD = "head|neck|eyes?|gaze|camera|laser|lidar"
 WHEEL = "wheels?|casters?|castors?|steer|steering|suspension|rocker|roller"
 ARM, NO_ARM = "arm|shoulder|elbow|wrist", f"{LEG}|{HEAD}|{WHEEL}|fingers?|thumb"
 TORSO = "torso|trunk|chest|spine"
-HAND_SIZE, FINGER_JOINTS = 0.25, 5  # a hand's joints are this near its wrist, and this many in a row
+HAND_SIZE = 0.25  # a hand's joints are this near each other
+FINGER_JOINTS, FINGER_LENGTH = 5, 0.15  # a finger has at most this many joints, or else is this short
 
 
 @frozen
@@ -85,7 +86,7 @@ def _chains(tree: Tree, wheels: tuple[str, ...], is_jaw: Callable[[str], bool]) 
     ends = {}
     for leaf in (joint for joint in tree.moving if not tree.after(joint)):
         path = tree.independent(joint for joint in tree.path(leaf) if joint not in wheels)
-        wrist = next((i + 1 for i in range(2, len(path)) if _is_wrist(tree, path[: i + 1])), len(path))
+        wrist = next((i + 1 for i in range(2, len(path)) if is_wrist(tree, path[i])), len(path))
         if wrist == len(path) > 2 and not tree.independent(tree.after(path[-1])) and is_jaw(path[-1]):
             wrist -= 1
         if path:
@@ -107,14 +108,20 @@ def _chains(tree: Tree, wheels: tuple[str, ...], is_jaw: Callable[[str], bool]) 
     return arms
 
 
-def _is_wrist(tree: Tree, path: list[str]) -> bool:
-    """Whether the last joint carries several short fingers, and nothing else."""
-    wrist, after = path[-1], tree.after(path[-1])
+def is_wrist(tree: Tree, wrist: str) -> bool:
+    """Whether a joint carries several short fingers, and nothing else."""
+    after = tree.after(wrist)
     depths = [len(tree.path(joint)) - len(tree.path(wrist)) for joint in after]
     fingers = [joint for joint, depth in zip(after, depths, strict=True) if depth == 1]
     leaders = [mimic.joint if (mimic := tree.moving[joint].mimic) else joint for joint in fingers]
-    if sum(leader in after for leader in leaders) < 2 or max(depths) > FINGER_JOINTS:
+    if sum(leader in after for leader in leaders) < 2:
         return False
+    for joint in (joint for joint, depth in zip(after, depths, strict=True) if depth > FINGER_JOINTS):
+        if (
+            np.linalg.norm(tree.pivot(joint) - tree.pivot(tree.path(joint)[len(tree.path(wrist))]))
+            > FINGER_LENGTH
+        ):
+            return False
     return all(
         np.linalg.norm(tree.pivot(joint) - tree.pivot(wrist)) < 1.6 * HAND_SIZE for joint in after
     ) and all(np.linalg.norm(tree.pivot(joint) - tree.pivot(fingers[0])) < HAND_SIZE for joint in after)
@@ -145,7 +152,8 @@ def _base(tree: Tree, choices: Choices, report: Report) -> tuple[Base | None, tu
 def _rolls(tree: Tree, name: str) -> bool:
     joint = tree.moving[name]
     level = joint.kind == "revolute" and joint.lower is None and abs(tree.axis(name)[2]) < 0.1
-    return _named(tree, WHEEL, [name]) or (level and len(tree.path(name)) <= 2 and tree.pivot(name)[2] < 0.3)
+    low = len(tree.path(name)) <= 2 and tree.pivot(name)[2] < 0.3
+    return _named(tree, WHEEL, [name]) or (level and low and not joint.mimic)
 
 
 def _planar(tree: Tree) -> list[str]:

@@ -15,6 +15,7 @@ from pyrua.scaffold.expand import expand
 from pyrua.specs import Joint, Mimic
 
 MAX_MOVING, MAX_OFFSET = 150, 20.0
+ENDLESS = 1e3  # radians or metres of travel that stand for no limit
 UNKNOWN_TRAVEL = {"revolute": math.pi, "prismatic": 0.05}
 SOLIDS = ("box", "cylinder", "sphere", "capsule", "mesh")
 
@@ -114,9 +115,9 @@ def _with_limits(joint: Joint, choices: Choices, report: Report) -> Joint:
     if lower is not None and upper is not None and lower > upper:
         lower, upper = upper, lower
         report.repaired.append(f"swapped the limits of {joint.name}")
-    if joint.kind == "revolute" and lower is not None and upper is not None and upper - lower > 1e3:
+    if lower is not None and upper is not None and upper - lower > ENDLESS:
         lower = upper = None
-    elif joint.kind != "fixed" and lower == upper and (lower is not None or joint.kind == "prismatic"):
+    if joint.kind != "fixed" and lower == upper and (lower is not None or joint.kind == "prismatic"):
         lower, upper = (lower or 0) - UNKNOWN_TRAVEL[joint.kind], (lower or 0) + UNKNOWN_TRAVEL[joint.kind]
         if not joint.mimic:
             report.estimates.append(f"the URDF gives {joint.name} no travel, so its limits are made up")

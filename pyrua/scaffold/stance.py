@@ -8,7 +8,7 @@ from attrs import evolve
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from pyrua.motion.chain import solve_each
+from pyrua.motion.chain import arrived, solve_each
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, rotation, transform, unit, vec3
@@ -31,7 +31,9 @@ def find_area(collider: Collider, reaches: list[Reach]) -> tuple[Area, float | N
     shoulders = np.array([each.shoulder[:2] for each in reaches])
     middle, ahead, heights = shoulders.mean(axis=0), facing(reaches), work_heights(collider, reaches)
     step = 0.05 * np.ceil(length / 1.5) if length > 0.7 else 0.025 if length > 0.5 else length / GRID
-    count = round((length + np.abs(shoulders - middle).max()) / step)
+    extent = length + np.abs(shoulders - middle).max()
+    step = max(step, extent / (2 * GRID))
+    count = round(extent / step)
     grid = np.stack(np.mgrid[-count : count + 1, -count : count + 1] * step, axis=-1)
     places, allowed = grid.reshape(-1, 2), np.ones(len(grid) ** 2, bool)
     if raised := heights != [collider.cell.table_z]:
@@ -55,9 +57,11 @@ def find_area(collider: Collider, reaches: list[Reach]) -> tuple[Area, float | N
 
 
 def facing(reaches: list[Reach]) -> Array:
-    """The level direction (x, y) in which a robot works: +x, unless a left and a right arm say otherwise."""
+    """The level direction (x, y) in which a robot works: +x, unless its arms say otherwise."""
     if len(reaches) != 2:
-        return np.array([1.0, 0.0])
+        offsets = reaches[0].tools[:, :2, 3] - reaches[0].shoulder[:2]
+        ahead = (unit(offsets)[:, 0] > 0.9).mean() > 0.02
+        return np.array([1.0, 0.0]) if ahead else unit(np.median(offsets, axis=0))
     x, y, _ = reaches[0].shoulder - reaches[1].shoulder
     return unit((y + 1e-3, -x))
 
@@ -97,7 +101,8 @@ def _rectangle(
     best, found, step = -np.inf, None, places[1, 0, 0] - places[0, 0, 0]
     short, long = np.minimum(np.round(FULL_AREA / step).astype(int), len(covered) - 1)
     for shape in (each for each in product(range(2, long + 1), repeat=2) if min(each) <= short):
-        corners = np.argwhere(sliding_window_view(covered, (shape[0] + 1, shape[1] + 1)).all(axis=(2, 3)))
+        rows = sliding_window_view(covered, shape[0] + 1, axis=0).all(axis=2)
+        corners = np.argwhere(sliding_window_view(rows, shape[1] + 1, axis=1).all(axis=2))
         if len(corners):
             size = np.multiply(shape, step)
             centers = places[tuple(corners.T)] + size / 2
@@ -147,6 +152,13 @@ def _candidates(reach: Reach, area: Area, aside: Array, tilt: float, q: Array) -
         which, found = solve_each(reach.kinematics, reach.arm, targets, q, 16)
         rows.append(found)
         costs.append(0.05 * which + 2 * lean)
+        if len(found) and len(reach.arm.joints) > 6:  # the same poses, with the joints to spare nearer to 0
+            chain = reach.chain
+            angles, misses = chain.descend(
+                found[:, chain.channels], targets[which], 12, toward=chain.within(0 * q[chain.channels])
+            )
+            rows.append(chain.configurations(angles, q)[arrived(misses)])
+            costs.append(costs[-1][arrived(misses)])
     return np.vstack(rows), np.concatenate(costs)
 
 
@@ -155,9 +167,10 @@ def _awkwardness(reach: Reach, rows: Array, hangs: bool) -> Array:
     kinematics, angles = reach.kinematics, rows[:, reach.chain.channels]
     low, high = kinematics.lower[reach.chain.channels], kinematics.upper[reach.chain.channels]
     slack = np.minimum(angles - low, high - angles) / np.minimum(high - low, np.pi)
-    heights = kinematics.link_poses(rows)[:, reach.links, 2, 3].mean(axis=1) / reach.length
+    pivots = [kinematics.carried_by(joint)[0] for joint in reach.arm.joints]
+    heights = kinematics.link_poses(rows)[:, pivots, 2, 3] / reach.length
     turned = np.abs(angles - np.clip(0, low, high)).sum(axis=1)
-    posture = turned if hangs else 0.3 * turned - 5 * heights
+    posture = turned if hangs else 0.3 * turned - 6 * heights.mean(axis=1) - 3 * heights.max(axis=1)
     return np.asarray(posture + 8 * np.maximum(0.15 - slack, 0).sum(axis=1))
 
 

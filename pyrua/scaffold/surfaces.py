@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import fast_simplification
 import numpy as np
 from attrs import evolve, frozen
+from fast_simplification import simplify
 
 from pyrua.body.files import file_stem, write_stl
 from pyrua.body.meshes import Faces, triangles
@@ -20,6 +20,7 @@ from pyrua.specs import Mesh, Shape, Vec3, Visual
 
 MAX_MESH_BYTES = 100_000_000
 FACES, FINE_FACES = 60_000, 20_000  # for the looks of a whole robot, and for fitting shapes to one mesh
+MARKER = 0.021  # the size of a dot, at most
 UNITS = (1e3, 0.0254, 0.01, 1e-3)
 Y_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])  # glTF's axes to a URDF's
 
@@ -56,9 +57,14 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) ->
         corners = files[mesh.path] * mesh.scale * factors.get((mesh.path, mesh.scale), 1.0)
         return apply(to_matrix(mesh.pose), corners[:, :: 1 if np.prod(mesh.scale) > 0 else -1])
 
-    surfaces, from_looks, from_joints = {}, [], []
+    surfaces, from_looks, from_joints, markers = {}, [], [], _markers(tree)
+    if markers:
+        report.repaired.append(f"left out the small visuals that only mark {some(markers)}")
     for link in urdf.links:
         name, solids = link.name, urdf.collision_meshes[link.name]
+        if name in markers:
+            surfaces[name] = Surface((), _joined([]), [])
+            continue
         looks: list[tuple[Shape | Array, Vec3]] = [
             (placed(each.geometry) if isinstance(each.geometry, Mesh) else each.geometry, _lit(each.color))
             for each in urdf.visuals[name]
@@ -81,6 +87,20 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) ->
         if links:
             report.estimates.append(f"the collision shapes of {some(links)} are estimated from {source}")
     return surfaces
+
+
+def _markers(tree: Tree) -> list[str]:
+    """Frames that are drawn as a dot and collide with nothing, such as a tool centre between the fingers."""
+    urdf = tree.urdf
+    solid = {link.name for link in urdf.links if link.shapes or urdf.collision_meshes[link.name]}
+    frames = (joint.child for joint in urdf.joints if joint.kind == "fixed" and joint.child not in solid)
+    return [
+        link
+        for link in frames
+        if solid
+        and (drawn := [each.geometry for each in urdf.visuals[link]])
+        and all(isinstance(each, Shape) and max(each.size) <= MARKER for each in drawn)
+    ]
 
 
 def _lit(color: Vec3) -> Vec3:
@@ -188,11 +208,14 @@ def indexed(corners: Array) -> tuple[Array, Faces]:
 
 
 def thinned(corners: Array, most: int) -> Array:
+    """About that many triangles. Open edges stay, as parts would vanish with them, unless they are legion."""
     if len(corners) <= most:
         return corners
     vertices, faces = indexed(corners)
     size = np.ptp(vertices, axis=0).max()  # the simplifier's thresholds are absolute
-    vertices, faces = fast_simplification.simplify(vertices / size, faces, target_count=most, agg=5)
+    vertices, faces = simplify(vertices / size, faces, target_count=most, agg=5, preserve_border=True)
+    if len(faces) > 4 * most:
+        vertices, faces = simplify(vertices, faces, target_count=4 * most, agg=5)
     return np.asarray(vertices[faces] * size, float)
 
 
