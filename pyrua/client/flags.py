@@ -46,6 +46,32 @@ def usage(tool: Tool) -> str:
     return " ".join([f"{tool.name}.py", *flags])
 
 
+def described(tool: Tool) -> Iterator[str]:
+    """A line on each flag: what it takes, its default, and its note."""
+    schema = tool.schema
+    for name, each in schema["properties"].items():
+        default = (
+            "" if each.get("default") in (None, [], (), "") else f" (default {json.dumps(each['default'])})"
+        )
+        note = f". {each['description']}" if "description" in each else ""
+        yield f"--{name}: {_form(each, schema.get('$defs', {}))}{default}{note}"
+
+
+def _form(schema: dict[str, Any], definitions: dict[str, Any]) -> str:
+    if "$ref" in schema:
+        name = schema["$ref"].rpartition("/")[2]
+        return f"{name} as JSON {{{', '.join(definitions[name].get('properties', ()))}}}"
+    if "anyOf" in schema:
+        return " or ".join(_form(each, definitions) for each in schema["anyOf"] if each.get("type") != "null")
+    if "enum" in schema:
+        return "|".join(map(str, schema["enum"]))
+    if "prefixItems" in schema:
+        return f"{len(schema['prefixItems'])} numbers"
+    if schema.get("items"):
+        return f"list of {_form(schema['items'], definitions)}"
+    return {"object": "NAME=VALUE ..."}.get(kind := schema.get("type", "any"), kind)
+
+
 def _fitted(name: str, words: list[str], kind: Any) -> Any:
     """The first reading of a flag's words that has its type."""
     if not words and kind is not bool:

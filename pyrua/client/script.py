@@ -7,7 +7,7 @@ from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from pyrua.client.flags import parse, usage
+from pyrua.client.flags import described, parse, usage
 from pyrua.client.session import Session, to_json
 from pyrua.client.toolbox import Tool, Toolbox, explain
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
@@ -48,5 +48,5 @@ def _answer(toolbox: Toolbox, name: str, words: list[str]) -> Any:
 
 
 def _help(tool: Tool) -> str:
-    notes = "".join(f"\n  --{name}: {note}" for name, note in tool.notes.items())
-    return f"usage: {usage(tool)}\n\n{tool.summary}{notes}\n\n{tool.overview}"
+    flags = "".join(f"\n  {line}" for line in described(tool))
+    return f"usage: {usage(tool)}\n\n{tool.summary}{flags}\n\n{tool.overview}"

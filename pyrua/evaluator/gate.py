@@ -4,6 +4,8 @@ It knows the body and the cell, and nothing of the scene. Inside, a base's veloc
 distances, so that one timing rule ramps joints and base alike.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from attrs import evolve, frozen
 
@@ -19,6 +21,7 @@ from pyrua.specs import Body, Cell
 
 MAX_SECONDS = 300.0
 CHUNK = 2000  # rows whose link poses are in memory at once
+FEW = 3  # so few rows are remembered one by one: a single command meets the same ones five times
 
 
 @frozen(eq=False)
@@ -53,10 +56,16 @@ class Gate:
             acceleration[self.base] = cell.base_acceleration * np.divide(
                 body.base.limits, body.base.limits[0]
             )
+        self._centre = lru_cache(16)(lambda row: self._centres(np.frombuffer(row)[None])[0])
         self.limits = timing.Limits(period, speed, acceleration, cell.tool_speed, self.tool_centres)
 
     def tool_centres(self, rows: Array) -> Array:
         """Each arm's tool centre (n, arms, 3), in the frame of the base."""
+        if len(rows) <= FEW:
+            return np.array([self._centre(row.tobytes()) for row in rows])
+        return self._centres(rows)
+
+    def _centres(self, rows: Array) -> Array:
         q, arms = rows.copy(), self.body.arms
         q[:, self.base] = 0
         links = [self.kinematics.links[arm.tool_link] for arm in arms]

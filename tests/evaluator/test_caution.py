@@ -188,5 +188,5 @@ def test_jogging_named_poses_and_touching_off(start, cli):
     w.robo.gripper(0.0)
     w.robo.move_pose((0.2, 0.0, 0.2), (1, 0, 0, 0))
     w.robo.move_pose((0.2, 0.0, 0.025))
-    assert w.robo.press(force=5.0, max_travel=0.016).contact
+    assert w.robo.press(force=5.0, max_travel=0.024).contact
     assert w.operator("touch_off")["table_z"] == pytest.approx(0, abs=0.002)

@@ -178,3 +178,9 @@ def test_every_skill_is_an_agent_skill_on_each_agents_shelf(w):
         assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", folder.name)
         for shelf in ".claude/skills", ".agents/skills":
             assert (w.root / shelf / folder.name).resolve() == folder
+
+
+def test_help_says_what_each_flag_takes(w):
+    text = subprocess.run(w.command("place", "--help"), capture_output=True, text=True).stdout
+    assert "--target: Box as JSON {center, size, yaw} or 3 numbers" in text
+    assert "--into: boolean (default false)" in text
