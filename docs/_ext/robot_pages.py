@@ -20,8 +20,9 @@ WIDTH, HEIGHT, FOCAL = 640, 420, 1100.0
 def robot_pages(folder: Path) -> dict[str, str]:
     """Each page by its name. Pictures go in the folder; robots with one body share a joint manual."""
     pages, manuals = {}, dict[Path, str]()
-    for name in registry().robots:
-        robot, own = get_adapter(name), folder / name
+    robots = map(get_adapter, sorted(registry().robots))
+    for robot in sorted(robots, key=lambda each: each.spec.urdf.parent.name != f"pyrua_{each.name}"):
+        name, own = robot.name, folder / robot.name
         own.mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(own / "home.png"), portrait(robot)[..., ::-1])
         if (first := manuals.setdefault(robot.spec.urdf.resolve(), name)) == name:
