@@ -5,6 +5,7 @@ observation that follows. A step has one action however often it is asked for, s
 """
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
@@ -17,7 +18,7 @@ from pyrua.contract import Brief, Image, Observation, Values, Verdict
 from pyrua.errors import EpisodeFinished
 from pyrua.specs import Body
 
-PATIENCE = 300.0  # seconds without the client's next observation, after which the episode is over
+PATIENCE = 600.0  # seconds without a word from the client, after which a waiting episode is over
 VERDICT_SECONDS = 30.0
 MAX_TRIALS = 16  # at once: each has an evaluator and a policy
 
@@ -44,12 +45,14 @@ class Trial:
         self._rest: Values = tuple(np.where(self._kinds == "position", positions, 0.0).tolist())
         self._action: Any = None
         self._handed = self._looking = False
+        self._heard = time.monotonic()
 
     # The client's side.
 
     def offer(self, raw: Raw, step: int | None = None) -> None:
         """Takes an observation. With no `step`, it is the next if this step's action has been handed out."""
         with self._changed:
+            self._heard = time.monotonic()
             step = self.steps + self._handed if step is None else step
             if step not in (self.steps, self.steps + self._handed):
                 raise ValueError(
@@ -165,9 +168,13 @@ class Trial:
             return self._changed.wait_for(lambda: self.over is not None, seconds)
 
     def _await(self, condition: Callable[[], bool]) -> None:
+        """In a batch, the client steps only when every policy has an action, and keeps asking until then."""
         self._changed.notify_all()
-        if not self._changed.wait_for(lambda: self.over or condition(), PATIENCE):
-            self.end(f"the benchmark's client was silent for {PATIENCE:g} s")
+        began = time.monotonic()
+        while not (self.over or condition()):
+            if (left := max(began, self._heard) + PATIENCE - time.monotonic()) <= 0:
+                self.end(f"the benchmark's client was silent for {PATIENCE:g} s")
+            self._changed.wait(left)
 
 
 class Bridge:
