@@ -62,9 +62,9 @@ def _stored(link: str, visuals: Sequence[Visual], folder: Path) -> tuple[Visual,
         else:
             loose.setdefault(visual.color, []).append(mesh)
     for color, solids in loose.items():
-        corners = np.vstack([vertices[faces.ravel()] for vertices, faces in map(triangles, solids)])
+        corners = np.vstack([vertices[faces] for vertices, faces in map(triangles, solids)])
         path = f"meshes/{file_stem(link)}.{len(stored)}.stl"
-        write_stl(folder / path, corners, np.arange(len(corners), dtype=np.int32).reshape(-1, 3))
+        write_stl(folder / path, corners)
         stored.append(Visual(Mesh(path), color))
     return tuple(stored)
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from pyrua.body.meshes import Faces
 from pyrua.motion.transforms import Array, unit
 
 STL_FACE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
@@ -18,8 +17,9 @@ def file_stem(name: str) -> str:
     return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
-def write_stl(path: Path, vertices: Array, faces: Faces) -> None:
-    records = np.zeros(len(faces), STL_FACE)
-    records["corners"] = corners = vertices[faces]
+def write_stl(path: Path, corners: Array) -> None:
+    """Writes triangles (n, 3, 3)."""
+    records = np.zeros(len(corners), STL_FACE)
+    records["corners"] = corners
     records["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-    path.write_bytes(bytes(80) + len(faces).to_bytes(4, "little") + records.tobytes())
+    path.write_bytes(bytes(80) + len(corners).to_bytes(4, "little") + records.tobytes())

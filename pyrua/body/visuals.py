@@ -106,6 +106,6 @@ def _fitted(solids: list[Mesh], extent: Array) -> Mesh | None:
             return None
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(f".{uuid.uuid4().hex}")
-        write_stl(draft, points, np.arange(len(points), dtype=np.int32).reshape(-1, 3))
+        write_stl(draft, corners[inside])
         draft.replace(path)
     return Mesh(str(path))

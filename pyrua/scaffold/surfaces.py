@@ -5,21 +5,21 @@ from pathlib import Path
 
 import numpy as np
 from attrs import evolve, frozen
-from fast_simplification import simplify
 
 from pyrua.body.files import file_stem, write_stl
-from pyrua.body.meshes import Faces, triangles
+from pyrua.body.meshes import triangles
 from pyrua.body.search import MeshSearch
 from pyrua.body.urdf import GREY
 from pyrua.errors import PyruaError
 from pyrua.motion.transforms import Array, apply, to_matrix, vec3
 from pyrua.scaffold.choices import Choices, Report, some
 from pyrua.scaffold.fitting import enclose
+from pyrua.scaffold.thinning import thinned
 from pyrua.scaffold.tree import Tree
 from pyrua.specs import Mesh, Shape, Vec3, Visual
 
 MAX_MESH_BYTES = 100_000_000
-FACES, FINE_FACES = 60_000, 20_000  # for the looks of a whole robot, and for fitting shapes to one mesh
+FACES, FINE_FACES = 80_000, 40_000  # for the looks of a whole robot, and for fitting shapes to one mesh
 MARKER = 0.021  # the size of a dot, at most
 UNITS = (1e3, 0.0254, 0.01, 1e-3)
 Y_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])  # glTF's axes to a URDF's
@@ -186,6 +186,10 @@ def _bare(tree: Tree, link: str) -> bool:
 def _stand_in(tree: Tree, link: str) -> Shape:
     """A box around a link's joints, the thicker the longer it is."""
     points = _joints_on(tree, link).astype(float)
+    for joint in tree.moving.values():
+        travel = (joint.upper or 0.0) - (joint.lower or 0.0)
+        if joint.child == link and joint.kind == "prismatic" and tree.after(joint.name) and travel < 0.2:
+            points = np.vstack([points, np.multiply(joint.axis, -travel)])  # a section of a telescope
     box = enclose(points, np.eye(3), round_too=False)
     thickness = np.clip(0.12 * max(box.size), 0.016, 0.08)
     return evolve(box, size=vec3(np.add(box.size, thickness)))
@@ -200,36 +204,17 @@ def _joined(parts: Iterable[Array]) -> Array:
     return np.concatenate([np.zeros((0, 3, 3)), *parts])
 
 
-def indexed(corners: Array) -> tuple[Array, Faces]:
-    """Vertices and faces, with equal corners merged."""
-    rows = np.ascontiguousarray(corners.reshape(-1, 3) + 0.0)
-    _, first, faces = np.unique(rows.view("V24").ravel(), return_index=True, return_inverse=True)
-    return rows[first], faces.reshape(-1, 3).astype(np.int32)
-
-
-def thinned(corners: Array, most: int) -> Array:
-    """About that many triangles. Open edges stay, as parts would vanish with them, unless they are legion."""
-    if len(corners) <= most:
-        return corners
-    vertices, faces = indexed(corners)
-    size = np.ptp(vertices, axis=0).max()  # the simplifier's thresholds are absolute
-    vertices, faces = simplify(vertices / size, faces, target_count=most, agg=5, preserve_border=True)
-    if len(faces) > 4 * most:
-        vertices, faces = simplify(vertices, faces, target_count=4 * most, agg=5)
-    return np.asarray(vertices[faces] * size, float)
-
-
 def write_looks(surfaces: dict[str, Surface], folder: Path) -> dict[str, tuple[Visual, ...]]:
     """Writes each link's meshes as thinned STL files in `meshes/`, one for each colour."""
     (folder / "meshes").mkdir(parents=True)
-    most = int(np.clip(FACES / max(sum(bool(each.looks) for each in surfaces.values()), 1), 1000, 5000))
+    most = int(np.clip(FACES / max(sum(bool(each.looks) for each in surfaces.values()), 1), 1500, 8000))
     visuals = {}
     for link, surface in surfaces.items():
         found = [Visual(solid, color) for solid, color in surface.looks if isinstance(solid, Shape)]
         meshes = [(solid, color) for solid, color in surface.looks if not isinstance(solid, Shape)]
         for index, color in enumerate(dict.fromkeys(color for _, color in meshes)):
             path = f"meshes/{file_stem(link)}.{index}.stl"
-            write_stl(folder / path, *indexed(thinned(_joined(m for m, c in meshes if c == color), most)))
+            write_stl(folder / path, thinned(_joined(m for m, c in meshes if c == color), most))
             found.append(Visual(Mesh(path), color))
         visuals[link] = tuple(found)
     return visuals

@@ -112,7 +112,7 @@ def test_a_dense_mesh_is_thinned_and_still_enclosed(toy):
     assert len(ball.faces) > 200_000
     toy.mesh("forearm", "../ball.stl", "toy_description/ball.stl", ball)
     robot = toy.make().robot
-    assert sum(len(triangles(each.geometry)[1]) for each in robot.visuals["forearm"]) <= 5000
+    assert sum(len(triangles(each.geometry)[1]) for each in robot.visuals["forearm"]) <= 8000
     corners = np.vstack([triangles(shape)[0] for shape in robot.body.links[3].shapes])
     assert (np.ptp(corners, axis=0) > 0.079).all()
 
