@@ -122,13 +122,17 @@ class Hand:
 
 @frozen
 class Arm:
-    """A chain of joints. Its tool frame, `tool` in `tool_link`: z along the approach, y along the jaws."""
+    """A chain of joints. Its tool frame, `tool` in `tool_link`: z along the approach, y along the jaws.
+
+    `digits` are the joints of a many-fingered hand. Each is a channel, and may press on what it holds.
+    """
 
     name: str
     joints: tuple[str, ...]
     tool_link: str
     tool: Pose = Pose()
     hand: Hand | None = None
+    digits: tuple[str, ...] = ()
 
 
 @frozen

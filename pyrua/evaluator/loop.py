@@ -58,6 +58,7 @@ class Loop:
         self.timing = backend.connect()
         channels = body.space.channels
         hands = {name for arm in body.arms if arm.hand for name in arm.hand.channels}
+        hands |= {name for arm in body.arms for name in arm.digits}
         self.limbs = [index for index, each in enumerate(channels) if each.name not in hands]
         self.joints = [index for index in self.limbs if channels[index].kind == "position"]
         self.slow = np.array([STILL_TURN if "rad" in channel.unit else STILL_SLIDE for channel in channels])

@@ -18,8 +18,9 @@ class Attendant:
     def __init__(self, device: Device, body: Body) -> None:
         self.device, self.body, self.label, self.install = device, body, device.label, device.install
         self.stuck = device.stuck
-        units = {channel.name: channel.unit for channel in body.space.channels}
-        self._joints = [index for index, name in enumerate(device.channels) if units[name] == "rad"]
+        turning = {channel.name for channel in body.space.channels if channel.unit == "rad"}
+        free = turning.difference(*(arm.digits for arm in body.arms))  # a finger may be stopped by its grip
+        self._joints = [index for index, name in enumerate(device.channels) if name in free]
         self._powered = self._guided = self._parked = False
         self._pose: list[float] = []
         self._sent: Values = ()

@@ -56,6 +56,7 @@ class HardwareBackend:
         self.device = self._devices[0].label
         self.unramped = tuple(name for device in self._devices for name in device.unramped)
         self._children: dict[Device, Child] = {}
+        self._connected: set[Device] = set()
         self._unreadable: dict[Device, str] = {}
         self._history: deque[tuple[float, Array]] = deque()
         self._enabled = False
@@ -124,7 +125,7 @@ class HardwareBackend:
         self._enabled = False
         for device in self._devices:
             if device in self._unreadable or self._children[device].lost:
-                self._children[device].close(device.patience)
+                self._children[device].close(device.patience + device.parking)
                 self._unreadable[device] = f"{device.label} is not connected"
                 self._start(device)
                 del self._unreadable[device]
@@ -136,12 +137,13 @@ class HardwareBackend:
         for child in self._children.values():
             child.hang_up()
         for device, child in self._children.items():
-            child.close(device.patience)
+            child.close(device.patience + device.parking if device in self._connected else device.deadline)
         self._cameras.close()
 
     def _start(self, device: Device) -> None:
         self._children[device] = Child(Attendant(device, self.body))
         self._children[device].call("connect", within=device.patience)
+        self._connected.add(device)
 
     def _watch(self) -> None:
         """Measures for long enough to know the velocities."""
@@ -162,7 +164,8 @@ class HardwareBackend:
     def _answers(self, method: str, failures: list[str]) -> Iterator[Any]:
         for device, child in self._children.items():
             try:
-                yield child.answer(device.deadline if method in ("read", "send", "hold") else device.patience)
+                slow = device.patience + device.parking * (method == "park")
+                yield child.answer(device.deadline if method in ("read", "send", "hold") else slow)
             except PyruaError as error:
                 failures.append(str(error))
                 if method == "read":  # asking again would stall every period

@@ -1,6 +1,7 @@
 """The cell file: one lab's robot, cameras, surroundings and limits, in TOML."""
 
 import json
+import math
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 MOST_BYTES, MOST_SHAPES, MOST_CAMERAS = 2**18, 100, 16
 SLOW = {"joint_speed": 0.4, "joint_acceleration": 2.0, "tool_speed": 0.1, "base_acceleration": 0.3}
-LONGEST_ATTACHMENT = 1.0
+LONGEST_ATTACHMENT, FARTHEST_MOUNT = 1.0, 2.0
 GREY = (0.45, 0.45, 0.48)
 
 Length = Annotated[float, Meta(gt=0, le=5)]
@@ -85,6 +86,13 @@ class Tool(Table):
     rpy: Annotated[Rpy, about("Its roll, pitch and yaw in that frame, in radians.")] = (0.0, 0.0, 0.0)
 
 
+class Mount(Table, kw_only=True):
+    """Where a part is bolted on: the origin of one of the URDF's fixed joints."""
+
+    position: Annotated[Position, about("Its position in the link that carries it, in metres.")]
+    rpy: Annotated[Rpy, about("Its roll, pitch and yaw there, in radians.", (0.0, 0.0, 0.0))]
+
+
 class Placement(Table):
     """What any camera takes. Its other keys are its driver's."""
 
@@ -103,6 +111,7 @@ class CellFile(Table, kw_only=True):
     hardware: dict[str, Any] = msgspec.field(default_factory=dict)
     limits: dict[str, Any] = msgspec.field(default_factory=dict)
     tools: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
+    mounts: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
     cameras: Annotated[
         dict[Annotated[str, Meta(pattern=r"^[A-Za-z][\w-]{0,39}\Z")], dict[str, Any]],
         about("Each is a table [cameras.NAME], named with letters, digits and _.", max_length=MOST_CAMERAS),
@@ -202,7 +211,7 @@ def _shape(solid: Solid, where: str) -> Shape:
 
 
 def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, tuple[Visual, ...]]]:
-    """The body with its attachments and tool offsets, and how it then looks."""
+    """The body with its attachments, tool offsets and mounts, and how it then looks."""
     body, visuals = adapter.body, dict(adapter.visuals)
     links, arms = {link.name: link for link in body.links}, {arm.name: arm for arm in body.arms}
     for number, values in enumerate(spec.attachment, 1):
@@ -222,7 +231,16 @@ def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, 
         tool = read_table(values, Tool, f"[tools.{name}]")
         moved = to_matrix(arms[name].tool) @ to_matrix(Pose.from_rpy(tool.offset, tool.rpy))
         arms[name] = evolve(arms[name], tool=to_pose(moved))
-    return evolve(body, links=tuple(links.values()), arms=tuple(arms.values())), visuals
+    fixed = {joint.name: joint.origin for joint in body.joints if joint.kind == "fixed"}
+    for name, values in spec.mounts.items():
+        if name not in fixed:
+            raise unknown("fixed joint in [mounts]:", name, fixed)
+        mount = read_table(values, Mount, f"[mounts.{name}]")
+        if math.dist(mount.position, fixed[name].position) > FARTHEST_MOUNT:
+            raise ValueError(f"[mounts.{name}] moves it by over {FARTHEST_MOUNT:g} m; give it in metres")
+        fixed[name] = Pose.from_rpy(mount.position, mount.rpy)
+    joints = tuple(evolve(joint, origin=fixed.get(joint.name, joint.origin)) for joint in body.joints)
+    return evolve(body, links=tuple(links.values()), joints=joints, arms=tuple(arms.values())), visuals
 
 
 def _camera(name: str, values: dict[str, Any], adapter: "RobotAdapter") -> Camera:

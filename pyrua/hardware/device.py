@@ -37,6 +37,7 @@ class Device:
     period = 0.02
     deadline = 2.0  # seconds for `read`, `send` and `hold`
     patience = 30.0  # seconds for the rest
+    parking = 0.0  # seconds more for `park`
     unramped: tuple[str, ...] = ()
     install = "install it"
     stuck = "Check its link"

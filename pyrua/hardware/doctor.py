@@ -20,6 +20,7 @@ from pyrua.hardware.device import Device
 from pyrua.hardware.process import Child, Diagnosis
 from pyrua.hookspecs import BackendConfig
 from pyrua.registry import get_adapter, registry
+from pyrua.specs import Motor
 
 LIBRARIES = {"cv2": "opencv-python-headless", "pybullet": "pybullet", "embreex": "embreex"}
 READINGS = 20
@@ -48,7 +49,7 @@ def examine_cell(path: Path) -> Iterator[Diagnosis]:
     """No evaluator may be using the cell's devices."""
     try:
         spec = read_cell(path)
-        config = load_cell(path, get_adapter(spec.robot, spec.variant))
+        config = load_cell(path, adapter := get_adapter(spec.robot, spec.variant))
         devices, servers = read_driver(config).devices(config), camera_servers(config)
     except (PyruaError, ValueError) as error:
         yield Diagnosis("cell file", "failed", str(error), f"correct it, {AGAIN}")
@@ -59,7 +60,7 @@ def examine_cell(path: Path) -> Iterator[Diagnosis]:
             "model", "warning", estimate, "measure it, and correct the plugin or add an [[attachment]]"
         )
     for device in devices:
-        yield from _examine_device(device, config)
+        yield from _examine_device(device, config, adapter.spec.motors)
     if not servers:
         yield Diagnosis("cameras", "warning", "there are none, so an agent is blind", "add a [cameras.NAME]")
     with ExitStack() as running:  # all at once, since they share the USB bus
@@ -75,7 +76,7 @@ def examine_cell(path: Path) -> Iterator[Diagnosis]:
     yield from _examine_calibration(calibration_path(path), config)
 
 
-def _examine_device(device: Device, config: BackendConfig) -> Iterator[Diagnosis]:
+def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Motor]) -> Iterator[Diagnosis]:
     child = Child(Attendant(device, config.body))
     try:
         child.call("connect", within=device.patience)
@@ -90,6 +91,8 @@ def _examine_device(device: Device, config: BackendConfig) -> Iterator[Diagnosis
             yield Diagnosis("link", "ok", detail)
         for index, value in zip(body.space.indices(device.channels), reading.positions, strict=True):
             channel = body.space.channels[index]
+            motor = motors.get(channel.name, Motor())
+            value = motor.sign * value + motor.offset
             if channel.kind == "position" and channel.min is not None and channel.max is not None:
                 slack = (channel.max - channel.min) / 50
                 if not channel.min - slack <= value <= channel.max + slack:

@@ -2,6 +2,8 @@
 
 import math
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -71,25 +73,46 @@ class LeRobotArm(Device):
                 f"{self.label} takes {', '.join(self.robot.action_features)}, but the body gives "
                 f"{', '.join(self.features.values())}; pair them with `motors` in the cell file"
             )
-        self.robot.connect(calibrate=False)
+        # `configure` switches the motors off and on again, so it waits until the robot is armed.
+        self.configure, self.robot.configure = self.robot.configure, lambda: None
+        with self._explained():
+            self.robot.connect(calibrate=False)
         if not self.robot.is_calibrated:
             raise PyruaError(f"{self.label} is not calibrated; run lerobot-calibrate with the same id")
 
     def read(self) -> Reading:
-        seen = self.robot.get_observation()
+        with self._explained():
+            seen = self.robot.get_observation()
         return Reading(
             tuple(self._ours(name, float(seen[feature])) for name, feature in self.features.items())
         )
 
+    def enable(self) -> None:
+        if self.configure:
+            self.send(self.read().positions, Grip())  # or a servo would wake up to an old target
+            self.configure()
+            self.configure = None
+
     def send(self, values: Values, grip: Grip) -> None:
         each = zip(self.features.items(), values, strict=True)
-        self.robot.send_action({feature: self._theirs(name, value) for (name, feature), value in each})
+        with self._explained():
+            self.robot.send_action({feature: self._theirs(name, value) for (name, feature), value in each})
 
     def hold(self) -> None:
         """Servos stop at their last target, which is one period away."""
 
     def close(self) -> None:
         self.robot.disconnect()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            said = " ".join(str(error).split())
+            raise PyruaError(
+                f"{self.label} does not answer; check its power and its cable ({said})"
+            ) from None
 
     def _ours(self, channel: str, value: float) -> float:
         if not (hand := self.hands.get(channel)):

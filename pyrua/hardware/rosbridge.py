@@ -79,6 +79,8 @@ class RosArm(Device):
             time.sleep(0.01)
         for topic in self.keys.trajectories:
             self.bridge.advertise(topic, "trajectory_msgs/msg/JointTrajectory")
+        if self.actions:  # rosbridge may take nothing else from a client until its action has ended
+            self.goals = Bridge(self.keys.url, self.keys.timeout)
 
     def read(self) -> Reading:
         positions = []
@@ -91,6 +93,7 @@ class RosArm(Device):
     def enable(self) -> None:
         for orders in self.orders.values():
             orders.restart()
+        self.latest: dict[str, Message] = {}
 
     def send(self, values: Values, grip: Grip) -> None:
         given = dict(zip(self.joints.values(), values, strict=True))
@@ -100,12 +103,14 @@ class RosArm(Device):
         soon = {"sec": 0, "nanosec": round(AHEAD * 1e9)}
         for topic, joints in self.keys.trajectories.items():
             point = {"positions": [targets[joint] for joint in joints], "time_from_start": soon}
-            self.bridge.publish(topic, {"joint_names": joints, "points": [point]})
+            if self.latest.setdefault(topic, point) != point:  # going to the measured pose would end a grip
+                self.latest[topic] = point
+                self.bridge.publish(topic, {"joint_names": joints, "points": [point]})
         for action, joint in self.actions.items():
             if order := self.orders[joint].next(given[joint], grip):
                 goal = {"command": {"position": targets[joint], "max_effort": order.force}}
                 kind = "control_msgs/action/GripperCommand"
-                self.bridge.send(
+                self.goals.send(
                     {"op": "send_action_goal", "action": action, "action_type": kind, "args": goal}
                 )
 

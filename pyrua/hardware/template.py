@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrs import asdict
 
 from pyrua.cameras.bank import camera_drivers
-from pyrua.hardware.cell_file import FORMAT, Attachment, Limits, Placement, Solid, Tool, slow
+from pyrua.hardware.cell_file import FORMAT, Attachment, Limits, Mount, Placement, Solid, Tool, slow
 from pyrua.hardware.tables import commented, toml
 from pyrua.registry import RobotAdapter
 
@@ -39,6 +39,9 @@ def _lines(adapter: RobotAdapter, driver: str) -> Iterator[str]:
     yield from commented(Attachment, {"link": arm.tool_link})
     yield f"\n## A tool centre of your own, as with longer fingers.\n# [tools.{arm.name}]"
     yield from commented(Tool)
+    yield "\n## A part that is bolted on elsewhere than the URDF says, such as a second arm or a hand."
+    yield "# [mounts.FIXED_JOINT]"
+    yield from commented(Mount, {"position": (0.0, 0.0, 0.01)})
 
     drivers = {name: kind for name, kind in camera_drivers().items() if name != "rehearsal"}
     yield "\n## The robot has only the cameras that are listed. These have a rough pose already."

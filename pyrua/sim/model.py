@@ -46,6 +46,7 @@ def _point_inertia(point: Array) -> Array:
 def robot_segments(body: Body) -> list[Segment]:
     """The robot, root first, with a segment for each joint that moves. Three more joints carry a base."""
     in_hands = {joint for arm in body.arms if arm.hand for joint in arm.hand.joints}
+    in_hands |= {joint for arm in body.arms for joint in arm.digits}
     moving, root = {*in_hands, *body.space.names, *body.followers}, body.links[0].name
     segments = [Segment(root)]
     if body.base:

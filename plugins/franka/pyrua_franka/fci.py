@@ -79,7 +79,7 @@ class FciArm(Device):
         return Reading((*state.q.tolist(), width), (*state.tau_J.tolist(), 0.0), {self.arm.name: grasped})
 
     def enable(self) -> None:
-        with explained(self.label):
+        with self._moving():
             self.robot.join_motion(self.deadline)
             self._refuse_faults()
             if self.keys.payload is not None:
@@ -92,7 +92,7 @@ class FciArm(Device):
         """Every target is one to stop at, so the arm stops when no more come."""
         target, before, self.target = values[:7], self.target, values[:7]
         self.unchanged = self.unchanged + 1 if before in (None, target) else 0
-        with explained(self.label):
+        with self._moving():
             if not self.robot.poll_motion():
                 self._refuse_faults()
             if self.unchanged in (0, LET_GO_AFTER):
@@ -108,7 +108,9 @@ class FciArm(Device):
 
     def recover(self) -> None:
         with explained(self.label):
-            with suppress(self.franky.ControlException):  # the reflex that is being cleared
+            with suppress(
+                self.franky.ControlException, self.franky.CommandException
+            ):  # what is being cleared
                 self.robot.join_motion(self.deadline)
             if self.robot.has_errors:
                 self.robot.recover_from_errors()
@@ -143,6 +145,16 @@ class FciArm(Device):
             yield Diagnosis("model", "warning", detail, "check that this is an FR3")
         else:
             yield Diagnosis("model", "ok", detail)
+
+    @contextmanager
+    def _moving(self) -> Iterator[None]:
+        """A move that comes just after a reflex is only rejected, so the state must give the cause."""
+        with explained(self.label):
+            try:
+                yield
+            except (self.franky.ControlException, self.franky.CommandException):
+                self._refuse_faults()
+                raise
 
     def _refuse_faults(self) -> None:
         state, modes = self.robot.state, self.franky.RobotMode

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from pyrua import Area, Arm, Base, BodySpec, Camera, Cell, Hand, Pose, RobotInfo, hookimpl
-from pyrua.bridge.benchmark import bridged
 from pyrua_r1pro.margins import MARGINS
 
 HERE = Path(__file__).parent
@@ -84,6 +83,8 @@ def pyrua_cell() -> Cell:
 
 @hookimpl
 def pyrua_backends() -> dict[str, Any]:
+    from pyrua.bridge.benchmark import bridged
+
     return {"behavior": bridged(BEHAVIOR)}
 
 

@@ -18,7 +18,8 @@ from pyrua.motion.transforms import Array, to_matrix
 
 AHEAD = 0.04  # seconds until a target is due; one without a time is approached at 5 rad/s
 PARKED = 0.5  # seconds for the arm to settle on its rest
-MODEL_WARNING = 0.002  # metres
+LONGEST_WAY = 8.0  # radians to its rest, with room for a slow clock
+MODEL_WARNING = 0.005  # metres; the URDF in the SDK has its wrist 3 mm from where ours has it
 
 Interface = Annotated[str, Meta(pattern=r"^[\w.-]{1,15}\Z")]
 Readout = Annotated[float, Meta(ge=-10, le=10)]
@@ -49,7 +50,10 @@ class X5(Device):
 
     install = "install pyrua-sdk[x5]"
     patience = 40.0
-    stuck = "It hangs when a gripper is open at power-on, or has the wrong sign in `gripper_open_readouts`"
+    stuck = (
+        "Its SDK hangs after lasting over-current, when a gripper is open at power-on, and when "
+        "`gripper_open_readouts` has the wrong sign"
+    )
 
     def __init__(self, config: BackendConfig, arm: Arm, interface: str, readout: float | None) -> None:
         assert arm.hand
@@ -62,6 +66,7 @@ class X5(Device):
             readout,
         )
         self.sent: Values | None = None
+        self.parking = LONGEST_WAY / config.cell.joint_speed
 
     def connect(self) -> None:
         import arx5_interface as arx5
@@ -93,12 +98,14 @@ class X5(Device):
         )
 
     def send(self, values: Values, grip: Grip) -> None:
-        command = self.arx5.JointState(np.array(values[:6]), np.zeros(6), np.zeros(6), values[6])
-        command.timestamp, self.sent = self.controller.get_timestamp() + AHEAD, values
-        self.controller.set_joint_cmd(command)
+        self._aim(values, AHEAD)
 
     def hold(self) -> None:
-        """The SDK's own loop keeps the last target, which is `AHEAD` away at most."""
+        """The SDK repeats its last target for good, so motors that come back must find it where they are."""
+        assert self.sent
+        measured = self.read().positions[:6]
+        way = np.abs(np.subtract(measured, self.sent[:6])).max()
+        self._aim((*measured, self.sent[6]), max(AHEAD, way / self.cell.joint_speed))
 
     def guide(self, on: bool) -> None:
         if on:
@@ -140,6 +147,11 @@ class X5(Device):
             )
         else:
             yield Diagnosis("model", "ok", detail)
+
+    def _aim(self, values: Values, seconds: float) -> None:
+        command = self.arx5.JointState(np.array(values[:6]), np.zeros(6), np.zeros(6), values[6])
+        command.timestamp, self.sent = self.controller.get_timestamp() + seconds, values
+        self.controller.set_joint_cmd(command)
 
     def _way_to_rest(self, now: Array) -> Array:
         """Straight there if the cell is clear, and else by way of home. The base joint stays."""

@@ -8,6 +8,7 @@ from pyrua import BackendConfig
 from pyrua.hardware import Device, Driver
 from pyrua.hardware.tables import Address, Port, about
 from pyrua_xarm6.arm import XArm
+from pyrua_xarm6.wuji_hand import WujiHand
 
 Offset = Annotated[float, Meta(ge=-0.5, le=0.5)]
 
@@ -34,3 +35,14 @@ class XArmDriver(Driver, kw_only=True):
 
     def devices(self, config: BackendConfig) -> list[Device]:
         return [XArm(self, config)]
+
+
+class WujiDriver(XArmDriver, kw_only=True):
+    emulator: ClassVar[str | None] = None  # the hand's protocol is closed
+
+    hand_address: Annotated[Address, about("The hand's IP address.", "192.168.1.xxx")]
+    hand_port: Annotated[Port, about("The hand's port.")] = 50001
+    hand_effort: Annotated[float, about("The most torque of a finger's joint, in N m.", gt=0, le=0.6)] = 0.2
+
+    def devices(self, config: BackendConfig) -> list[Device]:
+        return [XArm(self, config), WujiHand(self, config)]
