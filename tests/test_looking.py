@@ -163,7 +163,7 @@ def test_render_posture_shows_what_would_collide_and_moves_nothing(still):
         ("pixel_to_position", {"camera": "left", "pixel": (1, 1), "sequence": 9999}, "is not kept"),
         ("fit_plane", {"camera": "top", "pixel": (1, 1), "sequence": 1}, "unknown camera"),
         ("triangulate", {"views": []}, "from 2 to 16"),
-        ("segment", {"camera": "left", "pixel": (1, 1)}, "needs the camera and the sequence"),
+        ("segment", {"camera": "left", "pixel": (1, 1)}, "needs the sequence of"),
         ("locate", {"color": "red", "pixel": (1, 1)}, "not both"),
         ("locate", {"cameras": []}, "no camera to look with"),
         ("track_points", {"remove": ["cup"]}, "unknown track"),

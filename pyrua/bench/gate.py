@@ -34,13 +34,10 @@ def measure(robots: Sequence[str] = (), runs: int = 30) -> list[dict[str, Any]]:
 
 def _row(robot: str, runs: int) -> dict[str, Any]:
     adapter = get_adapter(robot)
-    body, gate, times = adapter.body, Gate(adapter.body, adapter.cell, PERIOD), []
-    with closing(_probe(gate)) as probe:
+    gate, times = Gate(adapter.body, adapter.cell, PERIOD), []
+    with closing(probe_like(gate)) as probe:
         for path, run in islice(_runs(gate), runs):
-            values = dict(
-                zip((j.name for j in body.joints), gate.kinematics.joint_values(path).T, strict=True)
-            )
-            poses = np.transpose([values.get(name, np.zeros(COMMANDS)) for name in probe.joints]).tolist()
+            poses = poses_for(probe, gate, path)
             began = time.process_time()
             _plan(gate, run)
             between = time.process_time()
@@ -81,7 +78,8 @@ def _runs(gate: Gate) -> Iterator[tuple[Array, Run]]:
             continue
 
 
-def _probe(gate: Gate) -> Probe:
+def probe_like(gate: Gate) -> Probe:
+    """PyBullet's query, for the pairs that a gate checks."""
     body, collider = gate.body, gate.collider
     segments = robot_segments(body)
     owners = {TABLE: TABLE} | {segment.name: segment.name for segment in segments}
@@ -90,3 +88,10 @@ def _probe(gate: Gate) -> Probe:
     checked = {frozenset(owners.get(collider.names[part]) for part in pair) for pair in collider.pairs.parts}
     pairs = combinations(sorted(set(owners.values())), 2)
     return Probe(segments, gate.cell.table_z, [pair for pair in pairs if frozenset(pair) not in checked])
+
+
+def poses_for(probe: Probe, gate: Gate, path: Array) -> list[list[float]]:
+    """Configurations (n, size) as the positions of a probe's joints. A base stays at the origin."""
+    names = [joint.name for joint in gate.body.joints]
+    values = dict(zip(names, gate.kinematics.joint_values(path).T, strict=True))
+    return list(np.transpose([values.get(name, np.zeros(len(path))) for name in probe.joints]).tolist())

@@ -70,5 +70,6 @@ def chosen_paint(
     if color is not None:
         raise ValueError("give either color or pixel, not both")
     if camera is None or sequence is None:
-        raise ValueError("a pixel needs the camera and the sequence of the observation that it is from")
+        missing = " and the ".join(["camera"] * (camera is None) + ["sequence"] * (sequence is None))
+        raise ValueError(f"a pixel needs the {missing} of the observation that it is from")
     return paint_at(robot.look([camera], sequence)[camera], pixel)
