@@ -11,6 +11,7 @@ from attrs import evolve
 
 from pyrua.errors import ToolError
 from pyrua.results import Box
+from pyrua.specs import Vec3
 
 ORDER = ("red", "green", "blue")
 MISSES = 2  # how many grips may fail
@@ -18,7 +19,7 @@ MISSES = 2  # how many grips may fail
 
 def run(robo: Any) -> None:
     sequence, blocks, others = survey(robo, ORDER)
-    last = None
+    homes, last = {arm: state.position for arm, state in robo.status().arms.items()}, None
     if "no depth" in str([robo.locate(color=color, sequence=sequence).note for color in ORDER]):
         obstacles = [blocks["red"], blocks["blue"], *others]
         last = robo.plan_grasp(
@@ -30,7 +31,7 @@ def run(robo: Any) -> None:
     while waiting:
         block = blocks.pop(waiting[0])
         obstacles = [tower, *blocks.values(), *others]
-        picked = robo.pick(block, obstacles=obstacles, sequence=sequence, to=top(tower))
+        picked = robo.execute_plan(grip(robo, homes, block, tower, obstacles, sequence).plan)
         if not picked.holding:
             if (misses := misses + 1) > MISSES:
                 raise ToolError(picked.note)
@@ -43,6 +44,19 @@ def run(robo: Any) -> None:
         tower, last = raised(tower, block.size[2]), picked.arm
         waiting.pop(0)
     robo.home()
+
+
+def grip(
+    robo: Any, homes: dict[str, Vec3], block: Box, tower: Box, obstacles: list[Box], sequence: int
+) -> Any:
+    """A plan to pick a block up, with the arm that has least far to stretch for it and for the tower."""
+    for arm in sorted(
+        homes, key=lambda arm: max(math.dist(homes[arm], box.center) for box in (block, tower))
+    ):
+        planned = robo.plan_grasp(block, arm=arm, obstacles=obstacles, sequence=sequence, to=top(tower))
+        if planned.found:
+            return planned
+    raise ToolError(f"cannot pick it up: {planned.note}")
 
 
 def survey(
@@ -62,7 +76,7 @@ def survey(
     return seen.sequence, blocks, others
 
 
-def top(box: Box) -> tuple[float, float, float]:
+def top(box: Box) -> Vec3:
     x, y, z = box.center
     return x, y, z + box.size[2] / 2
 
