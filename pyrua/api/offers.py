@@ -7,7 +7,15 @@ from pyrua.api.answers import Offer
 from pyrua.client.toolbox import Tool, Toolbox
 
 # They yield no command, and still change something. Another such tool sets READ_ONLY = False in its file.
-CHANGING = ("hold", "finish", "request_operator", "activate_skill")
+CHANGING = (
+    "hold",
+    "finish",
+    "request_operator",
+    "activate_skill",
+    "track_points",
+    "request_trial",
+    "save_test",
+)
 LONGEST_DESCRIPTION = 2000  # Claude Code cuts at 2 KB
 DEEPEST = 12  # a type that refers to itself has no end
 

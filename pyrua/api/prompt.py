@@ -24,19 +24,18 @@ def robot_prompt(adapter: RobotAdapter, primitives: str = "all") -> str:
 
 def assemble(adapter: RobotAdapter, reference: str, tools: Mapping[str, Path], primitives: str) -> str:
     """The start of a prompt, round a reference. `tools` are the files of all the tools, which are not run."""
-    parts = [
-        (TEXTS / "contract.md").read_text("utf-8").strip(),
-        reference,
-        knowledge(adapter, tools, primitives),
-    ]
-    return "\n\n".join(parts)
+    contract = without_mentions(
+        (TEXTS / "contract.md").read_text("utf-8"), _absent(adapter, tools, primitives)
+    )
+    return "\n\n".join([contract, reference, knowledge(adapter, tools, primitives)])
 
 
 def knowledge(adapter: RobotAdapter, tools: Mapping[str, Path], primitives: str) -> str:
     """What the plugin says of its robot, less what needs an absent tool, and how to compose those."""
-    absent = left_out(tools, primitives) | (adapter.tools.keys() - tools.keys())
-    absent |= set(getattr(adapter.robot_class, "ABSENT_MEMBERS", ()))
-    parts = [f"# This robot: {adapter.name}", without_mentions(adapter.knowledge, sorted(absent))]
+    parts = [
+        f"# This robot: {adapter.name}",
+        without_mentions(adapter.knowledge, _absent(adapter, tools, primitives)),
+    ]
     if primitives == "core":
         parts.append(
             "\n".join(
@@ -75,3 +74,8 @@ def installed_tools(adapter: RobotAdapter) -> Iterator[Toolbox]:
             (path := Path(scratch, name)).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         yield Toolbox(Path(scratch))
+
+
+def _absent(adapter: RobotAdapter, tools: Mapping[str, Path], primitives: str) -> list[str]:
+    hidden = getattr(adapter.robot_class, "ABSENT_MEMBERS", ())
+    return sorted({*left_out(tools, primitives), *(adapter.tools.keys() - tools.keys()), *hidden})

@@ -10,24 +10,30 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 
 from pyrua.api.members import EMPTY, Member, hints, members
+from pyrua.api.primitives import without_mentions
 from pyrua.api.robot import RobotBase
 from pyrua.client.toolbox import Toolbox
 from pyrua.specs import Quat, Vec3
 from pyrua.vision.paint import ColorName
 
 ALIASES: dict[str, Any] = {"Vec3": Vec3, "Quat": Quat, "Color": ColorName}
+TRAINING = ("stage", "request_trial", "save_test")
 LEGEND = "Vec3 is (x, y, z), Quat is (x, y, z, w). Lists and arrays do for tuples. Color is one of: {}."
 
 
 def reference(kind: type[RobotBase], toolbox: Toolbox, tools: Iterable[str]) -> str:
-    results: list[type] = []
-    entries = [_entry(member, results) for member in members(kind, toolbox, tools)]
-    records = [_record(result, results) for result in results]  # the list grows as records name others
+    """It says nothing of the toolbox's other tools, not even in a docstring."""
+    results, shown = list[type](), members(kind, toolbox, tools)
+    absent = sorted(toolbox.paths.keys() - {member.name for member in shown})
+    entries = [_entry(member, results, absent) for member in shown if member.name not in TRAINING]
+    if training := [_entry(member, results, absent) for member in shown if member.name in TRAINING]:
+        entries += ["", "Only if you are asked to train a controller:", *training]
+    records = [_record(result, results, absent) for result in results]  # it grows as records name others
     legend = LEGEND.format(", ".join(get_args(ColorName)))
     return "\n".join(["# robo", "", legend, "", *entries, "", "# Results (frozen)", "", *records])
 
 
-def _entry(member: Member, results: list[type]) -> str:
+def _entry(member: Member, results: list[type], absent: list[str]) -> str:
     explained = hasattr(RobotBase, member.name) and not member.is_tool  # their docstrings name what matters
     returns = _type(member.returns, [] if explained else results)
     if member.parameters is None:
@@ -37,7 +43,7 @@ def _entry(member: Member, results: list[type]) -> str:
         head = f"robo.{member.name}({listed})" + (
             "" if returns in ("", "Iterator[None]") else f" -> {returns}"
         )
-    return "\n  ".join([head, *_lines(member.doc)])
+    return "\n  ".join([head, *_lines(member.doc, absent)])
 
 
 def _parameter(parameter: inspect.Parameter, results: list[type]) -> str:
@@ -50,22 +56,28 @@ def _parameter(parameter: inspect.Parameter, results: list[type]) -> str:
     return name + (f": {kind}" if kind else "") + ("" if default is EMPTY else f"={default!r}")
 
 
-def _record(result: type, results: list[type]) -> str:
+def _record(result: type, results: list[type], absent: list[str]) -> str:
     types = hints(result)
     fields = attrs.fields(result) if attrs.has(result) else dataclasses.fields(result)
     listed = ", ".join(f"{each.name}: {_type(types.get(each.name, EMPTY), results)}" for each in fields)
     doc = inspect.cleandoc(result.__doc__ or "")
     return "\n  ".join(
-        [f"{result.__name__}({listed})", *_lines("" if doc.startswith(f"{result.__name__}(") else doc)]
+        [
+            f"{result.__name__}({listed})",
+            *_lines("" if doc.startswith(f"{result.__name__}(") else doc, absent),
+        ]
     )
 
 
-def _lines(doc: str) -> list[str]:
+def _lines(doc: str, absent: list[str]) -> list[str]:
     """A line for each paragraph and each argument. An example keeps its own lines."""
     prose, _, arguments = doc.partition("Args:")
     parts = [*prose.split("\n\n"), *re.split(r"\n(?=\w+: )", inspect.cleandoc(f"\n{arguments}"))]
     lines = [
-        part.splitlines() if "```" in part or ">>>" in part else [" ".join(part.split())] for part in parts
+        part.splitlines()
+        if "```" in part or ">>>" in part
+        else [without_mentions(" ".join(part.split()), absent)]
+        for part in parts
     ]
     return [line for group in lines for line in group if line]
 

@@ -44,7 +44,10 @@ class RobotBase:
         return self._session.link.published.cell
 
     def frame(self, camera: str, sequence: int | None = None) -> "Frame":
-        """A picture as arrays: .rgb[v,u], .depth[v,u] (0: none), .pose (4x4), .unproject(pixels, depths)."""
+        """A picture as arrays: .rgb[v,u], .depth[v,u] (0: none), .pose (4x4).
+
+        .unproject(pixels (N,2), depths (N)) gives world points (N,3).
+        """
         if sequence is None:
             sequence = self._session.call("observe", {"cameras": [camera]}).sequence
         else:
@@ -54,7 +57,7 @@ class RobotBase:
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
-        """A context manager that names a part of a controller, for the records of trials."""
+        """A context manager that names a part of a controller in its trials."""
         outer, failure = self._stage, None
         self._stage = f"{outer}/{name}" if outer else str(name)
         self._session.link.call("note", stage=self._stage)

@@ -12,7 +12,7 @@ Images = Annotated[str, typer.Option(help="For cells: on-demand, or on-motion (a
 
 def mcp(
     folder: Dir = HERE,
-    prefix: Annotated[str, typer.Option(help="Put before the tools' names, as in xarm_observe.")] = "",
+    prefix: Annotated[str, typer.Option(help="Put before the tools' names, as in arm_observe.")] = "",
     cells: Annotated[bool, typer.Option("--cells", help="Offer only `python` and `finish`.")] = False,
     primitives: Primitives = "all",
     images: Images = "on-demand",
