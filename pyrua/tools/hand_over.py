@@ -62,14 +62,15 @@ def hand_over(robot: Robot, obstacles: tuple[Box, ...] = ()) -> Motion[Executed]
     grip, pose = (yield from gripper(robot, 0.0, taker.name)), robot.tool_pose(taker)
     if not grip.holding:
         note = f"{taker.name} closed on nothing, so {giver.name} has not let go"
-        return Executed(False, taker.name, False, grip.width, vec3(pose[:3, 3]), to_quat(pose), note)
+        return Executed(False, taker.name, False, None, vec3(pose[:3, 3]), to_quat(pose), note)
     within = inverse(pose) @ held_pose(robot, giver, held, robot.q)
     remember_held(robot, taker, evolve(held, pose=to_pose(within), width=grip.width))
     yield from gripper(robot, _opening(robot, giver, held), giver.name)
     yield run_through(robot, leave[1:], giver.joints)
     holding = recall_held(robot, taker) is not None
     slipped = None if holding else "the object slipped out of the hand; look for it again"
-    return Executed(holding, taker.name, holding, grip.width, vec3(pose[:3, 3]), to_quat(pose), slipped)
+    width = grip.width if holding else None
+    return Executed(holding, taker.name, holding, width, vec3(pose[:3, 3]), to_quat(pose), slipped)
 
 
 def _opening(robot: Robot, arm: Arm, held: Held) -> float:
