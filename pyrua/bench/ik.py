@@ -2,7 +2,7 @@
 
 A pose counts as solved within joint limits, to 1 mm and 0.5 degrees. Times are CPU time, and the solvers take
 turns pose by pose, so other load on the machine bears on all alike. A peer that is not installed is left out:
-`pip install pin-pink quadprog ssik`.
+`pip install pin-pink quadprog ssik`. ssik takes minutes to prepare for an arm the first time.
 """
 
 import tempfile
@@ -76,9 +76,11 @@ def with_ssik(kinematics: Kinematics, arm: Arm, urdf: Path) -> Solver:
 PEERS = {"pink": with_pink, "ssik": with_ssik}
 
 
-def measure(robots: Sequence[str] = (), poses: int = 1000) -> list[dict[str, Any]]:
+def measure(
+    robots: Sequence[str] = (), poses: int = 1000, peers: Sequence[str] = tuple(PEERS)
+) -> list[dict[str, Any]]:
     """Two rows for each robot's first arm: the share solved, and the median time. Default: all robots."""
-    peers, rows = [name for name in PEERS if find_spec(name)], list[dict[str, Any]]()
+    peers, rows = [name for name in peers if find_spec(name)], list[dict[str, Any]]()
     for robot in robots or registry().robots:
         if not (body := get_adapter(robot).body).arms:
             continue
@@ -88,14 +90,14 @@ def measure(robots: Sequence[str] = (), poses: int = 1000) -> list[dict[str, Any
             {
                 "what": f"IK on {robot}: solved of {poses:,} poses",
                 "figure": f"{shares['pyrua']:.1%}",
-                "baseline": ", ".join(f"{name} {shares[name]:.1%}" for name in peers) or None,
+                "baseline": ", ".join(f"{name} {shares[name]:.1%}" for name in peers),
                 "target": "at least 99.9%",
                 "holds": shares["pyrua"] >= 0.999,
             },
             {
                 "what": f"IK on {robot}: median time",
                 "figure": f"{medians['pyrua'] * 1000:.2f} ms",
-                "baseline": ", ".join(f"{name} {medians[name] * 1000:.2f} ms" for name in peers) or None,
+                "baseline": ", ".join(f"{name} {medians[name] * 1000:.2f} ms" for name in peers),
                 "target": "no slower than pink or ssik",
                 "holds": None if fastest is None else medians["pyrua"] <= fastest,
             },

@@ -39,7 +39,7 @@ def measure(robots: Sequence[str] = (), scenes: int = 15) -> list[dict[str, Any]
                 {
                     "what": f"{tool} on {robot}: median time",
                     "figure": f"{median:.2f} s, over {len(times)} plans",
-                    "baseline": None,
+                    "baseline": "",
                     "target": f"under {target} s",
                     "holds": median < target,
                 }

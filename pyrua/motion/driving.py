@@ -1,6 +1,7 @@
-"""Routes for a base that drives in any direction. A *place* is (x, y, yaw) in the world.
+"""Routes for a base. A *place* is (x, y, yaw) in the world.
 
 The whole robot is tested in its present posture, so hands may pass over a table that the chassis cannot.
+A base that cannot drive sideways turns, goes straight, and turns again.
 """
 
 import heapq
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.collision import Collider
 from pyrua.motion.transforms import Array, apply, planar
+from pyrua.specs import Body
 
 CLEARANCE = 0.05
 TOUCHING = 0.012  # a point this near the robot at the start is the robot's own, or one that it leans on
@@ -20,6 +22,7 @@ RIM = 0.7  # metres from the base's axis to that rim
 BLIND = 1.5  # what a metre backwards costs on top of one forwards, since cameras look ahead
 STOP = 0.15  # metres that cost as much as a stop
 MOST_TESTS = 150
+ASIDE = 0.01  # metres to one side for which a base that cannot drive sideways does not turn
 
 
 def wrapped(angle: ArrayLike) -> Array:
@@ -44,17 +47,36 @@ def extent(step: Array) -> float:
     return math.hypot(*step[:2]) + RIM * abs(float(step[2]))
 
 
-def along(start: Array, step: Array) -> Array:
-    """Closely spaced places (n, 3) after `start`, driving straight while turning evenly."""
-    count = int(extent(step) / STEP) + 1
-    return start + np.outer(np.arange(1, count + 1) / count, step)
+def sidesteps(body: Body) -> bool:
+    return body.base is not None and body.base.limits[1] > 0
+
+
+def along(start: Array, step: Array, sideways: bool = True) -> Array:
+    """Closely spaced places (n, 3) after `start`, on a straight line. With `sideways` it turns as it goes."""
+    places = [start[None]]
+    for part in [step] if sideways else _turn_go_turn(start, step):
+        count = int(extent(part) / STEP) + 1
+        places.append(places[-1][-1] + np.outer(np.arange(1, count + 1) / count, part))
+    return np.vstack(places[1:])
+
+
+def _turn_go_turn(start: Array, step: Array) -> Array:
+    """A step as three (3, 3), of which the second goes forwards or, if that saves turning, backwards."""
+    shift = complex(*step[:2]) * np.exp(-1j * start[2])
+    turns = wrapped(np.angle(shift) + np.array([0, np.pi]))
+    turn = turns[np.argmin(np.abs(turns) + np.abs(step[2] - turns) + (0, 1e-6))]
+    if abs(shift.imag) < ASIDE and abs(shift) < 10 * ASIDE:
+        turn = 0.0
+    ahead = offset(np.array([0, 0, start[2] + turn]), (shift * np.exp(-1j * turn)).real)
+    return np.array([(0, 0, turn), (*ahead[:2], 0), (0, 0, step[2] - turn)])
 
 
 def velocities(places: Array, limits: Array) -> tuple[Array, Array]:
     """The times and base velocities (n, 3) that lead through closely spaced places (n + 1, 3)."""
     steps = np.diff(places, axis=0)
     shifts = (steps[:, 0] + 1j * steps[:, 1]) * np.exp(-1j * (places[:-1, 2] + steps[:, 2] / 2))
-    seconds = np.maximum(np.abs(shifts) / limits[:2].min(), np.abs(steps[:, 2]) / limits[2]) + 1e-6
+    shifts, speed = (shifts, limits[:2].min()) if limits[1] else (shifts.real, limits[0])
+    seconds = np.maximum(np.abs(shifts) / speed, np.abs(steps[:, 2]) / limits[2]) + 1e-6
     return np.cumsum(seconds), np.column_stack([shifts.real, shifts.imag, steps[:, 2]]) / seconds[:, None]
 
 
@@ -84,7 +106,7 @@ class Surroundings:
         return self.hit(q)
 
     def passable(self, start: Array, end: Array) -> bool:
-        places = along(start, step_between(start, end))
+        places = along(start, step_between(start, end), sidesteps(self.collider.kinematics.body))
         return not (self.blocked(places[::-5]).any() or self.blocked(places).any())
 
     def allows(self, places: list[Array]) -> bool:

@@ -13,6 +13,7 @@ from attrs import frozen
 from pyrua.motion.transforms import Array
 
 SLACK = 1 + 1e-6
+TINY = 1e-9  # stands for a limit of 0, as on a base that cannot drive sideways
 
 
 @frozen(eq=False)
@@ -69,7 +70,7 @@ def resample(at: Array, times: Array, rows: Array) -> Array:
 
 def least_durations(waypoints: Array, times: Array, limits: Limits) -> Array:
     """The seconds from each waypoint to the next that their times and the columns' speeds demand."""
-    by_speed = (np.abs(np.diff(waypoints, axis=0)) / limits.speed).max(axis=1)
+    by_speed = (np.abs(np.diff(waypoints, axis=0)) / np.maximum(limits.speed, TINY)).max(axis=1)
     return np.asarray(np.maximum(np.diff(times), by_speed))
 
 
@@ -108,7 +109,7 @@ def round_corners(rows: Array, limits: Limits) -> Array:
 def brake(before: Array, now: Array, limits: Limits) -> Array:
     """The rows that bring a motion to rest soonest, in a straight line, after two rows of it."""
     step = now - before
-    count = int(np.ceil((np.abs(step) / limits.acceleration).max() / limits.period**2))
+    count = int(np.ceil((np.abs(step) / np.maximum(limits.acceleration, TINY)).max() / limits.period**2))
     return now + np.cumsum(np.linspace(1, 0, count + 1)[1:-1])[:, None] * step
 
 

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from pyrua.errors import ToolError
-from pyrua.motion.driving import Surroundings, along, extent, offset, route, step_between
+from pyrua.motion.driving import STEP, Surroundings, along, extent, offset, route, sidesteps, step_between
 from pyrua.motion.transforms import Array
 from pyrua.results import Motion
 from pyrua.specs import Vec3
@@ -38,9 +38,9 @@ def drive_to_point(
         surroundings, here = survey(robot), whereabouts(robot)
         if not (way and surroundings.allows([here, *way])):
             way = _plan(surroundings, here, wanted)
-        step = step_between(here, way[0])
-        legs = math.ceil(extent(step) / LEG + 1e-9)
-        if held_back := (yield from drive_leg(robot, along(here, step / legs), limits)):
+        places = along(here, step_between(here, way[0]), sidesteps(robot.body))
+        legs = math.ceil(len(places) * STEP / LEG)
+        if held_back := (yield from drive_leg(robot, np.array_split(places, legs)[0], limits)):
             return held_back
         if legs == 1 and len(way) == 1:
             arrived = yield from arrive(robot, way[0], limits)

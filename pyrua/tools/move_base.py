@@ -3,7 +3,8 @@
 The base goes straight while it turns evenly, and the arms and the torso ride along as they are. First it
 looks, and refuses if any part of the robot would come within 5 cm of what the depth cameras see, or saw
 on earlier drives. After every metre or so it looks again, and stops if the rest is no longer clear. What the
-cameras have not seen, as is usual behind the robot, is not known.
+cameras have not seen, as is usual behind the robot, is not known. A base that cannot drive sideways turns,
+goes straight, and turns again.
 """
 
 import math
@@ -11,7 +12,7 @@ import math
 import numpy as np
 
 from pyrua.errors import Refused
-from pyrua.motion.driving import along, extent, offset
+from pyrua.motion.driving import STEP, along, offset, sidesteps
 from pyrua.results import Motion
 from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.roaming import LEG, Drove, arrive, base_limits, drive_leg, drove, survey, whereabouts
@@ -34,14 +35,14 @@ def move_base(
     check_finite("turn", turn, 2 * math.pi)
     limits, start = base_limits(robot, speed), whereabouts(robot)
     step = offset(start, forward, left, turn) - start
-    places = along(start, step)
+    places = along(start, step, sidesteps(robot.body))
     if avoid and (blocked := survey(robot).blocked(places)).any():
         clear = 100 * blocked.argmax() // len(places)
         raise Refused(f"something is in the way after {clear}% of this move; go less far, or drive_to_point")
-    legs = np.array_split(places, int(extent(step) / LEG) + 1)
+    legs = np.array_split(places, math.ceil(len(places) * STEP / LEG))
     for done, leg in enumerate(legs):
         if avoid and done and survey(robot).blocked(np.vstack(legs[done:])).any():
             return drove(robot, "it stopped, as something came into view that is in the way")
         if held_back := (yield from drive_leg(robot, leg, limits)):
             return held_back
-    return (yield from arrive(robot, places[-1], limits))
+    return (yield from arrive(robot, start + step, limits))

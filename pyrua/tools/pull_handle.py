@@ -3,8 +3,8 @@
 The way in which the handle faces is measured from the bar and from the face behind it. Grips across the
 bar are tried from head on round to either side, and one is taken only if the arm can follow the whole
 pull from it; if there is none, nothing moves. The arm is stiff, so a door's hinge must be right to about
-2 cm. Stand clear of a door's swing, a door's width and 0.35 m from it. Afterwards locate the handle again,
-to see how far it went.
+2 cm. Stand clear of a door's swing, a door's width and 0.35 m from it. `travel` is a straight distance, and
+None if the handle slipped: then locate it again.
 """
 
 import math
@@ -41,10 +41,11 @@ DOOR_ROOM = 0.015
 
 @frozen
 class Pulled:
-    """`done`: the fingers kept hold all the way. `outward` is the way that the handle faced."""
+    """`done`: the fingers kept hold all the way. The handle faced `outward`, and moved by `travel`."""
 
     done: bool
     arm: str
+    travel: float | None
     outward: Vec3
     note: str | None = None
 
@@ -94,8 +95,8 @@ def pull_handle(
         moves, door = _swing(handle, outward, pivot, angle), door_points(handle, outward, pivot)
     for chosen in reaches(robot, arms):
         if course := _course(robot, chosen, handle, outward, points, moves, door):
-            note = yield from _carry_out(robot, chosen, course)
-            return Pulled(note is None, chosen.name, vec3(outward), note)
+            travel, note = yield from _carry_out(robot, chosen, course)
+            return Pulled(note is None, chosen.name, travel, vec3(outward), note)
     raise ToolError(
         "no clear grip on it lets an arm pull that far without the robot being in the way; pull less, "
         "or from another posture or place"
@@ -151,8 +152,8 @@ def _struck(robot: Robot, arm: Arm, rows: Array, moves: Array, door: Array) -> b
     )
 
 
-def _carry_out(robot: Robot, arm: Arm, course: Course) -> Motion[str | None]:
-    """Grips, pulls, lets go and backs away. Says what went wrong, if anything did."""
+def _carry_out(robot: Robot, arm: Arm, course: Course) -> Motion[tuple[float | None, str | None]]:
+    """Grips, pulls, lets go and backs away. Says how far the handle went, if known, and what went wrong."""
 
     def run(rows: Array, speed: float | None = CAREFUL) -> Run:
         return until_blocked(run_through(robot, rows, arm.joints, speed))
@@ -166,22 +167,22 @@ def _carry_out(robot: Robot, arm: Arm, course: Course) -> Motion[str | None]:
     yield from gripper(robot, course.opening, arm.name)
     yield run_through(robot, course.way.transit, arm.joints)
     yield run(course.way.inward)
-    problem, away = None, course.way.outward
+    problem, away, start = None, course.way.outward, robot.tool_pose(arm)[:3, 3]
+    travel: float | None = 0.0
     if stuck():
         problem = "the hand met something on its way in; locate the handle again, from nearer"
     elif not (gripped := (yield from gripper(robot, 0.0, arm.name))).holding:
         problem = "the fingers closed on nothing; locate the handle again, from nearer"
     else:
         yield run(course.pull)
-        away = course.away
+        away, travel = course.away, math.dist(robot.tool_pose(arm)[:3, 3], start)
+        closed = gripped.width - robot.kinematics.opening(robot.q, robot.hand(arm))
         if stuck():
             problem = "it stuck on the way: it is at its end, or it moves another way"
             space = Space.empty(robot.collider, arm)
             away = straight(space, robot.setpoint, -STANDOFF * commanded_pose(robot, arm)[:3, 2])
-        elif robot.kinematics.opening(robot.q, robot.hand(arm)) < gripped.width - min(
-            SLIPPED, gripped.width / 2
-        ):
-            problem = "the handle slipped out of the fingers; it may be at its end"
+        elif closed > min(SLIPPED, gripped.width / 2):
+            travel, problem = None, "the handle slipped out of the fingers; it may be at its end"
     yield from gripper(robot, course.opening, arm.name)
     yield run_through(robot, away[1:] if len(away) > 1 else away, arm.joints, CAREFUL)
-    return problem
+    return travel, problem

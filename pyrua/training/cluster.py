@@ -1,9 +1,11 @@
 """Stations on a Ray cluster. Every node needs pyrua and the robot's plugin; the controller travels to it."""
 
 import logging
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from pyrua.errors import PyruaError
 from pyrua.training.records import Trial
@@ -15,6 +17,8 @@ try:
 except ImportError:
     raise PyruaError("--ray needs Ray: install pyrua-sdk with its extra `ray`") from None
 
+PATIENCE = 10.0  # seconds for the head node to take a connection; Ray alone would try for minutes
+
 
 @contextmanager
 def connected(address: str) -> Iterator[int]:
@@ -22,8 +26,10 @@ def connected(address: str) -> Iterator[int]:
     if address == "local":
         raise ValueError("--ray takes the address of a running cluster; without it, jobs are local processes")
     try:
+        if (place := urlsplit(address if "//" in address else f"//{address}")).port:
+            socket.create_connection((place.hostname, place.port), PATIENCE).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise PyruaError(f"no Ray cluster answers at {address}: {error}") from None
     try:
         if (cpus := int(ray.cluster_resources().get("CPU", 0))) < 1:

@@ -122,6 +122,6 @@ def test_five_joints_turn_a_kept_rotation_as_they_must(five_joints):
 
 
 def test_the_benchmark_reports_its_rows():
-    share, speed = benchmark.measure(["xarm6"], poses=20)
+    share, speed = benchmark.measure(["xarm6"], poses=20, peers=())
     assert share["figure"] == "100.0%" and share["holds"]
     assert speed["figure"].endswith(" ms")

@@ -102,7 +102,7 @@ def test_a_handle_that_is_out_of_reach_or_not_there_is_reported(robo):
     with pytest.raises(ToolError, match="no clear grip"):
         robo.pull_handle(Box((1.5, 0, 0.2), (0.12, 0.016, 0.016), math.pi / 2))
     pulled = robo.pull_handle(Box((0.5, 0, 0.25), (0.12, 0.016, 0.016), math.pi / 2))
-    assert not pulled.done
+    assert not pulled.done and pulled.travel == 0
     assert "closed on nothing" in pulled.note
 
 
@@ -111,6 +111,7 @@ def test_a_drawer_is_opened_and_closed_again(start):
     handle = w.script("locate", "--color", "yellow")[1]["box"]
     status, pulled = w.script("pull_handle", json.dumps({"handle": handle}))
     assert (status, pulled["done"]) == (0, True)
+    assert pulled["travel"] == pytest.approx(0.1, abs=0.003)
     assert w.operator("verdict")["success"]
     w.robo.home()
     assert w.robo.pull_handle(asdict(w.robo.locate(color="yellow").box), -0.08).done

@@ -161,6 +161,17 @@ def test_velocities_add_up_to_the_step_within_the_limits():
     assert (np.abs(rows) <= limits).all()
 
 
+def test_a_base_that_cannot_drive_sideways_turns_goes_and_turns():
+    limits = np.array([0.3, 0.0, 1.0])
+    for start, step in np.random.default_rng(0).uniform(-3, 3, (50, 2, 3)):
+        times, rows = velocities(np.vstack([start, along(start, step, sideways=False)]), limits)
+        moves = rows * np.diff(times, prepend=0)[:, None]
+        shift = (moves[:, 0] * np.exp(1j * (start[2] + np.cumsum(moves[:, 2])))).sum()
+        assert (shift.real, shift.imag, moves[:, 2].sum()) == pytest.approx(step)
+        assert (np.abs(rows) <= limits).all()
+    assert along(np.zeros(3), np.array([-2.0, 0, 0]), sideways=False)[:, 1:] == pytest.approx(0)
+
+
 def test_there_is_no_route_out_of_a_pen():
     robot = get_adapter("r1pro")
     pen = box_points(Box((0, 0, 0.3), (2.0, 2.0, 0.1)), hollow=True)

@@ -1,9 +1,12 @@
 import json
+import os
+import secrets
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -11,17 +14,32 @@ import pytest
 from isolated import isolated
 from waiting import until
 
+from pyrua.evaluator.launch import operate
+
 SCENES = "eval", "--robot", "xarm6", "--task", "brick-in-tray"
 ONE_SIDE = """
 with robo.stage("look"):
     tray = robo.locate(color="blue")
     brick = robo.locate(color="red", sequence=tray.sequence).box
-    assert brick.center[1] > 0, f"the brick is {-brick.center[1]:.4f} m to the right"
+    assert brick.center[1] > LIMIT, f"the brick is at {brick.center[1]:.4f} m"
 with robo.stage("carry"):
     robo.pick(brick, obstacles=[tray.box], sequence=tray.sequence)
     robo.place(tray.box, into=True, sequence=tray.sequence)
 """
+LOOKS = "print(robo.locate(color='red').box.center[1])"
 SLEEPS = "import time; robo.status(); time.sleep(0.5)"
+
+TWO_NODES = """
+import sys
+from ray.cluster_utils import Cluster
+
+cluster = Cluster()
+for _ in range(2):
+    cluster.add_node(num_cpus=1, object_store_memory=80_000_000, include_dashboard=False)
+print("address", cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
 
 
 def verdicts(summary):
@@ -43,34 +61,32 @@ def processes(parent, *words):
 
 
 @pytest.fixture
-def cluster(background):
-    """Starts two Ray nodes of one CPU each, and gives the address and their processes."""
-    nodes, scratch = [], tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True)
+def cluster(monkeypatch):
+    """Starts two Ray nodes of one CPU each, and gives the address and the process that holds them."""
+    with ExitStack() as stack:
 
-    def start():
-        ray = [str(Path(sys.executable).with_name("ray")), "start", "--block", "--disable-usage-stats"]
-        ray += ["--num-cpus=1", "--node-ip-address=127.0.0.1", "--object-store-memory=80000000"]
-        head = ["--head", "--port=6379", "--include-dashboard=false", f"--temp-dir={scratch.name}"]
-        for role in head, ["--address=127.0.0.1:6379"]:
-            with (log := Path(scratch.name, f"{len(nodes)}.log")).open("w") as file:
-                nodes.append(subprocess.Popen([*ray, *role], stdout=file, stderr=file))
-            until(lambda log=log: "Ray runtime started" in log.read_text() or nodes[-1].poll(), 300)
-            assert nodes[-1].poll() is None, log.read_text()
-        return "127.0.0.1:6379", nodes
+        def start():
+            # Without this file Ray looks for a cloud, and without this variable for an outward route.
+            (Path.home() / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+            monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+            monkeypatch.setenv("RAY_AUTH_MODE", "token")
+            monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+            monkeypatch.setenv("RAY_TMPDIR", scratch)
+            command, pipe = [sys.executable, "-c", TWO_NODES], subprocess.PIPE
+            nodes = stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True))
+            return next(line.split()[1] for line in nodes.stdout if line.startswith("address ")), nodes
 
-    yield start
-    for node in nodes:
-        for process in [*processes(node, ""), node]:
-            with suppress(psutil.Error):
-                process.kill()
-        node.wait()
-    scratch.cleanup()
+        yield start
 
 
 @isolated
 @pytest.mark.parametrize("seeds", ["0-2", pytest.param("0-19", marks=pytest.mark.acceptance)])
 def test_one_job_two_jobs_and_two_ray_nodes_agree(seeds, answer, controller, cluster, background, tmp_path):
-    file = answer("freeze", controller(tmp_path / "one_side.py", ONE_SIDE), "--robot", "xarm6")["path"]
+    looks = answer(*SCENES, "--controller", controller(tmp_path / "look.py", LOOKS), "--seeds", "0-1")
+    between = sum(float(result["output"][-1]) for result in looks["results"]) / 2
+    source = controller(tmp_path / "one_side.py", ONE_SIDE.replace("LIMIT", str(between)))
+    file = answer("freeze", source, "--robot", "xarm6")["path"]
     command = *SCENES, "--controller", file, "--seeds", seeds
     one = answer(*command, "--out", tmp_path / "one")
     assert 0 < one["successes"] < one["episodes"]
@@ -82,8 +98,11 @@ def test_one_job_two_jobs_and_two_ray_nodes_agree(seeds, answer, controller, clu
     assert verdicts(two) == verdicts(one)
     assert len(two["comparison"]["both"]) == one["successes"]
     address, nodes = cluster()
+    stranger = os.environ | {"RAY_AUTH_TOKEN": "another"}
+    assert "token" in answer(*command, "--ray", address, status=1, env=stranger)["error"]
     spread = answer(*command, "--ray", address)
     assert verdicts(spread) == verdicts(one)
+    print(f"{one['successes']} of {one['episodes']} succeeded, each way")
     assert len({result["worker"] for result in spread["results"]}) == 2
 
     # A worker that is killed costs at most the scene that it was in.
@@ -92,9 +111,7 @@ def test_one_job_two_jobs_and_two_ray_nodes_agree(seeds, answer, controller, clu
         *SCENES, "--controller", slow, "--seeds", "0-5", "--ray", address, "--out", out, "--json"
     )
     before = until(lambda: stored(out), 300)
-    until(lambda: [each for node in nodes for each in processes(node, "ray::_NodeStation.run")], 300)[
-        0
-    ].kill()
+    until(lambda: processes(nodes, "ray::_NodeStation.run"), 300)[0].kill()
     results = json.loads(run.communicate()[0])["results"]
     assert [result["seed"] for result in results] == list(range(6))
     assert sum(result["judge"] is None for result in results) <= 1
@@ -124,14 +141,16 @@ def test_an_evaluation_that_is_killed_resumes(how, answer, background, controlle
 
 
 def test_an_evaluator_that_dies_fails_its_scene_alone(background, controller, tmp_path):
-    file = controller(
-        tmp_path / "slow.py", "print('begun'); robo.status()\nfor _ in range(20): robo.hold(0.1)"
-    )
+    body = "import os; print('begun in', os.getcwd(), flush=True); robo.request_operator('Go?', wait=600)"
+    file = controller(tmp_path / "asks.py", body)
     run = background(*SCENES, "--controller", file, "--seeds", "0-1", "--verbose", "--json")
     next(line for line in run.stderr if "begun" in line)
     for process in processes(run, "pyrua.evaluator"):
         with suppress(psutil.Error):
             process.kill()
+    root = Path(next(line for line in run.stderr if "begun" in line).removeprefix("begun in ").strip())
+    until(lambda: operate(root, "requests"))
+    operate(root, "reply", message="Go.")
     results = json.loads(run.communicate()[0])["results"]
     assert [result["error"] for result in results] == ["the evaluator died", None]
 
@@ -148,6 +167,14 @@ def test_a_crash_or_a_time_out_is_a_failure_in_its_stage(body, why, answer, cont
     assert result["stage"] == "think" or ("while" in body and not result["stages"].get("think"))
 
 
+@isolated
+def test_a_wrong_ray_address_is_named(answer):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        assert f"answers at {address}" in answer(*SCENES, "--seeds", 0, "--ray", address, status=1)["error"]
+
+
 def test_a_folder_of_other_files_is_left_alone(answer, tmp_path):
     (tmp_path / "thesis.tex").write_text("mine")
     assert "not an empty folder" in answer(*SCENES, "--seeds", 0, "--out", tmp_path, status=1)["error"]
@@ -156,13 +183,14 @@ def test_a_folder_of_other_files_is_left_alone(answer, tmp_path):
 
 @pytest.mark.parametrize("counts", [(4, 12), pytest.param((20, 200), marks=pytest.mark.acceptance)])
 def test_memory_stays_flat(counts, background, controller, tmp_path):
-    body = "import time; robo.observe(); robo.hold(0.1)" if counts[0] == 20 else "robo.status()"
+    body = "robo.observe(); robo.adjust_eef((0, 0, 0.01))" if counts[0] == 20 else "robo.status()"
     file, held = controller(tmp_path / "idle.py", body), []
     run = background(*SCENES, "--controller", file, "--seeds", f"0-{counts[1] + 5}")
     for line in run.stderr:
         if line.startswith(tuple(f"[{count}/" for count in counts)):
             lasting = [psutil.Process(run.pid), *processes(run, "pyrua.evaluator")]
             held.append(sum(process.memory_info().rss for process in lasting) / 2**20)
+        assert "stopped" not in line
         if len(held) == 2:
             break
     print(f"MB after {counts} scenes: {held}")

@@ -1,18 +1,24 @@
 """Episodes through deploy.py, the server, an evaluator and a controller."""
 
 import json
+import re
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from pyrua import EpisodeFinished, get_adapter
 from pyrua.agents.job import Agent
 from pyrua.agents.scripted import Call, Say, scripted_model
-from pyrua.bridge import model
+from pyrua.bridge import model, trial
 from pyrua.bridge.clients import Dropped, XPolicyLabClient
 from pyrua.bridge.policies import Policy
 from pyrua.bridge.policy import deploy
+from pyrua.contract import Brief
+from pyrua_robodojo.keys import ROBODOJO
 
 TURN = 'robo.move_joints({"left_joint1": 0.6})'
 
@@ -154,12 +160,48 @@ def test_a_batch_has_a_policy_for_each_environment(serve, ideal, generation):
     assert environment.taken[0][-1] == pytest.approx(0.1)
 
 
+def test_a_move_waits_while_the_client_keeps_asking_and_ends_when_it_falls_silent(ideal, monkeypatch):
+    """In a batch, the client asks again and again for as long as another environment's policy thinks."""
+    monkeypatch.setattr(trial, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(trial, "PATIENCE", 0.05)
+    now, adapter, observation = 0.0, get_adapter("robodojo"), ideal().get_obs()
+    keys = ROBODOJO.translator(adapter.body, adapter.cameras)
+    episode = trial.Trial(keys, adapter.body, ROBODOJO.period, observation, Brief())
+    with ThreadPoolExecutor(1) as pool:
+        moving = pool.submit(episode.command, adapter.body.home)
+        assert isinstance(episode.answer(60), dict)
+        for _ in range(5):
+            now += 0.04
+            episode.offer(observation, 0)
+            assert not episode.wait(0.06)
+        now += 0.06
+        with pytest.raises(EpisodeFinished, match="silent"):
+            moving.result(60)
+
+
 def test_an_agent_plays_an_episode(serve, ideal):
     with scripted_model([Call("python", {"code": TURN}), Say("Done.")]) as scripted:
         host = serve(policy=Policy(agent=Agent("openai", model="scripted", base_url=scripted.url)))
         result = play(host, ideal(goal=0.5))
         assert "Task 0." in str(scripted.requests[0])
     assert (result.success, result.error) == (True, None)
+
+
+@pytest.mark.parametrize("face", ["cells", "mcp"])
+def test_an_agent_is_told_the_steps_left_after_a_move(serve, ideal, face):
+    move = Call("python", {"code": TURN})
+    if face == "mcp":
+        move = Call("move_joints", {"targets": {"left_joint1": 0.6}})
+    with scripted_model([move, Say("Done.")]) as scripted:
+        result = play(serve(policy=Policy(agent=Agent("openai", face, "scripted", scripted.url))), ideal())
+        assert "Task 0." in str(scripted.requests[0])
+        assert re.search(rf"steps_left\W+{100 - result.steps}\b", str(scripted.requests[1]))
+    assert result.steps > 8 and result.error is None
+
+
+def test_a_script_prints_the_steps_left(start):
+    status, moved = start("robodojo", max_steps=90).script("gripper", "--opening", 0.05, "--arm", "left")
+    assert status == 0 and 60 < moved["steps_left"] < 90
 
 
 def test_the_reference_controller_stacks_blocks_over_the_wire(cli):
@@ -170,5 +212,5 @@ def test_the_reference_controller_stacks_blocks_over_the_wire(cli):
 
 @pytest.mark.acceptance
 def test_the_reference_controller_stacks_blocks_in_24_of_30_scenes(cli):
-    done = cli("robodojo", "rehearse", "--seeds", "0-29", "--json", timeout=7200)
+    done = cli("robodojo", "rehearse", "--seeds", "1000-1029", "--json", timeout=7200)
     assert json.loads(done.stdout)["successes"] >= 24, done.stderr

@@ -55,7 +55,7 @@ def judge(states: States) -> Verdict:
 TASK = Task(
     "open-drawer",
     "Pull out the white drawer by its yellow handle. It is done when the drawer is out by at least half "
-    "the cabinet's depth (80 mm at full size) and the robot has let go of it.",
+    "the cabinet's depth and the robot has let go of it.",
     generate,
     judge,
 )

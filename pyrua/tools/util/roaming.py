@@ -87,7 +87,7 @@ def drive_leg(robot: Robot, places: Array, limits: Array) -> Motion[Drove | None
 
 
 def arrive(robot: Robot, goal: Array, limits: Array) -> Motion[Drove]:
-    """Makes up what a drive to `goal` missed by, and reports."""
+    """Makes up what a drive to `goal` missed by, sideways too if the base can, and reports."""
     for _ in range(2):
         miss = step_between(whereabouts(robot), goal)
         if NEAR / 2 < extent(miss) < OFF_COURSE:
