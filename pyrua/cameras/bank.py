@@ -30,7 +30,7 @@ PATIENCE = 60.0  # seconds for a camera to start, beside the time that it may go
 
 def camera_drivers() -> dict[str, type[CameraDriver]]:
     """Every kind of camera, by the name that a cell file gives."""
-    ours = {
+    ours: dict[str, type[CameraDriver]] = {
         "realsense": RealSense,
         "zed": Zed,
         "usb": Usb,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyrua.cameras.realsense import RealSense, RealSenseStream
 from pyrua.contract import Image
@@ -61,7 +62,8 @@ class SoftwareCamera:
 
         metres = np.zeros(image.rgb.shape[:2]) if image.depth is None else image.depth
         counts = np.rint(metres / self._units)
-        pictures = np.where(counts < 2**16, counts, 0).astype(np.uint16), np.ascontiguousarray(image.rgb)
+        depth = np.where(counts < 2**16, counts, 0).astype(np.uint16)
+        pictures: list[NDArray[Any]] = [depth, np.ascontiguousarray(image.rgb)]
         self._number += 1
         for sensor, profile, picture in zip(self._sensors, self._profiles, pictures, strict=True):
             frame = rs.software_video_frame()

@@ -111,7 +111,7 @@ def _finer_hands(
     report: Report,
 ) -> dict[str, Surface]:
     """The visuals of each hand whose collision geometry is too coarse to show its jaws, or fills them."""
-    finer = {}
+    finer: dict[str, Surface] = {}
     for *_, last in limbs.arms.values():
         if tree.after(last) and (depth := Wrist(tree, last, clouds).throat(choices.grippers)) < 2.5 * PAD:
             drawn = {link: surfaces[link].as_drawn() for link in tree.carried(last) if link in clouds}

@@ -34,7 +34,7 @@ def find_area(collider: Collider, reaches: list[Reach]) -> tuple[Area, float | N
     extent = length + np.abs(shoulders - middle).max()
     step = max(step, extent / (2 * GRID))
     count = round(extent / step)
-    grid = np.stack(np.mgrid[-count : count + 1, -count : count + 1] * step, axis=-1)
+    grid = np.moveaxis(np.mgrid[-count : count + 1, -count : count + 1] * step, 0, -1)
     places, allowed = grid.reshape(-1, 2), np.ones(len(grid) ** 2, bool)
     if raised := heights != [collider.cell.table_z]:
         forward, aside = places @ ahead, np.abs(places @ (ahead[1], -ahead[0]))

@@ -81,7 +81,9 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: Report) ->
             from_joints.append(name)
         if not looks or any(isinstance(each, Mesh) and each.path not in files for each in drawn[name]):
             color = next((each.color for each in urdf.visuals[name]), GREY)
-            looks += [(solid, color) for solid in (*parts, *shapes)] if drawn[name] or not looks else []
+            if drawn[name] or not looks:
+                looks += [(part, color) for part in parts]
+                looks += [(shape, color) for shape in shapes]
         surfaces[name] = Surface(shapes, _joined(parts), looks)
     for links, source in (from_looks, "their visuals"), (from_joints, "where their joints are"):
         if links:

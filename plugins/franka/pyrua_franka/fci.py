@@ -139,9 +139,9 @@ class FciArm(Device):
         state, kinematics = self.robot.state, Kinematics(body)
         q = kinematics.with_values(body.home, dict(zip(self.arm.joints, state.q, strict=True)))
         ours = kinematics.link_poses(q)[kinematics.links["fr3_link8"]] @ state.F_T_EE.matrix
-        error = np.linalg.norm(ours[:3, 3] - state.O_T_EE.translation)
-        detail = f"{error * 1000:.2f} mm from the controller's in this pose"
-        if error > MODEL_WARNING:
+        apart = np.linalg.norm(ours[:3, 3] - state.O_T_EE.translation)
+        detail = f"{apart * 1000:.2f} mm from the controller's in this pose"
+        if apart > MODEL_WARNING:
             yield Diagnosis("model", "warning", detail, "check that this is an FR3")
         else:
             yield Diagnosis("model", "ok", detail)

@@ -57,16 +57,16 @@ class WujiHand(Device):
             hand = wuji_sdk.SdkManager.instance().connect(
                 address=self.address, device_name="pyrua", options=options
             )
-            self.hand: Any = hand
-            if not isinstance(hand, wuji_sdk.WujiHand2) or hand.handedness().get() != "right":
+            self.hand: Any = hand  # the stubs declare its class twice, and mypy reads only the first
+            if not isinstance(hand, wuji_sdk.WujiHand2) or self.hand.handedness().get() != "right":
                 raise PyruaError(f"{self.label} is not a right Wuji Hand 2, which is what pyrua models")
             self.firmware = hand.firmware_version().get()
             if int(self.firmware.lstrip("v").split(".")[0]) < OLDEST_FIRMWARE:
                 raise PyruaError(
                     f"{self.label} runs {self.firmware}; update it to {OLDEST_FIRMWARE}.0 or later"
                 )
-            self.states = Stream(hand.joint_states().subscribe(), hand.nid_to_joint_index)
-            self.health = Stream(hand.joint_diagnostics().subscribe(), hand.nid_to_joint_index)
+            self.states = Stream(hand.joint_states().subscribe(), self.hand.nid_to_joint_index)
+            self.health = Stream(hand.joint_diagnostics().subscribe(), self.hand.nid_to_joint_index)
             self.publisher = hand.joint_command().publish()
             self._await(lambda: bool(self.states.entries and self.health.entries))
 
@@ -82,7 +82,8 @@ class WujiHand(Device):
 
     def enable(self) -> None:
         """A hand that is on already may be holding something, and is left alone until a target changes."""
-        self.target, self.first = np.array(self.read().positions), None
+        self.target = np.array(self.read().positions)
+        self.first: Values | None = None
         self._refuse_faults()
         with self._explained():
             if self.hand.control_mode().get() != self.sdk.ControlMode.Position:
