@@ -62,8 +62,9 @@ class Cells:
         interrupted = getattr(session, "interrupted", False)
         if on_motion and not (self._pictures or interrupted) and _steps(session) != steps:
             self.display(session.call("observe", {}))
+        budget = "" if session.steps_left is None else f"[steps_left: {session.steps_left}]"
         return Answer(
-            "\n".join([*self._texts[:1], trouble]).strip(),
+            "\n".join(filter(None, [*self._texts[:1], trouble, budget])).strip(),
             tuple(self._pictures),
             bool(trouble) or interrupted,
         )

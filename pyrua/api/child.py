@@ -18,7 +18,7 @@ from pyrua.api.primitives import left_out
 from pyrua.api.robot import RobotBase, bind, robot_class
 from pyrua.api.worker import INTERRUPT
 from pyrua.client.manifest import read_manifest
-from pyrua.client.session import Session, to_json
+from pyrua.client.session import Session
 from pyrua.client.toolbox import Toolbox, explain
 from pyrua.errors import EpisodeFinished, NotRunning, PyruaError, unknown
 
@@ -62,8 +62,7 @@ class Child:
         with self._connected(f"{sender}:{name}", primitives, refresh=True) as robo:
             if not robo._offers(name):
                 raise unknown("tool", name, robo._tools())
-            result = to_json(robo._session.call(name, arguments))
-        result = result if isinstance(result, dict) else {"result": result}
+            result = robo._session.answer(name, arguments)
         pictures = tuple(picture(path) for path in (result.get("images") or ())[:MAX_PICTURES])
         return Answer(json.dumps(result, ensure_ascii=False), pictures)
 

@@ -1,7 +1,8 @@
 """`pyrua run` and `pyrua eval`: programs that drive the robot with no model, and how often they succeed."""
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -145,7 +146,8 @@ def evaluate(
             f"Results go to {study.folder}" + (f", which has {done} of these scenes already." if done else "")
         )
         show, on_line = counter(done, scenes or len(chosen)), say if verbose else None
-        with resumable(f"add --out {study.folder} to the same command"):
+        # Ray prints its warnings on stdout.
+        with resumable(f"add --out {study.folder} to the same command"), redirect_stdout(sys.stderr):
             if scenes:
                 trials = evaluation.run_in_place(study, work, Referee(root, say), scenes, show, on_line)
             else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pyrua.client.flags import described, parse, usage
-from pyrua.client.session import Session, to_json
+from pyrua.client.session import Session
 from pyrua.client.toolbox import Tool, Toolbox, explain
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
 from pyrua.signatures import validate
@@ -43,8 +43,7 @@ def _answer(toolbox: Toolbox, name: str, words: list[str]) -> Any:
     arguments = parse(tool, words)
     validate(tool.function, 1, arguments)
     with closing(Session(toolbox.root, f"script:{name}", refresh=True, toolbox=toolbox)) as session:
-        result = to_json(session.call(name, arguments))
-    return result if isinstance(result, dict) else {"result": result}
+        return session.answer(name, arguments)
 
 
 def _help(tool: Tool) -> str:

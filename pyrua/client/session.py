@@ -34,6 +34,7 @@ class Session:
         self.root, self.refresh = root, refresh
         self.toolbox, self.link = toolbox or Toolbox(root), link or Link(root, sender)
         self.on_step: Callable[[Observation], None] = lambda observation: None
+        self.steps_left: int | None = None
         self._robot: Any = None
 
     @property
@@ -62,6 +63,12 @@ class Session:
         finally:
             with suppress(ToolError):
                 self.link.call("release", result=_loggable(outcome), refresh=self.refresh)
+
+    def answer(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """`call`, as the JSON object that an agent reads. It has `steps_left` where there is a budget."""
+        result = to_json(self.call(name, arguments))
+        budget = {} if self.steps_left is None else {"steps_left": self.steps_left}
+        return (result if isinstance(result, dict) else {"result": result}) | budget
 
     def close(self) -> None:
         self.link.close()
@@ -123,6 +130,7 @@ class Session:
     def _update(self, robot: Any, report: dict[str, Any]) -> None:
         robot.state = unpack_observation(report["observation"])
         robot.episode = msgspec.convert(report["episode"], Episode)
+        self.steps_left = robot.episode.steps_left
 
 
 def to_json(result: Any) -> Any:

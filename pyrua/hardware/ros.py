@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -34,9 +34,9 @@ class Bridge:
             (OSError, WebSocketException),
         )
         try:
-            self._socket = connect(
-                url, proxy=None, max_size=LARGEST_MESSAGE, compression=None, close_timeout=1
-            )
+            self._cleanup = ExitStack()
+            opening = connect(url, proxy=None, max_size=LARGEST_MESSAGE, compression=None, close_timeout=1)
+            self._socket = self._cleanup.enter_context(opening)
         except self._failures as error:
             raise PyruaError(
                 f"{self.label} does not answer ({error}); start rosbridge_server on the robot"
@@ -88,7 +88,7 @@ class Bridge:
             raise PyruaError(f"the link to {self.label} is cut") from None
 
     def close(self) -> None:
-        self._socket.close()
+        self._cleanup.close()
 
     def _receive(self) -> None:
         try:

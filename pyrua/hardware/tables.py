@@ -42,7 +42,7 @@ def read_table(values: Mapping[str, Any], kind: type[T], where: str) -> T:
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
-        if not (found := re.fullmatch(r"(.*) - at `\$\.(\w+).*`", str(error), re.DOTALL)):
+        if not (found := re.fullmatch(r"(.*) - at (?:`key` in )?`\$\.(\w+).*`", str(error), re.DOTALL)):
             raise ValueError(f"in {where}, {error}") from None
         problem, key = "it has the wrong form" if "regex" in found[1] else found[1].lower(), found[2]
         raise ValueError(

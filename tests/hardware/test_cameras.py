@@ -78,7 +78,9 @@ def test_two_realsenses_at_once_each_with_its_own_depth_scale():
     ):
         for image in coarse(), fine():
             assert (image.rgb == RED).all() and image.depth.dtype == np.float32
-            assert image.depth[20:100, 10:150] == pytest.approx(0.5) and not image.depth[:8].any()
+            seen = image.depth[image.depth > 0]  # the SDK's alignment rounds a row or a column away
+            assert seen == pytest.approx(0.5) and len(seen) > 0.95 * (FLAT > 0).sum()
+            assert not image.depth[:8].any()
         assert all(array.flags.owndata for array in server._newest.develop())
 
 

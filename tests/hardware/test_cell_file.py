@@ -177,12 +177,12 @@ def test_any_file_is_either_refused_or_gives_finite_numbers(load, robot, variant
             if driver == "xarm" and not variant
             else re.findall(r"^(?:# )?([\w\[].*)", text, re.M)
         )
-        for _ in range(300):
+        for _ in range(700):
             mutant = list(lines)
             for at in rng.choices(range(len(lines)), k=rng.randint(1, 2)):
                 key, cut = lines[at].split("=")[0], rng.randrange(len(lines[at]))
                 odd = f"{key}= {rng.choice(ODD)}"
-                stray = lines[at][:cut] + chr(rng.randrange(300)) + lines[at][cut + 1 :]
+                stray = lines[at][:cut] + chr(rng.randrange(700)) + lines[at][cut + 1 :]
                 mutant[at] = rng.choice(["", odd, odd, odd, stray, rng.choice(lines), f"{toml(key)} = 1"])
             try:
                 config = load("\n".join(mutant), adapter)

@@ -16,7 +16,8 @@ def child(tmp_path):
     made.close(0.1)
 
 
-def test_prints_and_global_state_stay_there_and_it_closes_when_hung_up_on(capfd, child, tmp_path):
+def test_prints_and_global_state_stay_there_and_it_closes_when_hung_up_on(capfd, tmp_path):
+    child = Child(Unruly(tmp_path / "closed"))  # made here, so that it inherits this phase's capture
     assert child.call("connect", within=120) != os.getpid() and socket.getdefaulttimeout() is None
     with pytest.raises(PyruaError, match=r"the arm needs an SDK that does not load .*: install the SDK"):
         child.call("load", within=120)

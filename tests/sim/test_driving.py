@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from attrs import asdict
 
 from pyrua import get_adapter
 from pyrua.errors import Refused, ToolError
@@ -183,7 +184,7 @@ def test_there_is_no_route_out_of_a_pen():
 def test_a_reset_gives_the_episode_that_a_new_evaluator_does(start):
     def episode(w):
         drove = w.robo.move_base(forward=-0.2, turn=0.3)
-        return drove, w.robo.gripper(0.03, "left"), w.robo.locate(color="red").box
+        return asdict(drove), asdict(w.robo.gripper(0.03, "left")), w.robo.locate(color="red").box
 
     new, reused = (start("r1pro", task="brick-in-tray", sensors="realistic", seed=seed) for seed in (3, 4))
     reused.robo.gripper(0.0, "left", force=5.0, speed=0.05)

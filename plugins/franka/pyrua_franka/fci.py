@@ -93,7 +93,8 @@ class FciArm(Device):
         target, before, self.target = values[:7], self.target, values[:7]
         self.unchanged = self.unchanged + 1 if before in (None, target) else 0
         with self._moving():
-            if not self.robot.poll_motion():
+            self.robot.poll_motion()  # raises whatever ended the last motion
+            if not self.robot.is_in_control:
                 self._refuse_faults()
             if self.unchanged in (0, LET_GO_AFTER):
                 motion = self.franky.JointMotion(list(target), return_when_finished=self.unchanged > 0)
@@ -102,7 +103,7 @@ class FciArm(Device):
 
     def hold(self) -> None:
         with explained(self.label):
-            if self.robot.poll_motion():
+            if self.robot.is_in_control:
                 self.robot.move(self.franky.JointStopMotion(), asynchronous=True)
         self.target, self.unchanged = None, LET_GO_AFTER
 

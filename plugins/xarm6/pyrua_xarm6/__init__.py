@@ -19,7 +19,7 @@ def knuckle_angle(opening: float) -> float:
 
 
 def hand(stroke: float, force: float) -> Hand:
-    openings = tuple(round(stroke * step / 12, 6) for step in range(13))
+    openings = (0.0, 0.002, *(round(stroke * step / 12, 6) for step in range(1, 13)))  # the stop is at 1.6 mm
     angles = tuple(map(knuckle_angle, openings))
     return Hand(("gripper",), openings, {"drive_joint": angles}, ("left_finger", "right_finger"), force)
 
