@@ -20,7 +20,6 @@ from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell
 
 MAX_SECONDS = 300.0
-CHUNK = 2000  # rows whose link poses are in memory at once
 FEW = 3  # so few rows are remembered one by one: a single command meets the same ones five times
 
 
@@ -56,22 +55,14 @@ class Gate:
             acceleration[self.base] = cell.base_acceleration * np.divide(
                 body.base.limits, body.base.limits[0]
             )
-        self._centre = lru_cache(16)(lambda row: self._centres(np.frombuffer(row)[None])[0])
+        self._centre = lru_cache(16)(lambda row: self.kinematics.tool_centres(np.frombuffer(row)[None])[0])
         self.limits = timing.Limits(period, speed, acceleration, cell.tool_speed, self.tool_centres)
 
     def tool_centres(self, rows: Array) -> Array:
         """Each arm's tool centre (n, arms, 3), in the frame of the base."""
         if len(rows) <= FEW:
             return np.array([self._centre(row.tobytes()) for row in rows])
-        return self._centres(rows)
-
-    def _centres(self, rows: Array) -> Array:
-        q, arms = rows.copy(), self.body.arms
-        q[:, self.base] = 0
-        links = [self.kinematics.links[arm.tool_link] for arm in arms]
-        offsets = np.array([(*arm.tool.position, 1.0) for arm in arms]).reshape(-1, 4, 1)
-        chunks = np.split(q, range(CHUNK, len(q), CHUNK))
-        return np.concatenate([self.kinematics.link_poses(c)[:, links, :3] @ offsets for c in chunks])[..., 0]
+        return self.kinematics.tool_centres(rows)
 
     def plan(self, run: Run, commands: Array, seen: Observation, lead: int = 0) -> Plan:
         """Checks and times a run. `commands` are the last two sent and those to come; `lead` more stay."""

@@ -24,18 +24,20 @@ from pyrua.protocol import Snapshot, View
 from pyrua.specs import Camera
 
 FORMAT = 1
-KEPT = 30  # observations that a tool asked for, and as many again that none did
+KEPT = 30  # observations that a tool asked for
+UNASKED = {False: 30, True: 10}  # and others, by whether the clock waits: if it does, each follows a move
 JPEG = cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
 DRAWING = threading.RLock()  # held while a backend's lazy images are drawn
 
 
 class Perception:
     def __init__(
-        self, folder: Folder, kinematics: Kinematics, cameras: Sequence[Camera], record: Record
+        self, folder: Folder, kinematics: Kinematics, cameras: Sequence[Camera], record: Record, waits: bool
     ) -> None:
         self._folder, self._kinematics, self._record = folder, kinematics, record
         self.cameras = {camera.name: camera for camera in cameras}
         self._kept: dict[bool, deque[list[str]]] = {True: deque(), False: deque()}
+        self._most = {True: KEPT, False: UNASKED[waits]}
         self._latest: list[str] = []
         self.tracks: dict[str, Any] = {}
         # Numbers go on from an earlier evaluator's, so that no old number names a new picture.
@@ -73,7 +75,7 @@ class Perception:
             if len(views) == len(self.cameras):
                 self._folder.write("perception/latest.json", msgspec.json.format(index))
                 self._latest = list(files)
-            self._prune(self._kept[asked], list(files))
+            self._prune(self._kept[asked], list(files), self._most[asked])
             return snapshot
 
     def set_tracks(self, sequence: int, tracks: dict[str, Any]) -> None:
@@ -103,9 +105,9 @@ class Perception:
         named = {key: values and dict(zip(names, values, strict=True)) for key, values in topics.items()}
         return msgspec.json.encode({"time": seen.time, **named})
 
-    def _prune(self, kept: deque[list[str]], files: list[str]) -> None:
+    def _prune(self, kept: deque[list[str]], files: list[str], most: int) -> None:
         kept.append(files)
-        if len(kept) > KEPT:
+        if len(kept) > most:
             old = kept[1 if kept[0] == self._latest else 0]
             kept.remove(old)
             for path in reversed(old):

@@ -69,7 +69,7 @@ class Evaluator:
         self.record = Record(home() / "runs" / name, self.published, settings)
         self.driver = Driver(self.control, Gate(body, cell, timing.period))
         self.episodes, self.desk = Episodes(settings, backend, self.driver, self.record), Desk()
-        self.perception = Perception(folder, self.driver.gate.kinematics, cameras, self.record)
+        self.perception = Perception(folder, self.driver.gate.kinematics, cameras, self.record, timing.waits)
         self.review = Review(self.driver, self.record, self.desk, cameras, self.look)
         self.video: Video | None = None
         self.control.on_event, self._shown = self._note, (0, 0)

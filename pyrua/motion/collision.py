@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.pairs import TABLE, Pairs, find_pairs, freedoms
 from pyrua.motion.solids import Solids, gap, length, local
+from pyrua.motion.timing import between
 from pyrua.motion.transforms import Array
 from pyrua.specs import Cell, Pose, Shape
 
@@ -68,8 +69,8 @@ class Collider:
             """Each pair's gaps at its times (n, k), and how far it may have travelled by then (2, n, k)."""
             unique, which = np.unique(times, return_inverse=True)
             which, each = which.ravel(), pair.repeat(times.shape[1])
-            travel = (_between(moved, unique) @ levers.T)[which, each]
-            return np.reshape([self._gaps(_between(rows, unique), which, each), travel], (2, *times.shape))
+            travel = (between(moved, unique) @ levers.T)[which, each]
+            return np.reshape([self._gaps(between(rows, unique), which, each), travel], (2, *times.shape))
 
         shares = SPLIT if whole.max(initial=0) > 4 * NEAR else SPLIT[[0, -1]]
         times = np.tile(shares * (len(rows) - 1), (len(pair), 1))
@@ -201,10 +202,3 @@ class Collider:
                 close = self._hulls[part].distance(seen) <= within
                 distances = self._shapes(part)[:, None].distance(seen[close])
                 yield rows[close], around[near[close]], distances.min(axis=0)
-
-
-def _between(rows: Array, times: Array) -> Array:
-    """Rows at fractional indices."""
-    before = np.floor(times).astype(int)
-    after = np.minimum(before + 1, len(rows) - 1)
-    return np.asarray(rows[before] + (times - before)[..., None] * (rows[after] - rows[before]))

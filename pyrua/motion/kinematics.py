@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyrua.motion.transforms import Array, planar, skew, to_matrix
-from pyrua.specs import Arm, Body, Hand, Joint
+from pyrua.specs import Arm, Body, Hand, Joint, Mimic
+
+ORIGIN = np.eye(4)
 
 
 def joint_terms(joint: Joint) -> Array:
@@ -48,6 +50,18 @@ class Kinematics:
         for hand in self.hands:
             fingers = body.space.indices(hand.channels)
             self.lower[fingers], self.upper[fingers] = np.array(hand.openings)[[0, -1]] / len(fingers)
+        # Each joint is geared to one channel. In a hand that gives an opening, which a table turns into it.
+        drives = {name: Mimic(name) for name in body.space.names} | self.followers
+        self._linkages, names = [], [joint.name for joint in body.joints]
+        for hand in self.hands:
+            for index, (name, table) in enumerate(hand.joints.items()):
+                drives[name] = Mimic(hand.channels[index % len(hand.channels)], len(hand.channels))
+                self._linkages.append((names.index(name), np.array(hand.openings), np.array(table)))
+        geared = [drives.get(name, Mimic(body.space.names[0], 0.0)) for name in names]
+        self._drivers = np.array(body.space.indices([each.joint for each in geared]), int)
+        self._gears, self._offsets = np.reshape(
+            [(each.multiplier, each.offset) for each in geared], (-1, 2)
+        ).T
 
     @property
     def hands(self) -> list[Hand]:
@@ -55,18 +69,10 @@ class Kinematics:
 
     def joint_values(self, q: ArrayLike) -> Array:
         """The position of every joint of the URDF (..., joints)."""
-        columns = dict(zip(self.body.space.names, np.moveaxis(np.asarray(q, float), -1, 0), strict=True))
-        for hand in self.hands:
-            count = len(hand.channels)
-            openings = [columns[channel] * count for channel in hand.channels]
-            for index, (joint, table) in enumerate(hand.joints.items()):
-                columns[joint] = np.interp(openings[index % count], hand.openings, table)
-        for joint, mimic in self.followers.items():
-            columns[joint] = mimic.multiplier * columns[mimic.joint] + mimic.offset
-        values = np.zeros((*np.shape(q)[:-1], len(self.body.joints)))
-        for index, each in enumerate(self.body.joints):
-            if each.name in columns:
-                values[..., index] = columns[each.name]
+        q = np.asarray(q, float)
+        values = q[..., self._drivers] * self._gears + self._offsets
+        for index, openings, table in self._linkages:
+            values[..., index] = np.interp(values[..., index], openings, table)
         return values
 
     def base_pose(self, q: ArrayLike) -> Array:
@@ -78,7 +84,9 @@ class Kinematics:
     def link_poses(self, q: ArrayLike) -> Array:
         """Every link in the world (..., links, 4, 4)."""
         batch = np.asarray(q, float).reshape(-1, self.body.space.size)
-        poses = self.place_links(self.joint_values(batch), self.base_pose(batch))
+        poses = self.place_links(
+            self.joint_values(batch), self.base_pose(batch) if self.body.base else ORIGIN
+        )
         return poses.reshape(*np.shape(q)[:-1], len(self.links), 4, 4)
 
     def place_links(self, joint_values: Array, root: Array) -> Array:
@@ -92,6 +100,26 @@ class Kinematics:
     def tool_pose(self, q: ArrayLike, arm: Arm) -> Array:
         """An arm's tool frame in the world (..., 4, 4)."""
         return self.link_poses(q)[..., self.links[arm.tool_link], :, :] @ to_matrix(arm.tool)
+
+    def tool_centres(self, q: Array) -> Array:
+        """Each arm's tool centre (n, arms, 3), in the frame of the base. Far quicker than `tool_pose`."""
+        values, centres = self.joint_values(q).T, np.empty((len(self.body.arms), 3, len(q)))
+        for centre, arm in zip(centres, self.body.arms, strict=True):
+            point, link = np.array([[*arm.tool.position, 1.0]]).T, self.links[arm.tool_link]
+            while link:
+                kind, value, link_terms = (
+                    self.body.joints[link - 1].kind,
+                    values[link - 1],
+                    self.terms[link - 1],
+                )
+                point, sine, versine, slide = (link_terms.reshape(16, 4) @ point).reshape(4, 4, -1)
+                if kind == "revolute":
+                    point = point + np.sin(value) * sine + (1 - np.cos(value)) * versine
+                elif kind == "prismatic":
+                    point = point + value * slide
+                link = self.parents[link - 1]
+            centre[:] = point[:3]
+        return centres.transpose(2, 0, 1)
 
     def opening(self, q: ArrayLike, hand: Hand) -> float:
         """The distance between a hand's fingers."""

@@ -59,13 +59,20 @@ class Trajectory:
 def subdivide(waypoints: Array, step: float) -> tuple[Array, Array]:
     """The same path with no column changing by more than `step`, and each row's place among the waypoints."""
     counts = np.maximum(np.ceil(np.abs(np.diff(waypoints, axis=0)).max(axis=1) / step), 1).astype(int)
-    edges = np.r_[0, np.cumsum(counts)]
+    edges = np.append(0, counts.cumsum())
     places = np.interp(np.arange(edges[-1] + 1), edges, np.arange(len(waypoints)))
-    return resample(places, np.arange(len(waypoints), dtype=float), waypoints), places
+    return between(waypoints, places), places
 
 
 def resample(at: Array, times: Array, rows: Array) -> Array:
-    return np.stack([np.interp(at, times, column) for column in rows.T], axis=1)
+    return between(rows, np.interp(at, times, np.arange(len(times))))
+
+
+def between(rows: Array, places: Array) -> Array:
+    """Rows at fractional indices."""
+    before = places.astype(int)
+    start, end = rows[before], rows[np.minimum(before + 1, len(rows) - 1)]
+    return np.asarray(start + (places - before)[..., None] * (end - start))
 
 
 def least_durations(waypoints: Array, times: Array, limits: Limits) -> Array:
@@ -80,14 +87,14 @@ def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
     durations = least_durations(path, np.interp(places, np.arange(len(times)), times), limits)
     tool_durations = limits.tool_steps(path) / limits.tool_speed
     while True:
-        clock = np.r_[0, np.cumsum(np.maximum(np.maximum(durations, tool_durations), 1e-12))]
+        clock = np.append(0, np.maximum(np.maximum(durations, tool_durations), 1e-12).cumsum())
         ticks = limits.period * np.arange(max(1, np.ceil(clock[-1] / limits.period - 1e-6)) + 1, dtype=float)
         rows = round_corners(resample(ticks, clock, path), limits)
         excess = limits.tool_excess(rows)  # rounding can swing the tool a little faster
         if excess <= SLACK:
             ramp = len(rows) - len(ticks)
             toward = np.clip(np.ceil(np.interp(ticks[1:], clock, places) - 1e-6), 1, None)
-            return Trajectory(rows[1:], np.r_[toward, np.full(ramp, len(waypoints) - 1)], ramp)
+            return Trajectory(rows[1:], np.append(toward, np.full(ramp, len(waypoints) - 1)), ramp)
         tool_durations *= excess * 1.01
 
 
@@ -95,11 +102,14 @@ def round_corners(rows: Array, limits: Limits) -> Array:
     """The narrowest moving average of sampled rows that meets the acceleration limits."""
     steps, width = np.diff(rows, axis=0), 1
     while True:
-        padded = np.pad(steps, ((width, width), (0, 0)))
+        rest = np.zeros((width, rows.shape[1]))
+        padded = np.concatenate([rest, steps, rest])
         change = np.abs(padded[width:] - padded[:-width]).max(axis=0) / limits.period**2
         if (change <= limits.acceleration * width * SLACK).all():
             break
         width += 1 + width // 16
+    if width == 1:
+        return rows
     sums = np.cumsum(np.pad(rows - rows[0], ((width, width - 1), (0, 0)), mode="edge"), axis=0)
     smooth = rows[0] + (sums[width:] - sums[:-width]) / width
     smooth[-1] = rows[-1]
