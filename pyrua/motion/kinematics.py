@@ -73,7 +73,7 @@ class Kinematics:
         values = q[..., self._drivers] * self._gears + self._offsets
         for index, openings, table in self._linkages:
             values[..., index] = np.interp(values[..., index], openings, table)
-        return values
+        return np.asarray(values)
 
     def base_pose(self, q: ArrayLike) -> Array:
         """The root link in the world (..., 4, 4)."""

@@ -67,7 +67,7 @@ def _source(key: str, value: Any, known: list[tuple[str, Any]], uses: set[str]) 
     for path, earlier in reversed(known):
         if (whole or (key in NAMED and value and path.endswith(f".{key}"))) and _same(value, earlier):
             uses.add(path.partition(".")[0])
-            return path
+            return str(path)
     if key in POINTS and _is_point(value):
         for path, centre in reversed(known):
             anchor = path.endswith((".center", ".position")) and _is_point(centre)

@@ -54,10 +54,8 @@ class WujiHand(Device):
         self.sdk = wuji_sdk
         with self._explained():  # by address, so that nothing is scanned; the bridge would share the hand
             options = wuji_sdk.ConnectOptions(enable_bridge=False)
-            hand = wuji_sdk.SdkManager.instance().connect(
-                address=self.address, device_name="pyrua", options=options
-            )
-            self.hand: Any = hand  # the stubs declare its class twice, and mypy reads only the first
+            manager: Any = wuji_sdk.SdkManager.instance()  # the stubs declare WujiHand2 twice
+            self.hand = hand = manager.connect(address=self.address, device_name="pyrua", options=options)
             if not isinstance(hand, wuji_sdk.WujiHand2) or self.hand.handedness().get() != "right":
                 raise PyruaError(f"{self.label} is not a right Wuji Hand 2, which is what pyrua models")
             self.firmware = hand.firmware_version().get()

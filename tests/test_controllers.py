@@ -1,4 +1,4 @@
-"""The reference controllers that stack, seat and hand over, through `pyrua eval`."""
+"""The reference controllers of every task but brick-in-tray, through `pyrua eval`."""
 
 import json
 import re
@@ -7,7 +7,11 @@ import pytest
 
 from pyrua.controllers import lego_stack
 
-CASES = [("xarm6", "stack-blocks"), ("xarm6", "lego-stack"), ("x5", "handover")]
+CASES = [
+    *(("xarm6", task) for task in ("stack-blocks", "lego-stack", "press-button")),
+    ("x5", "handover"),
+    *(("r1pro", task) for task in ("open-drawer", "open-door", "fetch")),
+]
 
 
 def evaluate(cli, robot, task, seeds):
@@ -34,7 +38,7 @@ def test_a_toy_brick_that_is_placed_in_line_but_not_pressed_is_not_seated(start)
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("robot", "task"), CASES)
+@pytest.mark.parametrize(("robot", "task"), [*CASES, ("xarm6", "open-drawer")])
 def test_24_of_30_scenes(cli, robot, task):
     report = evaluate(cli, robot, task, "1000-1029")
     assert report["successes"] >= 24, report
