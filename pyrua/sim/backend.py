@@ -51,7 +51,7 @@ class SimBackend:
         _check_seed(seed)
         config, rng = self.config, np.random.default_rng(seed)
         if config.task:
-            scene = config.task.generate(rng, config.body, config.cell)
+            scene = config.task.lay_out(rng, config.body, config.cell)
         else:
             scene = Layout(rng, config.body, config.cell).scene()
         self.close()

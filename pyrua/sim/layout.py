@@ -21,6 +21,10 @@ GAP = 0.03
 TRIES = 1000
 
 
+class NoRoom(PyruaError):
+    """An item found no place in the work area."""
+
+
 def floor(height: float) -> Item:
     return Item("floor", (slab((-10, -10, height - 0.2), (10, 10, height), FLOOR_COLOR),))
 
@@ -120,7 +124,7 @@ class Layout:
             placed = self.standing(item, *place)
             if self.fits(placed, clearance * self.scale):
                 return self.add(placed)
-        raise PyruaError(f"the work area has no room for the {item.name}; enlarge the cell's work_area")
+        raise NoRoom(f"the work area has no room for the {item.name}; enlarge the cell's work_area")
 
     def add_distractors(self, least: int, most: int, but: tuple[str, ...]) -> None:
         """Scatters things in colours other than those in `but`."""

@@ -63,7 +63,8 @@ def robot_segments(body: Body) -> list[Segment]:
         segment, parent = placed[joint.parent]
         pose = parent @ to_matrix(joint.origin)
         if joint.kind != "fixed" and joint.name in moving:
-            segment = Segment(link.name, evolve(joint, parent=segment.name, origin=to_pose(pose)))
+            hinge = evolve(_freed(joint, body), parent=segment.name, origin=to_pose(pose))
+            segment = Segment(link.name, hinge)
             segment.inertia += np.eye(3) * (HAND_ROTOR if joint.name in in_hands else ARM_ROTOR)
             segment.mass += max(LEAST_MASS[joint.kind] - link.mass, 0)
             segments.append(segment)
@@ -71,6 +72,15 @@ def robot_segments(body: Body) -> list[Segment]:
         segment.add(link, pose)
         placed[link.name] = segment, pose
     return segments
+
+
+def _freed(joint: Joint, body: Body) -> Joint:
+    """A geared joint goes where its leader takes it. Makers' files may give it limits that forbid that."""
+    tables = {name: table for arm in body.arms if arm.hand for name, table in arm.hand.joints.items()}
+    if joint.name in body.followers or joint.lower is None or joint.upper is None:
+        return evolve(joint, lower=None, upper=None)
+    ends = joint.lower, joint.upper, *tables.get(joint.name, ())
+    return evolve(joint, lower=min(ends), upper=max(ends))
 
 
 def item_segments(item: Item) -> list[Segment]:

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import numpy as np
 from attrs import frozen
 
 from pyrua.contract import Verdict
 from pyrua.motion.transforms import apply, inverse
+from pyrua.sim.layout import NoRoom
 from pyrua.sim.scene import ItemState, Scene
 from pyrua.specs import Body, Cell
 
 States = Mapping[str, ItemState]
+DRAWS = 6
 
 
 def has_hand(body: Body) -> bool:
@@ -38,6 +41,13 @@ class Task:
     generate: Callable[[np.random.Generator, Body, Cell], Scene]
     judge: Callable[[States], Verdict]
     suits: Callable[[Body], bool] = has_hand
+
+    def lay_out(self, rng: np.random.Generator, body: Body, cell: Cell) -> Scene:
+        """`generate`, begun again if what it placed first leaves no room for the rest."""
+        for _ in range(DRAWS - 1):
+            with suppress(NoRoom):
+                return self.generate(rng, body, cell)
+        return self.generate(rng, body, cell)
 
 
 def conclude(done: str, *problems: str | None) -> Verdict:

@@ -191,11 +191,19 @@ class Rig:
         return self.gate.plan(run, np.array([start, start]), self.backend.observe()).rows
 
     def _jog(self, start: Array, chosen: NDArray[np.bool_]) -> tuple[Array, Array]:
-        """A target with every chosen channel moved that the gate lets move, and the commands to get there."""
+        """A target with every chosen channel moved that the gate lets move, and the commands to get there.
+
+        Each goes the way that leaves the links nearer to where they began: the gate knows of no furniture.
+        """
+
+        def strayed(q: Array) -> float:
+            began, now = self.gate.kinematics.link_poses([start, q])[..., :3, 3]
+            return round(float(np.square(now - began).sum()), 9)
+
         target, rows, refusal = start, None, "no channel can be moved"
         for index in np.flatnonzero(chosen):
-            for sign in 1, -1:
-                trial = target + sign * self.jog[index] * (np.arange(len(start)) == index)
+            step = self.jog[index] * (np.arange(len(start)) == index)
+            for trial in sorted([target + step, target - step], key=strayed):
                 try:
                     target, rows = trial, self._plan(start, trial)
                     break

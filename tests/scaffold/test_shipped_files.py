@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import trimesh
 
+from pyrua import BackendConfig
 from pyrua.body.meshes import triangles
 from pyrua.errors import PyruaError
+from pyrua.testing import check_backend
 
 ARM = (0.05, 0.05, 0.32)  # the size of the toy's upper arm
 XACRO = '<robot name="toy" xmlns:xacro="http://www.ros.org/wiki/xacro">'
@@ -155,6 +157,13 @@ def test_mimics_get_no_channel_even_continuous_ones_or_in_a_chain(toy):
     assert body.space.names == ("pan", "shoulder", "elbow", "twist", "bend", "roll", "gripper")
     mimic = body.followers["idler"]
     assert (mimic.joint, mimic.multiplier, mimic.offset) == ("pan", 4, pytest.approx(-0.1))
+
+
+def test_a_mimic_follows_its_leader_past_limits_of_its_own(toy):
+    toy["right_slide"].find("axis").set("xyz", "0 1 0")
+    toy["right_slide"].find("mimic").set("multiplier", "-1")
+    robot = toy.make().robot
+    check_backend(robot.backends["sim"], BackendConfig(robot.body, robot.visuals, (), robot.cell))
 
 
 def test_zero_effort_and_velocity_are_unknown_until_given(toy):

@@ -13,7 +13,7 @@ SUITED = [(robot, task) for robot in ("xarm6", "x5", "r1pro") for task in get_ad
 
 def scenes(task, count, body=None, cell=None):
     robot = get_adapter("xarm6")
-    generate, body, cell = robot.task(task).generate, body or robot.body, cell or robot.cell
+    generate, body, cell = robot.task(task).lay_out, body or robot.body, cell or robot.cell
     made = (generate(np.random.default_rng(seed), body, cell) for seed in range(count))
     return [{item.name: item for item in scene.items} for scene in made]
 
@@ -71,6 +71,13 @@ def test_a_work_area_with_no_room_is_refused():
     cell = evolve(get_adapter("xarm6").cell, work_area=Area((0.4, 0, 0), (0.02, 3.0)))
     with pytest.raises(PyruaError, match="no room for the tray"):
         scenes("brick-in-tray", 1, cell=cell)
+
+
+def test_a_scene_that_finds_no_room_is_drawn_again():
+    robot = get_adapter("x5")
+    with pytest.raises(PyruaError, match="no room"):
+        robot.task("handover").generate(np.random.default_rng(77), robot.body, robot.cell)
+    assert robot.task("handover").lay_out(np.random.default_rng(77), robot.body, robot.cell).items
 
 
 def test_a_brick_counts_only_once_it_is_released_and_at_rest(puppet):
