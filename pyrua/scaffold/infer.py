@@ -76,13 +76,17 @@ def infer(path: Path, choices: Choices, report: Report, progress: Progress) -> D
         report.guessed += [f"{kind}: {some(names)}"] if names else []
     free = (*limbs.torso, *(joint for arm in arms for joint in arm.joints), *others)
     floor = _floor(tree, clouds, limbs, others) if choices.table_z is None else choices.table_z
+    home = {joint: rest(tree.moving[joint]) for joint in free if joint in tree.moving}
+    for lift in (tree.moving[joint] for joint in limbs.torso):  # at its lowest, shoulders may be in the base
+        if lift.kind == "prismatic" and lift.lower is not None and lift.upper is not None:
+            home[lift.name] = round((lift.lower + lift.upper) / 2, 3)
     description = Description(
         cell=Cell((0, 0, 0), (0, 0, 0), Area((0, 0, floor), (0.3, 0.4)), floor),
         arms=arms,
         torso=limbs.torso,
         base=limbs.base,
         other_joints=others,
-        home={joint: rest(tree.moving[joint]) for joint in free if joint in tree.moving} | choices.home,
+        home=home | choices.home,
         margins=tuple(map(Margin, choices.ignore)),
         motors=choices.motors,
     )

@@ -17,7 +17,7 @@ from pyrua.motion.transforms import Array, vec3
 from pyrua.scaffold.choices import Choices, Report, rounded, some
 from pyrua.scaffold.overlaps import find_margins, room
 from pyrua.scaffold.reach import Reach
-from pyrua.scaffold.stance import facing, find_area, find_home, reach_box, work_heights
+from pyrua.scaffold.stance import TABLE_EDGE, facing, find_area, find_home, reach_box, trunk, work_heights
 from pyrua.scaffold.tree import Tree
 from pyrua.scaffold.views import find_cameras
 from pyrua.specs import Area, Cell, Margin
@@ -78,11 +78,19 @@ def _at_work(
 
 
 def _in_front(collider: Collider, reaches: list[Reach]) -> Area:
-    """A work area for arms that cover none."""
-    length = reaches[0].length
-    center = np.mean([each.shoulder[:2] for each in reaches], axis=0) + 0.6 * length * facing(reaches)
-    width = round(min(0.5 * length, 0.4), 2)
-    return Area(vec3(np.round((*center, work_heights(collider, reaches)[0]), 3)), (0.75 * width, width))
+    """A work area for arms that cover none, far enough off for a table to stand there."""
+    body, length = collider.kinematics.body, reaches[0].length
+    middle, ahead = np.mean([each.shoulder[:2] for each in reaches], axis=0), facing(reaches)
+    width, height = round(min(0.5 * length, 0.4), 2), work_heights(collider, reaches)[0]
+    spots = np.mgrid[-3:4, -3:4, 0:1].reshape(3, -1).T * (0.75 * width, width, 0) / 6
+    for share in np.arange(0.6, 2, 0.1):
+        center = np.round((*(middle + share * length * ahead), height), 3)
+        if (
+            collider.distances(body.home, center + spots, trunk(body, reaches), TABLE_EDGE).min()
+            >= TABLE_EDGE
+        ):
+            break
+    return Area(vec3(center), (0.75 * width, width))
 
 
 def _clear_at_home(draft: Description, collider: Collider, choices: Choices, report: Report) -> Description:

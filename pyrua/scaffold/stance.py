@@ -14,7 +14,7 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, rotation, transform, unit, vec3
 from pyrua.scaffold.overlaps import random_poses, room
 from pyrua.scaffold.reach import Reach
-from pyrua.specs import Area, Pose, Shape, Vec3
+from pyrua.specs import Area, Body, Pose, Shape, Vec3
 
 GRID = 20  # steps from the shoulders to full reach
 FULL_AREA = np.array([0.3, 0.4])
@@ -39,12 +39,13 @@ def find_area(collider: Collider, reaches: list[Reach]) -> tuple[Area, float | N
     if raised := heights != [collider.cell.table_z]:
         forward, aside = places @ ahead, np.abs(places @ (ahead[1], -ahead[0]))
         allowed = (forward > 0) & (aside < 0.35) if len(reaches) > 1 else forward > -0.2 * length
-    trunk = [link.name for i, link in enumerate(body.links) if not any(i in each.links for each in reaches)]
     found, reached = [], {height: np.zeros(len(places), bool) for height in heights}
     for tilt, enough in TILTS.items():
         for height in heights:
             points = np.column_stack([places + middle, np.full(len(places), height)])
-            clear = collider.distances(body.home, points, trunk, TABLE_EDGE) >= TABLE_EDGE * raised
+            clear = (
+                collider.distances(body.home, points, trunk(body, reaches), TABLE_EDGE) >= TABLE_EDGE * raised
+            )
             reached[height] |= _covered(reaches, points, allowed & clear & ~reached[height], tilt)
             covered = _without_gaps(reached[height].reshape(grid.shape[:2]))
             if rectangle := _rectangle(covered, grid, shoulders - middle, ahead, length):
@@ -54,6 +55,11 @@ def find_area(collider: Collider, reaches: list[Reach]) -> tuple[Area, float | N
         if found and max(each[0] for each in found) > enough * min(FULL_AREA.prod(), length**2 / 2):
             break
     return max(found, key=lambda each: each[0])[1:] if found else None
+
+
+def trunk(body: Body, reaches: list[Reach]) -> list[str]:
+    """The links that no arm carries."""
+    return [link.name for i, link in enumerate(body.links) if not any(i in each.links for each in reaches)]
 
 
 def facing(reaches: list[Reach]) -> Array:

@@ -8,11 +8,25 @@ import numpy as np
 from pyrua.errors import unknown
 from pyrua.motion.collision import Collider
 from pyrua.motion.solids import Solids
-from pyrua.motion.transforms import apply, inverse, planar, rotation, to_matrix, to_pose, transform, vec3
+from pyrua.motion.transforms import (
+    Array,
+    apply,
+    inverse,
+    planar,
+    rotation,
+    to_matrix,
+    to_pose,
+    transform,
+    vec3,
+)
 from pyrua.scaffold.limbs import says
 from pyrua.specs import Area, Arm, Camera, Pose
 
 WIDE = (400.0, 400.0)
+# From the middle of the work area: away from the robot, to one side, and up.
+FACING, OUTWARD = (0.3, 0.42, 0.62), (-0.3, 0.42, 0.62)
+OTHERS = (-0.3, 0.1, 0.62), (0.0, 0.1, 0.8), (0.0, 0.6, 0.45), FACING, (0.5, 0.2, 0.45)
+IN_SIGHT = 0.8  # the share of the area that will do
 
 
 def find_cameras(collider: Collider, area: Area, chosen: Mapping[str, str]) -> list[Camera]:
@@ -74,16 +88,23 @@ def _beside_hand(collider: Collider, name: str, arm: Arm) -> Camera:
 
 
 def _over_area(collider: Collider, area: Area) -> list[Camera]:
-    """Two that face the robot across the area. Those of a mobile robot ride on it, and look outward."""
+    """Two that face the robot across the area. Those of a mobile robot ride on it, and look outward.
+
+    Where the robot at home hides the area from there, the camera goes where it sees most.
+    """
     body, (x, y, z) = collider.kinematics.body, area.center
     scale, link = max(max(area.size) / 0.4, 0.6), body.links[0].name if body.base else None
-    frame = transform((0, 0, z)) @ planar((x, y, np.arctan2(y, x)))
-    return [
-        Camera(
-            name,
-            link,
-            Pose.looking_at(vec3(apply(frame, np.multiply(place, scale))), (x, y, z + 0.04 * scale)),
-        )
-        for name, side in (("left", 1), ("right", -1))
-        for place in [(-0.3 if body.base else 0.3, 0.42 * side, 0.62)]
-    ]
+    frame, cameras = transform((0, 0, z)) @ planar((x, y, np.arctan2(y, x))), []
+    for name, side in ("left", 1), ("right", -1):
+        places = apply(frame, np.multiply([OUTWARD if body.base else FACING, *OTHERS], scale) * (1, side, 1))
+        place = max(places, key=lambda each: min(_in_sight(collider, area, each), IN_SIGHT))
+        cameras.append(Camera(name, link, Pose.looking_at(vec3(place), (x, y, z + 0.04 * scale))))
+    return cameras
+
+
+def _in_sight(collider: Collider, area: Area, lens: Array) -> float:
+    """The share of the area that the robot at home does not hide from a point."""
+    spots = area.center + np.mgrid[-2:3, -2:3, 0:1].reshape(3, -1).T * (*area.size, 0) / 5
+    rays = np.linspace(spots, lens, 60)
+    hidden = collider.distances(collider.kinematics.body.home, rays.reshape(-1, 3), within=0.01) < 0.005
+    return float(1 - hidden.reshape(rays.shape[:2]).any(axis=0).mean())

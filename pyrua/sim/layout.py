@@ -76,7 +76,9 @@ class Layout:
         self.table_color = TABLE_COLORS[rng.integers(len(TABLE_COLORS))]
         if body.base or self.top > cell.table_z + RAISED:
             ground = cell.table_z
-            low, high = self.low - (TABLE_BORDER, 0.15), self.high + np.array((0.2, 0.15))
+            borders, axis = np.full((2, 2), 0.15), int(np.argmax(np.abs(area.center[:2])))
+            borders[:, axis] = (TABLE_BORDER, 0.2) if area.center[axis] >= 0 else (0.2, TABLE_BORDER)
+            low, high = self.low - borders[0], self.high + borders[1]
         else:
             ground = self.top - TABLE_HEIGHT
             low = np.minimum(np.minimum(self.low, cell.box_min[:2]), -0.1) - TABLE_BORDER

@@ -184,7 +184,10 @@ class Rig:
         if not self.enabled:
             self.gate, self.enabled = Gate(self.body, self.config.cell, self.timing.period), True
             self._optional("enable")
-        return np.where(self.kinds == "position", self._positions(), 0.0)
+        kinematics = self.gate.kinematics  # a joint that rests on its limit may read a hair beyond it
+        return np.where(
+            self.kinds == "position", self._positions().clip(kinematics.lower, kinematics.upper), 0.0
+        )
 
     def _plan(self, start: Array, target: Array) -> Array:
         run = Run((JOG_SECONDS,), (tuple(target.tolist()),))

@@ -13,6 +13,8 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.solids import Solids
 from pyrua.scaffold.fitting import fit, sample, volume
 from pyrua.scaffold.thinning import thinned
+from pyrua.sim.layout import Layout
+from pyrua.specs import Area
 from pyrua.testing import plugin as checks
 
 JOINTS = ("pan", "shoulder", "elbow", "twist", "bend", "roll")
@@ -142,6 +144,26 @@ def test_two_arms_a_torso_a_head_and_wheels_or_legs(toy, legs):
     assert body.torso == ("chest_joint",) and "head2_joint" in names
     assert (body.base is None, "left_leg3_joint" in names, "left_wheel_joint" in names) == (legs, legs, False)
     assert "a home that the gate passes" in checks.model(made.robot)
+
+
+def test_a_lift_starts_half_way_and_a_raised_table_keeps_clear_of_a_robot_that_faces_backward(toy):
+    toy.add(part("column", "base", "0 0 0", "0.1 0.1 0.8", "0 0 -0.4"))
+    toy.add(part("carriage", "column", "0 0 0", "0.1 0.1 0.04", "0 0 0", "0 0 1", (0, 0.1), "prismatic"))
+    toy["pan"].find("parent").set("link", "carriage")
+    robot = toy.make(torso=("carriage_joint",), work_area=Area((-0.35, 0, -0.1), (0.3, 0.4))).robot
+    assert robot.body.home[robot.body.space.names.index("carriage_joint")] == 0.05
+    corners = Layout(np.random.default_rng(0), robot.body, robot.cell).table_corners
+    assert corners[:, 0] == pytest.approx([-0.7, -0.14])
+
+
+def test_a_camera_is_put_where_the_robot_does_not_hide_the_work_area(toy, plain):
+    left, right, _ = plain.robot.cameras
+    board = np.add(left.pose.position, plain.robot.cell.work_area.center) / 2
+    toy.add(
+        part("board", "base", " ".join(map(str, np.add(board, (0.08, 0.1, 0.15)))), "0.2 0.2 0.02", "0 0 0")
+    )
+    cameras = toy.make(work_area=plain.robot.cell.work_area).robot.cameras
+    assert cameras[0].pose != left.pose and cameras[1].pose == right.pose
 
 
 def test_options_take_the_place_of_guesses(toy, cli):
