@@ -87,6 +87,7 @@ class Engine:
         self._names: dict[int, str] = {}
         self._groups: dict[str, tuple[int, int]] = {}
         self._turns: dict[str, Quat] = {}
+        self._joins: dict[tuple[str, str], int] = {}
         self._filter(self._robot, -1, FIXED, FREE)
         for link, joint in enumerate(self.joints):
             pb.resetJointState(self._robot, link, positions[joint], physicsClientId=self._id)
@@ -165,7 +166,9 @@ class Engine:
         """Pulls one free item to `pose` (4, 4) in the frame of another, and keeps it there."""
         a, b, seat, zero = self._items[lower], self._items[upper], to_pose(pose), (0, 0, 0)
         pb.setCollisionFilterPair(a[0], b[0], a[1], b[1], 0, physicsClientId=self._id)
-        pb.createConstraint(
+        if (upper, lower) in self._joins:
+            pb.removeConstraint(self._joins[upper, lower], physicsClientId=self._id)
+        self._joins[upper, lower] = pb.createConstraint(
             *a, *b, pb.JOINT_FIXED, zero, seat.position, zero, seat.quat_xyzw, physicsClientId=self._id
         )
 

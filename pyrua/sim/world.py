@@ -7,7 +7,15 @@ import numpy as np
 
 from pyrua.contract import JointCommand
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import angle_between, inverse, rotation, to_matrix, transform
+from pyrua.motion.transforms import (
+    Array,
+    angle_between,
+    inverse,
+    rotation,
+    rotation_vector,
+    to_matrix,
+    transform,
+)
 from pyrua.sim.drives import Drives
 from pyrua.sim.engine import Contact, Engine
 from pyrua.sim.model import robot_segments
@@ -16,6 +24,7 @@ from pyrua.specs import Body, Pose
 
 WATCH_EVERY = 5  # periods between looks at which hand carries what
 PUSH_LASTS = 3  # periods, which no impact does
+SEATING = 0.2  # seconds in which a latch draws its items together; a snap would kick them
 RESTING = 0.005, 0.1  # m/s, rad/s
 LATELY = 0.1  # seconds over which a speed is measured, since contacts jolt what stands still for a step
 
@@ -48,6 +57,7 @@ class World:
         self._carriers: dict[str, str] = {}
         self._handed: set[str] = set()
         self._unlatched = list(scene.latches)
+        self._seating: dict[Latch, deque[Array]] = {}
         self._pushed = dict.fromkeys(scene.latches, 0)
         self.engine.step(self.drives.joints, *self.drives.brakes())  # things touch nothing until a step
         self._trail = deque([self.poses()], math.ceil(LATELY / period) + 1)
@@ -58,6 +68,9 @@ class World:
         self.ticks += 1
         self._trail.append(self.poses())
         self._unlatched = [latch for latch in self._unlatched if not self._try_latch(latch)]
+        for latch, poses in self._seating.items():
+            if poses:
+                self.engine.join(latch.upper, latch.lower, poses.popleft())
         if len(self._hands) > 1 and self.ticks % WATCH_EVERY == 0:
             self._watch_carriers()
 
@@ -70,7 +83,9 @@ class World:
         seat = transform((0, 0, latch.height), rotation((0, 0, 0 if upper[0, 0] > 0 else math.pi)))
         in_line = math.hypot(*upper[:2, 3]) <= latch.offset and angle_between(upper, seat) <= latch.angle
         if in_line and upper[2, 3] > 0:
-            self.engine.join(latch.upper, latch.lower, seat)
+            left = np.linspace(1, 0, math.ceil(SEATING / self.period) + 1)[1:, None]
+            turns = rotation(left * rotation_vector(upper[:3, :3] @ seat[:3, :3].T)) @ seat[:3, :3]
+            self._seating[latch] = deque(transform(seat[:3, 3] + left * (upper - seat)[:3, 3], turns))
             return True
         return False
 

@@ -89,7 +89,9 @@ def located(thing: Thing | None, things: list[Thing], sequence: int, notes: list
     if thing.cut:
         notes.append("part of it may be hidden from every camera")
     if thing.covered:
-        notes.append("its top is hidden, as by something on it: the box holds only the sides in view")
+        notes.append(
+            "its top is hidden, as by something on it: the box is a rough one, from the sides in view"
+        )
     if not thing.has_depth and thing.views == 1:
         notes.append(
             "one view and no depth: it is taken to stand on the work surface, and its height is rough"
