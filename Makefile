@@ -12,7 +12,7 @@ test: $(VENV)/test
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
 
 acceptance: $(VENV)/test
-	$(BIN)/python -m pytest -m acceptance $(ARGS)
+	$(BIN)/python -m pytest -m acceptance -rP $(ARGS)
 	$(BIN)/pyrua bench
 
 check: $(VENV)/dev

@@ -48,4 +48,5 @@ def test_it_installs_and_conforms(reference_data, shell, name, how):
 def test_the_reference_controller_picks(reference_data, shell, name):
     shell(f"pyrua {shlex.join(new(reference_data, name))} && pip install ./pyrua-{name}")
     done = shell(f"pyrua eval --robot {name} --task brick-in-tray --seeds 0-19 --json", check=False)
-    assert json.loads(done.stdout)["successes"] >= ROBOTS[name][3]
+    print(name, successes := json.loads(done.stdout)["successes"], "of 20")
+    assert successes >= ROBOTS[name][3]
