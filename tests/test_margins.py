@@ -1,5 +1,6 @@
 """The shapes and margins against the makers' meshes: parts that meet are refused, and little else is."""
 
+from copy import copy
 from functools import cache
 
 import numpy as np
@@ -9,6 +10,7 @@ from makers import MODELS, makers_parts
 
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.pairs import Pairs
 from pyrua.motion.transforms import inverse
 from pyrua.registry import get_adapter
 
@@ -59,3 +61,19 @@ def test_few_safe_poses_are_refused(robot, share):
         row for row, each in enumerate(refused) if each and not any(meet(robot, q[row], *n) for n in each)
     ]
     assert any(refused) and len(needless) < share * 300
+
+
+@pytest.mark.parametrize("robot", MODELS)
+def test_parts_do_not_meet_at_the_edge_of_a_margin(robot):
+    """Few random poses are just inside a deep margin, so each pair that has one gets many of its own."""
+    collider, parts = model(robot)
+    kinematics, pairs = collider.kinematics, collider.pairs
+    low, high = np.nan_to_num([kinematics.lower, kinematics.upper], neginf=0, posinf=0)
+    q = np.random.default_rng(2).uniform(low, high, (3000, len(low)))
+    for index in np.flatnonzero(pairs.floors < 0):
+        if set(names := [collider.names[part] for part in pairs.parts[index]]) <= set(parts):
+            alone, one = copy(collider), [index]
+            alone.pairs = Pairs(pairs.parts[one], pairs.floors[one], pairs.levers[one])
+            room = alone.gaps(q)[:, 0] - pairs.floors[index]
+            for row in np.argsort(np.where(room >= 0, room, np.inf))[:60]:
+                assert not meet(robot, q[row], *names), f"{names} meet {room[row]:.4f} inside their margin"

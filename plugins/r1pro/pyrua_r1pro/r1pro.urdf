@@ -83,15 +83,19 @@
   <link name="torso_link2">
     <inertial><origin xyz="0.0052517 0.014411 0.15711"/><mass value="3.5"/><inertia ixx="0.026081" ixy="-3.34e-07" ixz="0.00024541" iyy="0.027574" iyz="4.23e-07" izz="0.0018515"/></inertial>
     <visual><origin xyz="0.01002 0.04582 0.19335" rpy="0 0.34907 0"/><geometry><box size="0.1117 0.0313 0.0393"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.07648 0.15001"/><geometry><box size="0.1251 0.0301 0.4251"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.07648 0.1187"/><geometry><box size="0.1251 0.0301 0.3626"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.07648 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0626" length="0.0301"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.02866 -0.01415 0.21123"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.05325 -0.01415 0.17713"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 -0.075 0.15"/><geometry><box size="0.1251 0.0331 0.4251"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 -0.075 0.1187"/><geometry><box size="0.1251 0.0331 0.3626"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 -0.075 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0626" length="0.0331"/></geometry><material name="white"/></visual>
     <collision><origin xyz="0.01002 0.04582 0.19335" rpy="0 0.34907 0"/><geometry><box size="0.1117 0.0313 0.0393"/></geometry></collision>
-    <collision><origin xyz="0 0.07648 0.15001"/><geometry><box size="0.1251 0.0301 0.4251"/></geometry></collision>
+    <collision><origin xyz="0 0.07648 0.1187"/><geometry><box size="0.1251 0.0301 0.3626"/></geometry></collision>
+    <collision><origin xyz="0 0.07648 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0662" length="0.0301"/></geometry></collision>
     <collision><origin xyz="-0.02866 -0.01415 0.21123"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry></collision>
     <collision><origin xyz="0.05325 -0.01415 0.17713"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry></collision>
-    <collision><origin xyz="0 -0.075 0.15"/><geometry><box size="0.1251 0.0331 0.4251"/></geometry></collision>
+    <collision><origin xyz="0 -0.075 0.1187"/><geometry><box size="0.1251 0.0331 0.3626"/></geometry></collision>
+    <collision><origin xyz="0 -0.075 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0662" length="0.0331"/></geometry></collision>
   </link>
   <link name="torso_link3">
     <inertial><origin xyz="-9.83e-07 -0.0055146 0.020182"/><mass value="3.4"/><inertia ixx="0.0016099" ixy="3.59e-07" ixz="2.55e-07" iyy="0.0023011" iyz="1.367e-05" izz="0.0017027"/></inertial>
