@@ -33,7 +33,7 @@ from pyrua.specs import Pose
 from pyrua.vision.frame import Frame
 
 FACE_UP = transform(turn=rotation((math.pi, 0, 0)))
-PLACES = [(0, 0, 1.4), (0.04, 0.1, 0.5), (-0.04, -0.1, 2.2)]
+PLACES = [(0, 0, 1.4), (0.04, 0.1, 0.5), (-0.04, -0.1, 2.2), (0.06, -0.08, 2.9)]
 JOINT_ERROR = math.radians(0.005)
 FINE = 3
 
@@ -123,7 +123,7 @@ def test_every_camera_is_recovered_and_biased_depth_is_flagged():
 
     knocked = transform((0.015, 0, 0))
     moved = [
-        evolve(s, pose=knocked @ s.pose) if (s.camera.name, s.place) == ("left", 2) else s for s in sightings
+        evolve(s, pose=knocked @ s.pose) if (s.camera.name, s.place) == ("left", 3) else s for s in sightings
     ]
     report = assess(bench.board, moved, solution)
     assert report.cameras["left"].held_out > 0.012 > 4 * report.cameras["right"].held_out

@@ -26,7 +26,7 @@ def calibrate(
         Path | None, typer.Option("--print", dir_okay=False, help="Only write the board, as an SVG to print.")
     ] = None,
     square: Annotated[float, typer.Option(help="The side of a printed square, in metres.")] = 0.038,
-    places: Annotated[int, typer.Option(min=1, max=9, help="How many places to lay the board in.")] = 3,
+    places: Annotated[int, typer.Option(min=1, max=9, help="How many places to lay the board in.")] = 4,
     held_by: Annotated[str | None, typer.Option(help="The arm whose hand holds the board.")] = None,
     tolerance: Annotated[float, typer.Option(min=0, max=0.1, help="The most error to accept (m).")] = 0.01,
     json: options.Json = False,

@@ -7,7 +7,7 @@ wrists' meshes do meet within the joint limits, as arm_joint6 nears its lower on
 from pyrua import Margin
 
 MARGINS: tuple[Margin, ...] = (
-    Margin(("torso_link2", "torso_link4"), 0.008),
+    Margin(("torso_link2", "torso_link4"), 0.012),
     Margin(("torso_link1", "torso_link4"), 0.01),
     Margin(("left_arm_link5", "left_arm_link7"), 0.004),
     Margin(("right_arm_link5", "right_arm_link7"), 0.015),
