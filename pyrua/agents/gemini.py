@@ -60,10 +60,11 @@ def _settings(job: Job, login: str) -> dict[str, Any]:
     server = {"command": program, "args": arguments, "timeout": CALL_SECONDS * 1000, "trust": True}
     security = {"toolSandboxing": not job.agent.unconfined, "environmentVariableRedaction": {"enabled": True}}
     tools = {"exclude": ["web_fetch", "google_web_search"]}
+    cells = {"core": [f"mcp_{SERVER}_{name}" for name in ("python", "finish")]}  # it denies all the rest
     return {
         "mcpServers": {SERVER: server},
         "security": security | {"auth": {"selectedType": login}},
-        "tools": {"core": []} if job.agent.face == "cells" else tools,
+        "tools": cells if job.agent.face == "cells" else tools,
         "model": {"maxSessionTurns": job.budgets.calls},
         "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         "privacy": {"usageStatisticsEnabled": False},
