@@ -2,7 +2,7 @@
 
 A pose counts as solved within joint limits, to 1 mm and 0.5 degrees. Times are CPU time, and the solvers take
 turns pose by pose, so other load on the machine bears on all alike. A peer that is not installed is left out:
-`pip install pin-pink quadprog ssik`. ssik takes minutes to prepare for an arm the first time.
+`pip install pin-pink quadprog ssik[urdf]`. ssik takes arms of six or seven joints, and minutes to prepare.
 """
 
 import tempfile
@@ -80,10 +80,11 @@ def measure(
     robots: Sequence[str] = (), poses: int = 1000, peers: Sequence[str] = tuple(PEERS)
 ) -> list[dict[str, Any]]:
     """Two rows for each robot's first arm: the share solved, and the median time. Default: all robots."""
-    peers, rows = [name for name in peers if find_spec(name)], list[dict[str, Any]]()
+    installed, rows = [name for name in peers if find_spec(name)], list[dict[str, Any]]()
     for robot in robots or registry().robots:
         if not (body := get_adapter(robot).body).arms:
             continue
+        peers = [name for name in installed if name != "ssik" or len(body.arms[0].joints) in (6, 7)]
         shares, medians = race(body, poses, peers)
         fastest = min((medians[name] for name in peers), default=None)
         rows += [
