@@ -9,7 +9,6 @@ from pyrua.motion.transforms import Array, angle_between
 from pyrua.specs import Arm
 
 ROUNDS = (32, 8), (64, 30), (256, 60)  # how many starts, and the most steps from each
-SLIDES = 4  # more steps for an arm with joints to spare
 ASKEW = 20.0  # what each radian that a short arm gives up weighs, against squared radians of joint travel
 
 
@@ -22,10 +21,10 @@ def solutions(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> 
     chain, q = chain_at(kinematics, arm, q), np.asarray(q, float)
     here, spare = chain.within(q[chain.channels]), len(arm.joints) > 6
     for number, (count, steps) in enumerate(ROUNDS[1:] if chain.short else ROUNDS):
-        starts = chain.unwind(chain.starts(target, count), here)
+        slide = spare and not number  # spare joints slide toward `here`, so fewer starts find the nearest
+        starts = chain.unwind(chain.starts(target, count // 2 if slide else count), here)
         starts[0] = here
-        slide = spare and not number
-        angles, misses = chain.descend(starts, target, steps + SLIDES * slide, 0.9, here if slide else None)
+        angles, misses = chain.descend(starts, target, steps, 0.9, here if slide else None)
         if reached := bool(arrived(misses).any()):
             break
     angles = chain.unwind(angles, here)
