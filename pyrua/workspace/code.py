@@ -30,11 +30,19 @@ PYTHON = {python!r}
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+sys.argv = [{arguments}]
 try:
-    os.execv(PYTHON, [PYTHON, "-P", "-m", {arguments}])
+    beside = os.path.dirname(sys.executable) == os.path.dirname(PYTHON)
+    if not (beside and os.path.samefile(sys.executable, PYTHON)):
+        os.execv(PYTHON, [PYTHON, "-P", "-m", *sys.argv])
 except OSError:
     print('{{"error": "the Python that has pyrua is gone; run `pyrua workspace upgrade`"}}')
     sys.exit(1)
+
+del sys.path[0]  # so that no tool hides a library
+import runpy
+
+runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 """
 LAUNCHERS = {
     "tools/_launch.py": ("Runs the tool that imports this.", '"pyrua.client", *sys.argv'),

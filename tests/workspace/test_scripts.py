@@ -46,6 +46,16 @@ def test_tools_work_with_no_environment_and_no_sockets_from_any_folder(w, tmp_pa
     assert json.loads(shell(w.root / "robot_config/control.py", "--set", "joint6=0").stdout)["joints"]
 
 
+@pytest.mark.parametrize(
+    "python", [sys.executable, str(Path(sys.base_prefix, "bin/python3"))], ids=["ours", "other"]
+)
+def test_a_file_in_tools_hides_no_library(w, python):
+    (stray := w.root / "tools/json.py").write_text("raise RuntimeError")
+    done = subprocess.run([python, w.root / "tools/status.py"], capture_output=True, text=True)
+    stray.unlink()
+    assert json.loads(done.stdout)["joints"]
+
+
 def test_an_edit_to_util_changes_what_tools_do(start):
     w = start("xarm6")
     before = w.robo.status().arms["arm"].position
