@@ -1,5 +1,6 @@
 """Gaps against PyBullet's, and the collider's short cuts against brute force."""
 
+import copy
 import itertools
 from functools import cache
 
@@ -124,6 +125,24 @@ def test_a_contact_may_be_left_but_not_deepened_however_small_the_steps():
     for _ in range(40):
         q = q + 0.0002 * lean if arm.first_contact([q, q + 0.0002 * lean]) is None else q
     assert arm.gaps(q).min() >= arm.gaps(rows[inside]).min() - NOTCH
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_small_steps_stop_where_they_would_with_no_memory_of_earlier_ones(robot):
+    each, rng, stopped = collider(robot), np.random.default_rng(3), 0
+    home = np.array(each.kinematics.body.home)
+    goals = near_home(each, rng, 100, 1.5)
+    for goal in goals[~each.free(goals)][:3]:
+        rows = np.linspace(home, goal, 600)
+        for step in np.stack([rows[:-1], rows[1:]], axis=1)[np.argmin(each.free(rows)) // 2 :]:
+            forgetful = copy.copy(each)
+            forgetful._left = None
+            contact = each.first_contact(step)
+            assert contact == forgetful.first_contact(step)
+            if contact:
+                stopped += 1
+                break
+    assert stopped == 3
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

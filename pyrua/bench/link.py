@@ -13,6 +13,7 @@ from pyrua.registry import get_adapter
 from pyrua.sim.backend import SimBackend
 
 MOST = 0.003
+STEP = 0.0005  # radians: the gate lets a joint go this far from rest to rest in one period
 
 
 def measure(commands: int = 1000) -> list[dict[str, Any]]:
@@ -23,7 +24,7 @@ def measure(commands: int = 1000) -> list[dict[str, Any]]:
         with closing(SimBackend(BackendConfig(body, adapter.visuals, (), adapter.cell, task))) as twin:
             period, whole, physics = twin.connect().period, [], []
             for number in range(commands):
-                values = (body.home[0] + 0.001 * (number % 2), *body.home[1:])
+                values = (body.home[0] + STEP * number, *body.home[1:])
                 began = time.perf_counter()
                 link.call("run", run=Run((period,), (values,), settle=False))
                 between = time.perf_counter()

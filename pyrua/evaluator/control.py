@@ -79,28 +79,33 @@ _ENDED = protocol.pack_error(NotRunning("the control process has ended; start ag
 
 
 class _Outbox:
-    """Sends from a thread, so that an evaluator that is slow to read never stalls the loop."""
+    """Sends from a thread, so that an evaluator that is slow to read never stalls the loop.
+
+    A loop whose clock waits can afford to stall, and its replies arrive sooner `direct`.
+    """
 
     def __init__(self, pipe: Connection) -> None:
+        self.direct, self._pipe = False, pipe
         self._batch: list[tuple[Any, Any]] = []
         self._queue: SimpleQueue[list[tuple[Any, Any]] | None] = SimpleQueue()
-        self._thread = threading.Thread(target=self._send, args=(pipe,), daemon=True)
+        self._thread = threading.Thread(target=self._send, daemon=True)
         self._thread.start()
 
     def put(self, key: int | str, value: Any) -> None:
         self._batch.append((key, value))
         if key not in ("state", "frame") or len(self._batch) >= BATCH:
-            self._queue.put(self._batch)
+            with suppress(OSError):
+                (self._pipe.send if self.direct else self._queue.put)(self._batch)
             self._batch = []
 
     def close(self) -> None:
         self._queue.put(None)
         self._thread.join(5)
 
-    def _send(self, pipe: Connection) -> None:
+    def _send(self) -> None:
         with suppress(OSError):
             for batch in iter(self._queue.get, None):
-                pipe.send(batch)
+                self._pipe.send(batch)
 
 
 def _serve(backend: Backend, body: Body, pipe: Connection, other: Connection, stop: int) -> None:
@@ -112,6 +117,7 @@ def _serve(backend: Backend, body: Body, pipe: Connection, other: Connection, st
         except (Exception, EpisodeFinished) as error:
             outbox.put(0, protocol.pack_error(error))
             return
+        outbox.direct = loop.timing.waits
         outbox.put(0, {"result": loop.timing})
         try:
             with suppress(EOFError, ConnectionError):

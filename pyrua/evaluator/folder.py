@@ -96,8 +96,9 @@ class Folder:
         folder = os.dup(self._root)
         try:
             for depth, part in enumerate(parts, 1):
-                with suppress(FileExistsError):
-                    os.mkdir(part, dir_fd=folder)
+                if not os.access(part, os.F_OK, dir_fd=folder):
+                    with suppress(FileExistsError):
+                        os.mkdir(part, dir_fd=folder)
                 try:
                     inner = os.open(part, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
                 except OSError:

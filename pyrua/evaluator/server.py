@@ -7,6 +7,7 @@ import select
 import threading
 import time
 import traceback
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -33,7 +34,7 @@ class Server:
     def __init__(self, evaluator: Evaluator, folder: Folder) -> None:
         self.evaluator, self.folder, self.done = evaluator, folder, threading.Event()
         self._heard: dict[str, float] = {}
-        self._slots = threading.Semaphore(MAX_PENDING)
+        self._slots, self._workers = threading.Semaphore(MAX_PENDING), ThreadPoolExecutor(MAX_PENDING)
         evaluator.driver.absent = self._absent
         for box in "requests", "replies", "clients":  # a restart replays nothing
             for name in folder.names(f"{LINK}/{box}"):
@@ -81,8 +82,10 @@ class Server:
             return
         finally:
             self.folder.remove(path)
-        if request.op == "stop" or self._slots.acquire(blocking=False):
+        if request.op == "stop":
             threading.Thread(target=self._answer, args=(name, request), daemon=True).start()
+        elif self._slots.acquire(blocking=False):
+            self._workers.submit(self._answer, name, request).add_done_callback(Future.result)  # logs a crash
         else:
             self._reply(name, request, protocol.pack_error(Refused(f"{MAX_PENDING} requests are still open")))
 

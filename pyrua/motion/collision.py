@@ -50,6 +50,7 @@ class Collider:
         self._starts = np.cumsum(self._counts) - self._counts
         self._solids = Solids.of([shape for shapes in parts.values() for shape in shapes])
         self._hulls = Solids.of([self._shapes(part).bounds() for part in range(len(parts))])
+        self._left: tuple[Array, Array] | None = None  # some freedoms, and each pair's least room there
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -65,6 +66,13 @@ class Collider:
         moved = np.abs(np.diff(values, axis=0, prepend=values[:1])).cumsum(axis=0)
         pair = np.flatnonzero(whole := levers @ moved[-1])
 
+        # The room that was left where the last path ended often covers a small step, unmeasured.
+        last, left = self._left or (values[0], np.full(len(whole), -np.inf))
+        left = left - levers @ np.abs(values[0] - last) - whole
+        if (left[pair] > RESOLUTION).all():
+            self._left = values[-1], left
+            return None
+
         def sample(pair: Indices, times: Array) -> Array:
             """Each pair's gaps at its times (n, k), and how far it may have travelled by then (2, n, k)."""
             unique, which = np.unique(times, return_inverse=True)
@@ -75,6 +83,7 @@ class Collider:
         shares = SPLIT if whole.max(initial=0) > 4 * NEAR else SPLIT[[0, -1]]
         times = np.tile(shares * (len(rows) - 1), (len(pair), 1))
         samples, floors = sample(pair, times), self.pairs.floors.copy()
+        left[pair] = samples[0, :, -1] - floors[pair]
         floors[pair] = np.minimum(floors[pair], np.floor(samples[0, :, 0] / NOTCH) * NOTCH)
 
         # A stretch is clear for a pair whose room at the two ends exceeds its travel. Others are split.
@@ -99,6 +108,7 @@ class Collider:
                 finer = times[i, j, None] * (1 - SPLIT) + times[i, j + 1, None] * SPLIT
                 inner = sample(pair[i], finer[:, 1:-1])
                 pending.append((pair[i], finer, np.dstack([samples[:, i, j], inner, samples[:, i, j + 1]])))
+        self._left = values[-1], left
         return contact
 
     def free(self, q: ArrayLike, clearance: float = 0.0) -> NDArray[np.bool_]:
