@@ -39,9 +39,10 @@ def real(start, tmp_path, monkeypatch):
 
 def interrupted(w, trouble):
     """The message that a client gets when `trouble` strikes in mid-move."""
+    start = w.operator("status")["joints"]["joint1"]
     with ThreadPoolExecutor(1) as pool:
         move = pool.submit(w.link.call, "run", run=SLOW)
-        until(lambda: w.operator("status")["moving"])
+        until(lambda: w.operator("status")["joints"]["joint1"] > start)
         trouble()
         with pytest.raises(ToolError) as caught:
             move.result()
