@@ -39,6 +39,7 @@ class Controller:
         self.mode, self.state, self.error, self.enabled, self.sensitivity = 0, STOPPED, 0, False, 3
         self.load, self.reset_at = bytes(16), math.inf
         self.wire: deque[tuple[float, list[float]]] = deque(maxlen=100_000)
+        self.longest_step = 0.0  # from the target in force, which a stop resets to the measured pose
         self.troubles: set[str] = set()
         self.shown = self._measured()
         # The SDK chooses its parser by the report's port, so each controller takes an address of its own.
@@ -65,6 +66,7 @@ class Controller:
         return {key: getattr(self, key) for key in ("mode", "state", "error", "enabled", "sensitivity")} | {
             "payload": struct.unpack("<4f", self.load),
             "wire": list(self.wire),
+            "longest_step": self.longest_step,
         }
 
     def _measured(self) -> list[float]:
@@ -156,7 +158,9 @@ class Controller:
     def _servo(self, target: Array) -> None:
         if self.mode != 1 or self.state >= STOPPED:
             return
-        if not np.abs(target - self.stage.targets[self.joints]).max() <= LONGEST_STEP:
+        step = float(np.abs(target - self.stage.targets[self.joints]).max())
+        self.longest_step = max(self.longest_step, step)
+        if not step <= LONGEST_STEP:
             self._fail(TOO_FAST)
         elif (
             self.sensitivity

@@ -9,7 +9,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
 import pytest
 from isolated import isolated
 
@@ -113,9 +112,7 @@ def test_a_mishap_in_mid_move_ends_with_the_arm_holding_and_its_cause(start):
             w.operator("arm")
             assert assert_holds(rig, target) == pytest.approx(held, abs=1e-3), mishap
         assert rig.controller()["sensitivity"] == 3
-        assert (
-            np.abs(np.diff([values for _, values in rig.controller()["wire"]], axis=0)).max() < STEP * 1.001
-        )
+        assert 0 < rig.controller()["longest_step"] < STEP * 1.001
 
 
 @isolated
