@@ -51,11 +51,14 @@ class Registry:
     def gather(self, hook: str) -> dict[str, Any]:
         """What all plugins give by name, for a hook that is about no robot. One that raises is left out."""
         gathered: dict[str, Any] = {}
-        for implementation in getattr(self.manager.hook, hook).get_hookimpls():
+        implementations = getattr(self.manager.hook, hook).get_hookimpls()
+        answering = [each for each in implementations if not (each.wrapper or each.hookwrapper)]
+        for asked in answering:
+            others = [each.plugin for each in answering if each.plugin is not asked.plugin]
             try:
-                gathered |= implementation.function() or {}
+                gathered |= _merged(self.manager.subset_hook_caller(hook, others)())
             except Exception as error:
-                self.problems.append((implementation.plugin_name, f"{hook}: {type(error).__name__}: {error}"))
+                self.problems.append((asked.plugin_name, f"{hook}: {type(error).__name__}: {error}"))
         return gathered
 
     def adapter(self, name: str, variant: str | None = None, meshes: Path | None = None) -> "RobotAdapter":
@@ -75,15 +78,25 @@ class RobotAdapter:
         self.name, self.variant, self.meshes = name, variant, meshes
         self.info = registry.robots[name]
 
+    @cached_property
+    def _hooks(self) -> pluggy.HookRelay:
+        """The robot's own plugin, then those that extend every robot. pluggy asks the last one first."""
+        manager = pluggy.PluginManager("pyrua")
+        manager.add_hookspecs(Hooks)
+        owners = self._registry.owners
+        installed = self._registry.manager.list_name_plugin()
+        own = [(name, plugin) for name, plugin in installed if plugin is owners[self.name]]
+        extending = [(name, plugin) for name, plugin in installed if plugin not in owners.values()]
+        for name, plugin in own + extending:
+            manager.register(plugin, name)
+        return manager.hook
+
     def _ask(self, hook: str) -> list[Any]:
-        """The answers to a hook: the robot's own plugin first, then those that extend every robot."""
-        owners, own = self._registry.owners.values(), self._registry.owners[self.name]
-        implementations = getattr(self._registry.manager.hook, hook).get_hookimpls()
-        asked = [i for i in implementations if i.plugin is own]
-        asked += [i for i in implementations if i.plugin not in owners]
-        arguments = {"robot": self.name, "variant": self.variant}
-        answers = [i.function(*(arguments[name] for name in i.argnames)) for i in asked]
-        return [answer for answer in answers if answer is not None]
+        """The answers to a hook, with the one that wins last."""
+        caller = getattr(self._hooks, hook)
+        answer = caller(robot=self.name, variant=self.variant)
+        answers = [answer] if caller.spec.opts["firstresult"] else answer[::-1]
+        return [each for each in answers if each is not None]
 
     def _require(self, hook: str) -> Any:
         answers = self._ask(hook)
