@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from pyrua.client.toolbox import CONTROL
 from pyrua.errors import PyruaError, ToolError
 from pyrua.evaluator.folder import Folder
+from pyrua.workspace.imports import imported_modules
 
 MAX_FILES = 2000
 MAX_BYTES = 64 * 2**20
@@ -49,8 +50,9 @@ def used_files(entry: str, beside: Reader, workspace: Reader, tools: list[str]) 
         if len(files) > MAX_FILES or size > MAX_BYTES:
             raise PyruaError(f"{entry} uses more than {MAX_FILES} files or {MAX_BYTES // 2**20} MB")
         if path.endswith(".py") or path == BESIDE + entry:
-            nodes = list(ast.walk(_parse(path, content)))
-            waiting += _imported(path, nodes)
+            tree = _parse(path, content)
+            nodes = list(ast.walk(tree))
+            waiting += _imported(path, tree)
             waiting += _called(nodes, tools) if own else ()
             waiting += _named(path, nodes)
     return dict(sorted(files.items()))
@@ -67,24 +69,15 @@ def _parse(path: str, content: bytes) -> ast.AST:
         raise PyruaError(f"{path} is not valid Python: {error}") from None
 
 
-def _imported(path: str, nodes: list[ast.AST]) -> Iterator[str]:
+def _imported(path: str, tree: ast.AST) -> Iterator[str]:
     """Every file that an import could mean."""
-    for node in nodes:
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
-        stem: list[str] = []
-        if isinstance(node, ast.ImportFrom):
-            stem = path.split("/")[: -node.level] if node.level else []
-            stem += node.module.split(".") if node.module else []
-        for alias in node.names:
-            parts = [*stem, *alias.name.split(".")]
-            if parts[0] not in ("tools", "controllers"):
-                if not path.startswith(BESIDE):
-                    continue
-                parts.insert(0, "controllers")
-            for depth in range(2, len(parts) + 1):
-                if (module := "/".join(parts[:depth])) != "tools/_launch":
-                    yield from (f"{module}.py", f"{module}/__init__.py")
+    for module in sorted(imported_modules(path, tree)):
+        if module.partition("/")[0] not in ("tools", "controllers"):
+            if not path.startswith(BESIDE):
+                continue
+            module = BESIDE + module
+        if "/" in module and module != "tools/_launch":
+            yield from (f"{module}.py", f"{module}/__init__.py")
 
 
 def _called(nodes: list[ast.AST], tools: list[str]) -> Iterator[str]:

@@ -1,16 +1,21 @@
 """A workspace's Python: the robot's tools, and the motion and vision code that they really run."""
 
 import ast
-import re
 import sys
 from pathlib import Path
 
 from pyrua.client.toolbox import CONTROL
 from pyrua.needs import declared_needs, features
 from pyrua.registry import RobotAdapter
+from pyrua.workspace.imports import redirect_imports
 
 PACKAGE = Path(__file__).parents[1]
 COPIED = {"tools/util": "tools/util", "motion": "tools/util/motion", "vision": "tools/util/vision"}
+WORKSPACE_MODULES = {
+    "pyrua.tools": "tools",
+    "pyrua.motion": "tools.util.motion",
+    "pyrua.vision": "tools.util.vision",
+}
 SHEBANG = "#!/usr/bin/env python3\n"
 LAUNCH = 'if __name__ == "__main__":\n    import _launch  # runs this file as a command\n'
 LAUNCH_FROM_AFAR = """\
@@ -59,9 +64,9 @@ def tool_sources(adapter: RobotAdapter) -> dict[str, Path]:
 def code_files(adapter: RobotAdapter) -> dict[str, bytes]:
     """By path from the workspace's root."""
     sources = {
-        f"{there}/{path.name}": path
+        f"{there}/{path.relative_to(PACKAGE / here).as_posix()}": path
         for here, there in COPIED.items()
-        for path in (PACKAGE / here).glob("*.py")
+        for path in (PACKAGE / here).rglob("*.py")
     }
     if adapter.kinematics:
         sources["tools/util/motion/builtin_ik.py"] = sources["tools/util/motion/ik.py"]
@@ -77,11 +82,8 @@ def code_files(adapter: RobotAdapter) -> dict[str, bytes]:
 
 def _localised(path: Path, replaces_ik: bool = False) -> str:
     """A file's text, importing from the workspace's copies. A plugin's IK may build on ours."""
-    text = path.read_text("utf-8-sig")
-    if replaces_ik:
-        text = re.sub(r"\bpyrua\.motion\.ik\b", "pyrua.motion.builtin_ik", text)
-    text = re.sub(r"\b(from|import) pyrua\.tools\b", r"\1 tools", text)
-    return re.sub(r"\b(from|import) pyrua\.(motion|vision)\b", r"\1 tools.util.\2", text)
+    modules = WORKSPACE_MODULES | ({"pyrua.motion.ik": "tools.util.motion.builtin_ik"} if replaces_ik else {})
+    return redirect_imports(path.read_text("utf-8-sig"), modules)
 
 
 def _runnable(text: str, launch: str) -> str:
