@@ -46,4 +46,5 @@ def upgrade(folder: Dir = HERE, json: Json = False) -> None:
         done = upgrade_workspace(workspace(folder), advance)
     lines = [f"{len(done.written)} files written, {len(done.removed)} removed."]
     lines += [f"Kept your {path}; the new version is {NEWER}/{path}" for path in done.kept]
+    lines += [f"Kept {path}, which is no longer generated: your files import it" for path in done.retained]
     report(done, "\n".join(lines), json)

@@ -1,8 +1,11 @@
 """Writes a workspace, and brings one up to date without losing an edit."""
 
+import fnmatch
 import hashlib
+import os
 import tempfile
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -15,21 +18,27 @@ from pyrua.evaluator.folder import Folder
 from pyrua.registry import RobotAdapter, get_adapter
 from pyrua.workspace.code import SHEBANG, code_files
 from pyrua.workspace.pages import page_files, suited_skills, task_page
+from pyrua.workspace.upgrade import plan_code_upgrade, without_forwarding
 
 Progress = Callable[[int, int], None]
 
 SKILL_SHELVES = (".claude/skills", ".agents/skills")
 NEWER = ".pyrua/newer"
 LARGEST = 2**28  # bytes in a generated file
+LARGEST_CODE = 2**22  # bytes in a Python file whose imports are followed
 
 
 @frozen
 class Upgrade:
-    """Paths by what became of them. For each of `kept`, the new version is under `.pyrua/newer/`."""
+    """Paths by what became of them. For each of `kept`, the new version is under `.pyrua/newer/`.
+
+    `retained` are no longer generated, and stay because the agent's own files import them.
+    """
 
     written: list[str] = field(factory=list)
     removed: list[str] = field(factory=list)
     kept: list[str] = field(factory=list)
+    retained: list[str] = field(factory=list)
 
 
 def create_workspace(
@@ -66,20 +75,35 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
     adapter = adapter_of(manifest)
     files = _generated(adapter, manifest.task, suited_skills(adapter), progress, manual=True)
     with Folder(root) as folder:
-        for path, content in files.items():
-            now, before, new = _present(folder, path), manifest.files.get(path), _digest(content)
-            if now == new or before == new:
-                continue
-            _write(folder, path if now == before else f"{NEWER}/{path}", content)
-            (report.written if now == before else report.kept).append(path)
-        for path in sorted(manifest.files.keys() - files.keys()):
-            if _present(folder, path) == manifest.files[path] != "":
-                folder.remove(path)
-                report.removed.append(path)
+        before = manifest.files
+        now = {path: _present(folder, path) for path in {*files, *before}}
+        outdated = [path for path in files if _digest(files[path]) not in (now[path], before.get(path))]
+        changed = {path: files[path] for path in outdated if now[path] == before.get(path)}
+        unedited = {path for path in before if now[path] == before[path] != ""}
+        code = plan_code_upgrade(
+            _python_files(root, folder),
+            unedited,
+            {path: content for path, content in changed.items() if path.endswith(".py")},
+            unedited - files.keys(),
+        )
+        writing = {path: changed[path] for path in changed.keys() - code.retain} | code.write
+        for path, content in sorted(writing.items()):
+            _write(folder, path, content)
+            report.written.append(path)
+        for path in outdated:
+            if path not in writing:
+                _write(folder, f"{NEWER}/{path}", files[path])
+                report.kept.append(path)
+        for path in sorted(unedited - files.keys() - code.retain - writing.keys()):
+            folder.remove(path)
+            report.removed.append(path)
+        report.retained.extend(sorted(code.retain - files.keys()))
         _link_skills(
             folder, [name for name in suited_skills(adapter) if f"skills/{name}/SKILL.md" in report.written]
         )
-        _save(folder, msgspec.structs.replace(manifest, format=manifests.FORMAT), files)
+        digests = {path: _digest(content) for path, content in (files | code.write).items()}
+        digests |= {path: before[path] for path in code.retain}
+        _store(folder, msgspec.structs.replace(manifest, format=manifests.FORMAT, files=digests))
     return report
 
 
@@ -139,8 +163,20 @@ def _present(folder: Folder, path: str) -> str | None:
         return ""
 
 
+def _python_files(root: Path, folder: Folder) -> dict[str, bytes]:
+    """All plain Python files, but for those in hidden folders and virtual environments."""
+    files = {}
+    for directory, inner, names in os.walk(root):
+        inner[:] = [] if "pyvenv.cfg" in names else [name for name in inner if not name.startswith(".")]
+        for name in fnmatch.filter(names, "*.py"):
+            path = Path(directory, name).relative_to(root).as_posix()
+            with suppress(OSError, ToolError):
+                files[path] = folder.read(path, LARGEST_CODE)
+    return files
+
+
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    return hashlib.sha256(without_forwarding(content)).hexdigest()
 
 
 def _save(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> None:
