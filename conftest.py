@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-sys.path.append(str(Path(__file__).parent / "tests"))  # for `isolated`
+sys.path.append(str(Path(__file__).parent / "tests"))  # for the shared helpers
+pytest_plugins = ["fixtures.processes", "fixtures.scripts"]
 
 
 class Running:

@@ -187,7 +187,9 @@ class RobotAdapter:
     @property
     def skills(self) -> dict[str, Path]:
         """Skill folders by name."""
-        built_in = sorted(path.parent for path in (Path(__file__).parent / "skills").glob("*/SKILL.md"))
+        built_in = sorted(
+            path.parent for path in (Path(__file__).parent / "workspace/skills").glob("*/SKILL.md")
+        )
         return {path.name: path for paths in [built_in, *self._ask("pyrua_skills")] for path in paths}
 
     @property

@@ -37,7 +37,7 @@ episode is over."""
 
 def tools_page() -> str:
     tools = []
-    for package in map(import_module, ("pyrua.tools", "pyrua.learned.tools")):
+    for package in map(import_module, ("pyrua.tools", "pyrua_learned.tools")):
         for found in (each for each in pkgutil.iter_modules(package.__path__) if not each.ispkg):
             module = import_module(f"{package.__name__}.{found.name}")
             title = found.name + " (learned)" * (package.__name__ != "pyrua.tools")

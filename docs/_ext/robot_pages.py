@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pyrua import Camera, Pose, RobotAdapter, get_adapter
-from pyrua.body.manual import write_manual
+from pyrua.body.manual.page import write_manual
 from pyrua.body.meshes import triangles
 from pyrua.body.render import Light, Part, render
 from pyrua.motion.kinematics import Kinematics
@@ -26,7 +26,11 @@ def robot_pages(folder: Path) -> dict[str, str]:
         own.mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(own / "home.png"), portrait(robot)[..., ::-1])
         if (first := manuals.setdefault(robot.spec.urdf.resolve(), name)) == name:
-            manual = write_manual(robot, own).read_text("utf-8").partition("\n")[2]
+            manual = (
+                write_manual(robot.body, robot.visuals, robot.joint_notes, own)
+                .read_text("utf-8")
+                .partition("\n")[2]
+            )
         else:
             manual = f"They are those of [{first}](../{first}/index.md)."
         parts = [

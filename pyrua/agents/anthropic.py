@@ -17,7 +17,7 @@ from pyrua.agents.loop import (
     read_options,
     trouble,
 )
-from pyrua.api.answers import Answer, Offer
+from pyrua.api.cells.answers import Answer, ToolSpec
 
 MAX_TOKENS = 16_000
 CACHED = {"cache_control": {"type": "ephemeral"}}
@@ -38,7 +38,7 @@ class Messages:
             "extra_body": options.extra,
         }
 
-    def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[Offer]) -> Turn:
+    def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[ToolSpec]) -> Turn:
         import anthropic
         import httpx2
 

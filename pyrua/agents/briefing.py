@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from pyrua.agents.job import Agent, Budgets
+from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace
-from pyrua.api.primitives import TEXTS
-from pyrua.api.prompt import assemble, knowledge, task_card
-from pyrua.api.worker import Limits
+from pyrua.api.prompt.assembly import assemble, knowledge, task_card
+from pyrua.api.prompt.primitives import TEXTS
 from pyrua.client.toolbox import Toolbox
 from pyrua.protocol import Published
 from pyrua.registry import get_adapter
@@ -30,7 +30,7 @@ def briefing(
     now, tools = msgspec.convert(run["published"], Published), Toolbox(root).paths
     adapter = get_adapter(now.body.name, now.body.variant)
     if agent.face == "cells":
-        with closing(CellsFace(root, Limits(unconfined=agent.unconfined), agent.primitives)) as cells:
+        with closing(CellsFace(root, WorkerLimits(unconfined=agent.unconfined), agent.primitives)) as cells:
             system = assemble(adapter, cells.reference(), tools, agent.primitives)
     elif agent.face == "mcp":
         rules = (TEXTS / "mcp.md").read_text("utf-8").strip()

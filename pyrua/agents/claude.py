@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from pyrua._util.paths import home
 from pyrua.agents.command import Event, environment, require, run_command, text_of, working_folder
 from pyrua.agents.job import Job, Runtime
-from pyrua.api.files import CALL_SECONDS, SERVER
-from pyrua.confine.policy import PACKAGE, guarded
-from pyrua.home import home
+from pyrua.api.mcp.config import CALL_SECONDS, SERVER
+from pyrua.api.sandbox.policy import PACKAGE, guarded
 
 TOOLS = "Bash,Read,Write,Edit,Glob,Grep,Skill"
 

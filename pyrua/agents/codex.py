@@ -4,11 +4,11 @@ import json
 import os
 from pathlib import Path
 
+from pyrua._util.paths import home
 from pyrua.agents.command import Event, Tail, environment, require, run_command, text_of, working_folder
 from pyrua.agents.job import Job, Runtime
-from pyrua.api.files import SERVER, codex_server
-from pyrua.confine.policy import PACKAGE, guarded
-from pyrua.home import home
+from pyrua.api.mcp.config import SERVER, codex_server
+from pyrua.api.sandbox.policy import PACKAGE, guarded
 
 
 def run(job: Job) -> None:

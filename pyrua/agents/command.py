@@ -15,10 +15,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+from pyrua._util.paths import home
 from pyrua.agents.job import Agent, Job
-from pyrua.confine.process import send, watched
+from pyrua.api.sandbox.process import send, watched
 from pyrua.errors import PyruaError
-from pyrua.home import home
 
 ORDINARY = (
     r"HOME|PATH|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|LD_LIBRARY_PATH|"

@@ -9,7 +9,7 @@ from typing import Any
 
 from pyrua.agents.command import Event, Tail, environment, require, run_command, working_folder
 from pyrua.agents.job import Job, Runtime
-from pyrua.api.files import CALL_SECONDS
+from pyrua.api.mcp.config import CALL_SECONDS
 
 SERVER = "pyrua-robot"  # not the name in the workspace's own settings, which would win
 LOGIN = ("oauth_creds.json", "google_accounts.json")

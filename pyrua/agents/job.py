@@ -32,7 +32,7 @@ class Agent:
     def check(self) -> None:
         """Raises what would keep this agent from playing, before anything is started."""
         from pyrua.api.faces import check_choices
-        from pyrua.confine.process import require_mechanism
+        from pyrua.api.sandbox.process import require_mechanism
 
         found = runtime(self.name)
         if self.face is not None and self.face not in found.faces:
@@ -119,7 +119,7 @@ class Job:
 
     def mcp_command(self) -> list[str]:
         """The MCP server for the face cells or mcp."""
-        from pyrua.api.files import mcp_command
+        from pyrua.api.mcp.config import mcp_command
 
         agent = self.agent
         flags = ["--cells"] * (agent.face == "cells") + ["--unconfined"] * agent.unconfined

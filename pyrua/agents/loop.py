@@ -13,9 +13,9 @@ import msgspec
 from attrs import define, evolve, field, frozen
 
 from pyrua.agents.job import Agent, Job
-from pyrua.api.answers import Answer, Face, Offer, Watch
+from pyrua.api.cells.answers import Answer, Face, ToolSpec, Watch
+from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace, ShellFace, ToolsFace
-from pyrua.api.worker import Limits
 from pyrua.errors import PyruaError
 
 API_FACES = ("cells", "mcp", "workspace")
@@ -72,7 +72,7 @@ class Busy(Exception):
 
 
 class Model(Protocol):
-    def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[Offer]) -> Turn:
+    def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[ToolSpec]) -> Turn:
         """`tokens` are input, output and cached. A turn with no calls is followed by NUDGE."""
 
 
@@ -142,7 +142,7 @@ def trouble(error: Exception) -> Exception:
 
 
 def _face(job: Job) -> Face:
-    agent, limits = job.agent, Limits(unconfined=job.agent.unconfined)
+    agent, limits = job.agent, WorkerLimits(unconfined=job.agent.unconfined)
     if agent.face == "cells":
         return CellsFace(job.root, limits, agent.primitives, agent.images)
     return (

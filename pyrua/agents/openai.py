@@ -18,7 +18,7 @@ from pyrua.agents.loop import (
     read_options,
     trouble,
 )
-from pyrua.api.answers import Offer
+from pyrua.api.cells.answers import ToolSpec
 
 
 class Chat:
@@ -32,7 +32,7 @@ class Chat:
         if options.max_tokens:
             self._settings["max_completion_tokens"] = options.max_tokens
 
-    def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[Offer]) -> Turn:
+    def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[ToolSpec]) -> Turn:
         import openai
 
         messages: list[Any] = [{"role": "system", "content": system}, {"role": "user", "content": task}]

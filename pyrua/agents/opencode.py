@@ -5,7 +5,7 @@ from typing import Any
 
 from pyrua.agents.command import Event, environment, require, run_command, working_folder
 from pyrua.agents.job import Agent, Job, Runtime
-from pyrua.api.files import CALL_SECONDS, SERVER
+from pyrua.api.mcp.config import CALL_SECONDS, SERVER
 from pyrua.errors import PyruaError
 
 PROVIDER = "compatible"

@@ -16,7 +16,7 @@ from typing import Any
 
 import msgspec
 
-from pyrua.confine.policy import SECRET
+from pyrua.api.sandbox.policy import SECRET
 
 FORMAT = 1
 SHORTEST_SECRET = 8

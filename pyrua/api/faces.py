@@ -14,19 +14,19 @@ import msgspec
 from attrs import evolve
 
 from pyrua import protocol
-from pyrua.api.answers import Answer, Offer, Output, Watch, described, misfit
-from pyrua.api.primitives import PRIMITIVES
-from pyrua.api.worker import TICK, Limits, Worker
-from pyrua.confine.process import confined
+from pyrua._util.folder import Folder
+from pyrua.api.cells.answers import Answer, Output, ToolSpec, Watch, argument_error, described
+from pyrua.api.cells.worker import TICK, SandboxWorker, WorkerLimits
+from pyrua.api.prompt.primitives import PRIMITIVES
+from pyrua.api.sandbox.process import confined
 from pyrua.errors import PyruaError, unknown
-from pyrua.evaluator.folder import Folder
 
 IMAGES = ("on-demand", "on-motion")
 MAX_CALLS = 8  # at once
 MAX_TEXT = 50_000  # characters of a tool's result; Claude Code takes 25,000 tokens
 UNPREFIXED = "request_operator"
 
-PYTHON = Offer(
+PYTHON = ToolSpec(
     "python",
     *described(
         "Run a cell of Python that drives the robot through `robo`. Variables last from cell to cell. "
@@ -36,17 +36,17 @@ PYTHON = Offer(
         code="The cell.",
     ),
 )
-FINISH = Offer(
+FINISH = ToolSpec(
     "finish",
     *described(
         "End the episode, once a fresh look shows the task done or you give up. Nothing moves after it.",
         summary="What was done.",
     ),
 )
-SHELL = Offer(
+SHELL = ToolSpec(
     "shell", *described("Run a shell command in the workspace.", ("command",), command="For /bin/sh.")
 )
-VIEW = Offer(
+VIEW = ToolSpec(
     "view_image", *described("Look at a picture.", ("path",), path="From the workspace's root."), True
 )
 
@@ -54,15 +54,15 @@ VIEW = Offer(
 class ToolsFace:
     """Every tool of a workspace. Each running call has a process of its own, so `hold` waits for none."""
 
-    def __init__(self, root: Path, limits: Limits, primitives: str = "all", prefix: str = "") -> None:
+    def __init__(self, root: Path, limits: WorkerLimits, primitives: str = "all", prefix: str = "") -> None:
         check_choices(primitives)
         self._root, self._limits, self._primitives, self._prefix = root, limits, primitives, prefix
-        self._idle, self._busy, self._lock = list[Worker](), list[Worker](), threading.Lock()
+        self._idle, self._busy, self._lock = list[SandboxWorker](), list[SandboxWorker](), threading.Lock()
 
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[ToolSpec]:
         with self._worker() as worker:
             answer = _succeeded(*worker.ask("tools", Watch(), primitives=self._primitives))
-        offers = msgspec.json.decode(answer, type=list[Offer])
+        offers = msgspec.json.decode(answer, type=list[ToolSpec])
         return [
             each if each.name == UNPREFIXED else evolve(each, name=self._prefix + each.name)
             for each in offers
@@ -87,9 +87,11 @@ class ToolsFace:
             worker.close()
 
     @contextmanager
-    def _worker(self) -> Iterator[Worker]:
+    def _worker(self) -> Iterator[SandboxWorker]:
         with self._lock:
-            self._busy.append(worker := self._idle.pop() if self._idle else Worker(self._root, self._limits))
+            self._busy.append(
+                worker := self._idle.pop() if self._idle else SandboxWorker(self._root, self._limits)
+            )
         try:
             yield worker
         finally:
@@ -102,12 +104,12 @@ class CellsFace:
     """`python` and `finish`. Cells run one after another, in one process."""
 
     def __init__(
-        self, root: Path, limits: Limits, primitives: str = "all", images: str = "on-demand"
+        self, root: Path, limits: WorkerLimits, primitives: str = "all", images: str = "on-demand"
     ) -> None:
         check_choices(primitives, images)
-        self._worker, self._primitives, self._images = Worker(root, limits), primitives, images
+        self._worker, self._primitives, self._images = SandboxWorker(root, limits), primitives, images
 
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[ToolSpec]:
         return [PYTHON, FINISH]
 
     def reference(self) -> str:
@@ -132,10 +134,10 @@ class CellsFace:
 class ShellFace:
     """What a coding agent has in a workspace, for a model that comes with no tools of its own."""
 
-    def __init__(self, root: Path, limits: Limits) -> None:
-        self._root, self._limits, self._viewer = root, limits, Worker(root, limits)
+    def __init__(self, root: Path, limits: WorkerLimits) -> None:
+        self._root, self._limits, self._viewer = root, limits, SandboxWorker(root, limits)
 
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[ToolSpec]:
         return [SHELL, VIEW]
 
     def call(self, name: str, arguments: dict[str, Any], watch: Watch) -> Answer:
@@ -155,7 +157,7 @@ class ShellFace:
         limits, printed, deadline = self._limits, Output(), time.monotonic() + self._limits.seconds
         with confined(
             self._root,
-            "pyrua.confine.shell",
+            "pyrua.api.sandbox.shell",
             [command],
             forks=True,
             memory_mb=limits.memory_mb,
@@ -190,12 +192,12 @@ def _succeeded(answer: Answer, printed: str) -> str:
     return answer.text
 
 
-def _refusal(name: str, arguments: dict[str, Any], offers: list[Offer]) -> Answer | None:
+def _refusal(name: str, arguments: dict[str, Any], offers: list[ToolSpec]) -> Answer | None:
     offer = next((offer for offer in offers if offer.name == name), None)
-    return misfit(offer, arguments) if offer else _unknown(name, offers)
+    return argument_error(offer, arguments) if offer else _unknown(name, offers)
 
 
-def _unknown(name: str, offers: list[Offer]) -> Answer:
+def _unknown(name: str, offers: list[ToolSpec]) -> Answer:
     return Answer(str(unknown("tool", name, [offer.name for offer in offers])), failed=True)
 
 

@@ -14,7 +14,7 @@ from typing import IO
 import msgspec
 from attrs import frozen
 
-from pyrua.confine.process import MEMORY_MB, confined, death, send
+from pyrua.api.sandbox.process import MEMORY_MB, confined, death, send
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
 
 LONGEST_LINE = 2**16

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 
+from pyrua.client.needs import declared_needs
 from pyrua.client.session import Session
 from pyrua.errors import ToolError
-from pyrua.needs import declared_needs
 from pyrua.specs import Body, Cell
 
 if TYPE_CHECKING:

@@ -1,13 +1,13 @@
 """`robot.toml`: all that a generated plugin says about its robot beside the URDF."""
 
 import math
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from attrs import evolve, field, frozen
 
+from pyrua._util.settings_file import read_settings_file
 from pyrua.errors import PyruaError, unknown
 from pyrua.specs import Arm, Base, BodySpec, Camera, Cell, Margin, Motor
 
@@ -50,9 +50,7 @@ class Description:
 def read_description(path: Path) -> Description:
     """Reads a `robot.toml`. A misspelt key is refused, since its value would be lost unnoticed."""
     try:
-        content = tomllib.loads(path.read_text("utf-8-sig"))
-        if content.get("format") != FORMAT:
-            raise ValueError(f"its format is {content.get('format')}, and this pyrua reads format {FORMAT}")
+        content = read_settings_file(path, FORMAT)
         description = msgspec.convert(content, Description)
         _check(content, msgspec.to_builtins(description), "the file")
     except (OSError, ValueError, msgspec.ValidationError) as error:

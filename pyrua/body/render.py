@@ -38,7 +38,7 @@ class Light:
 
 
 @frozen(eq=False)
-class Picture:
+class Rendering:
     """`rgb` is (height, width, 3). Where nothing is seen, `depth` (metres along z) is 0 and `part` -1."""
 
     rgb: NDArray[np.uint8]
@@ -48,7 +48,7 @@ class Picture:
 
 def render(
     parts: Sequence[Part], camera: Camera, pose: Array, light: Light | None = None, stride: int = 4
-) -> Picture:
+) -> Rendering:
     """What a camera at `pose` in the world sees.
 
     Rays are cast every `stride` pixels, a power of two, and in between only where the picture changes. So
@@ -70,7 +70,7 @@ def render(
     shaded = colors * _brightness(facing, view[:3, :3] @ unit(light.direction), light.ambient) * light.color
     palette = np.clip(np.vstack([shaded, light.background]) * 255 + 0.5, 0, 255).astype(np.uint8)
     planes = normals / np.where(offsets == 0, np.inf, offsets)[:, None]
-    return Picture(
+    return Rendering(
         palette.take(hits, axis=0), _depth(planes, hits, camera), np.append(owners, np.int32(-1)).take(hits)
     )
 

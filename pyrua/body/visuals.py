@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from attrs import evolve
 
+from pyrua._util.paths import home
 from pyrua.body.files import write_stl
 from pyrua.body.meshes import triangles
 from pyrua.body.search import MeshSearch, files_under
 from pyrua.body.urdf import UrdfError, read_urdf
 from pyrua.errors import PyruaError
-from pyrua.home import home
 from pyrua.motion.transforms import Array
 from pyrua.specs import BodySpec, Mesh, Visual
 

@@ -11,9 +11,9 @@ from typing import cast
 from attrs import evolve
 
 from pyrua.bridge.benchmark import Benchmark, Raw
-from pyrua.bridge.relay import Remote
+from pyrua.bridge.hosted import Bridge, HostedEpisode
+from pyrua.bridge.relay import RemoteEpisode
 from pyrua.bridge.server import LOOPBACK, listening
-from pyrua.bridge.trial import Bridge, Trial
 from pyrua.contract import Brief, JointCommand, Observation, Timing, Verdict
 from pyrua.errors import EpisodeFinished, PyruaError, Refused, unknown
 from pyrua.hookspecs import BackendConfig
@@ -31,14 +31,14 @@ class BridgeBackend:
             raise ValueError(f"the option port must be a number, not {port!r}")
         self._config, self._benchmark, self._port = config, benchmark, int(port)
         self._cleanup, self._url = ExitStack(), ""
-        self._begun: Trial | None = None
-        self._trial: Trial | None = None
+        self._begun: HostedEpisode | None = None
+        self._trial: HostedEpisode | None = None
         self._seen = Observation(0.0, config.body.home, (0.0,) * config.body.space.size)
 
     def connect(self) -> Timing:
         options = self._config.options
         if "relay" in options:
-            self._begun = cast(Trial, Remote(*options["relay"]))
+            self._begun = cast(HostedEpisode, RemoteEpisode(*options["relay"]))
         else:
             bridge = Bridge(self._begin, most=1)
             server = listening(
@@ -48,11 +48,11 @@ class BridgeBackend:
             self._cleanup.callback(bridge.end, "the evaluator was shut down")
         return Timing(self._benchmark.period, waits=True)
 
-    def _begin(self, raw: Raw, brief: Brief) -> Trial:
+    def _begin(self, raw: Raw, brief: Brief) -> HostedEpisode:
         config, benchmark = self._config, self._benchmark
         brief = evolve(brief, instruction=config.options.get("instruction", brief.instruction))
         translator = benchmark.translator(config.body, config.cameras)
-        self._begun = Trial(translator, config.body, benchmark.period, raw, brief)
+        self._begun = HostedEpisode(translator, config.body, benchmark.period, raw, brief)
         return self._begun
 
     def meet(self) -> Brief:

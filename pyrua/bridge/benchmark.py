@@ -11,7 +11,7 @@ from pyrua.specs import Body, Camera
 if TYPE_CHECKING:
     from websockets.sync.server import ServerConnection
 
-    from pyrua.bridge.trial import Bridge
+    from pyrua.bridge.hosted import Bridge
 
 Raw = Mapping[str, Any]  # an observation, as the client sent it
 Conversation = Callable[["ServerConnection"], None]

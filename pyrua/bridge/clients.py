@@ -7,7 +7,7 @@ from typing import Any, Self
 from websockets import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
-from pyrua.bridge.frames import MAX_BYTES, BadFrame, as_openpi, find, pack, unpack
+from pyrua.bridge.wire import MAX_BYTES, BadFrame, as_openpi, find, pack, unpack
 from pyrua.bridge.xpolicylab import Envelope
 from pyrua.errors import ToolError
 

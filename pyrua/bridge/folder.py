@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any, cast
 
 import attrs
-import jinja2
 import msgspec
 import yaml
 
+from pyrua._util.templates import templates_in
 from pyrua.bridge.benchmark import load
 from pyrua.bridge.host import Host
 from pyrua.bridge.keymap import KeyMap
-from pyrua.bridge.model import Model
+from pyrua.bridge.model import PolicyModel
 from pyrua.bridge.policies import Choice
 from pyrua.errors import PyruaError
 from pyrua.registry import get_adapter
@@ -43,9 +43,7 @@ def write_policy(path: Path, reference: str, choice: Choice) -> Path:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise PyruaError(f"{folder} is not an empty folder, and is left as it is; edit its deploy.yml")
 
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(SOURCE), undefined=jinja2.StrictUndefined, keep_trailing_newline=True
-    )
+    templates = templates_in(SOURCE)
     templates.filters |= {"quoted": lambda value: json.dumps(value, ensure_ascii=False), "shell": shlex.quote}
     values = {"name": folder.name, "command": keymap.name, "reference": reference, "python": sys.executable}
     files = {"__init__.py": "", "deploy.py": (SOURCE / "deploy.py").read_text("utf-8")}
@@ -86,8 +84,8 @@ def choice_in(deploy: Any) -> Choice:
     raise ValueError("it names no policy; set one of controller, agent and hold under pyrua")
 
 
-class HostedModel(Model):
-    """For XPolicyLab's own server, which builds a `Model` from deploy.yml and calls it."""
+class HostedModel(PolicyModel):
+    """For XPolicyLab's own server, which builds a `PolicyModel` from deploy.yml and calls it."""
 
     def __init__(self, reference: str, deploy: Mapping[str, Any], folder: Path) -> None:
         choice = choice_in(dict(deploy))

@@ -18,14 +18,14 @@ from queue import SimpleQueue
 from attrs import evolve, frozen
 
 from pyrua.bridge.benchmark import Benchmark, Raw
+from pyrua.bridge.hosted import Bridge, HostedEpisode
 from pyrua.bridge.policies import Policy
 from pyrua.bridge.relay import relayed
 from pyrua.bridge.server import LOOPBACK, listening
-from pyrua.bridge.trial import Bridge, Trial
 from pyrua.contract import Brief
 from pyrua.errors import NotRunning
 from pyrua.evaluator.launch import operate, running
-from pyrua.evaluator.settings import Settings, office
+from pyrua.evaluator.settings import Settings, state_dir
 from pyrua.registry import get_adapter
 from pyrua.specs import Camera
 from pyrua.workspace.generator import create_workspace, set_task
@@ -87,18 +87,18 @@ class Host:
             thread.join()
         self._scratch.cleanup()
 
-    def _begin(self, raw: Raw, brief: Brief) -> Trial:
+    def _begin(self, raw: Raw, brief: Brief) -> HostedEpisode:
         adapter, benchmark = self.adapter, self.benchmark
         brief = evolve(brief, instruction=self._instruction or brief.instruction)
         translator = benchmark.translator(adapter.body, adapter.cameras)
-        trial = Trial(translator, adapter.body, benchmark.period, raw, brief)
+        trial = HostedEpisode(translator, adapter.body, benchmark.period, raw, brief)
         trial.holding, self._count = self.policy.hold, self._count + 1
         thread = threading.Thread(target=self._episode, args=(self._count, trial), daemon=True)
         thread.start()
         self._threads = [thread, *(each for each in self._threads if each.is_alive())]
         return trial
 
-    def _episode(self, number: int, trial: Trial) -> None:
+    def _episode(self, number: int, trial: HostedEpisode) -> None:
         error = run_dir = None
         if not self.policy.hold:
             try:
@@ -110,7 +110,7 @@ class Host:
         success = trial.verdict.success if trial.verdict else None
         self.results.put(Result(number, success, trial.steps, trial.ending(), error, run_dir))
 
-    def _play(self, trial: Trial, say: Callable[[str], None]) -> tuple[str | None, str]:
+    def _play(self, trial: HostedEpisode, say: Callable[[str], None]) -> tuple[str | None, str]:
         adapter, stop = self.adapter, threading.Event()
         with self._workspace(trial.brief()) as root, relayed(trial) as relay, ThreadPoolExecutor(1) as pool:
             settings = Settings(str(root), adapter.name, adapter.variant, backend=self.benchmark.backend)
@@ -138,7 +138,7 @@ class Host:
             try:
                 yield root
             finally:
-                shutil.rmtree(office(root), ignore_errors=True)
+                shutil.rmtree(state_dir(root), ignore_errors=True)
 
     def _template(self, cameras: tuple[Camera, ...]) -> Path:
         """An untouched workspace, whose tools and pages suit those cameras."""

@@ -8,10 +8,10 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from pyrua.bridge.benchmark import Conversation, Raw
-from pyrua.bridge.frames import find, numbers
+from pyrua.bridge.hosted import Bridge
 from pyrua.bridge.pictures import fitted, mounted, picture
-from pyrua.bridge.trial import Bridge
-from pyrua.bridge.xpolicylab import Server
+from pyrua.bridge.wire import find, numbers
+from pyrua.bridge.xpolicylab import XPolicyLabServer
 from pyrua.contract import Image, Values, Verdict
 from pyrua.errors import PyruaError
 from pyrua.hookspecs import BackendConfig
@@ -71,10 +71,10 @@ class KeyMap:
         return Keys(self, body, cameras)
 
     def conversation(self, bridge: Bridge) -> Conversation:
-        return Server(bridge)
+        return XPolicyLabServer(bridge)
 
     def rehearse(self, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
-        from pyrua.bridge.rehearsal import rehearse
+        from pyrua.bridge.simulated_client import rehearse
 
         return rehearse(self, url, scene, max_steps or self.max_steps)
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import msgspec
 
-from pyrua.bridge.frames import find
-from pyrua.bridge.trial import MAX_TRIALS, Bridge, Signal
+from pyrua.bridge.hosted import MAX_TRIALS, Bridge, Signal
+from pyrua.bridge.wire import find
 from pyrua.contract import Brief, Verdict
 
 WAIT_SECONDS = 10.0
@@ -21,16 +21,16 @@ MAX_INSTRUCTION = 20_000
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 
 
-class Mark(msgspec.Struct):
+class Marker(msgspec.Struct):
     step: Count
     limit: Count | None = None
     seconds: Annotated[float, msgspec.Meta(ge=0, le=HOLD_SECONDS)] = WAIT_SECONDS
 
 
-class Model:
+class PolicyModel:
     def __init__(self, bridge: Bridge) -> None:
         self._bridge, self._environment = bridge, 0
-        self._marks: dict[int, Mark | None] = {}
+        self._marks: dict[int, Marker | None] = {}
 
     def reset(self) -> None:
         self._bridge.end("the benchmark began another episode")
@@ -40,7 +40,7 @@ class Model:
         if not isinstance(obs, dict):
             raise ValueError("an observation must be a map")
         environment = environment_of(obs)
-        mark = _checked(find(obs, "additional_info", "pyrua"), Mark | None, "additional_info.pyrua")
+        mark = _checked(find(obs, "additional_info", "pyrua"), Marker | None, "additional_info.pyrua")
         if mark or not again:
             brief = Brief(_instruction(obs), mark and mark.limit)
             self._bridge.offer(environment, obs, brief, mark and mark.step)

@@ -13,21 +13,21 @@ import numpy as np
 from websockets import CloseCode
 from websockets.sync.server import ServerConnection
 
-from pyrua.bridge.frames import as_openpi, pack, unpack
-from pyrua.bridge.trial import MAX_TRIALS, Bridge, Signal, Trial
+from pyrua.bridge.hosted import MAX_TRIALS, Bridge, HostedEpisode, Signal
+from pyrua.bridge.wire import as_openpi, pack, unpack
 from pyrua.contract import Brief
 
 HOLD_SECONDS = 500.0  # the evaluator gives up on an action after 600 s
 RECONNECT_SECONDS = 30.0
 
 
-class Server:
+class OpenpiServer:
     """Answers each connection that it is called with. The array at `state` shows if there is a batch axis."""
 
     def __init__(self, bridge: Bridge, state: str) -> None:
         self._bridge, self._state, self._lock = bridge, state, threading.Lock()
         self._client: ServerConnection | None = None
-        self._last, self._trials, self._batched = b"", list[Trial](), False
+        self._last, self._trials, self._batched = b"", list[HostedEpisode](), False
 
     def __call__(self, connection: ServerConnection) -> None:
         self._client, fresh = connection, True

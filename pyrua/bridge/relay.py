@@ -8,20 +8,20 @@ from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Listener
 from typing import Any
 
-from pyrua.bridge.trial import Trial
+from pyrua.bridge.hosted import HostedEpisode
 from pyrua.errors import EpisodeFinished
 
 
 @contextmanager
-def relayed(trial: Trial) -> Iterator[tuple[str, str]]:
-    """The address and the key for one `Remote`. The key travels in the evaluator's settings, off the disk."""
+def relayed(trial: HostedEpisode) -> Iterator[tuple[str, str]]:
+    """The address and key for one `RemoteEpisode`. The key goes in the evaluator's settings, off the disk."""
     key = os.urandom(16).hex()
     with Listener(authkey=key.encode()) as listener:
         threading.Thread(target=_serve, args=(listener, trial), daemon=True).start()
         yield str(listener.address), key
 
 
-def _serve(listener: Listener, trial: Trial) -> None:
+def _serve(listener: Listener, trial: HostedEpisode) -> None:
     with suppress(EOFError, OSError, AuthenticationError), listener.accept() as connection:
         while True:
             method, arguments = connection.recv()
@@ -31,8 +31,8 @@ def _serve(listener: Listener, trial: Trial) -> None:
                 connection.send(error)
 
 
-class Remote:
-    """Has the methods of a `Trial`."""
+class RemoteEpisode:
+    """Has the methods of a `HostedEpisode`."""
 
     def __init__(self, address: str, key: str) -> None:
         self._connection = Client(address, authkey=key.encode())

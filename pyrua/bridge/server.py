@@ -12,7 +12,7 @@ from websockets import ConnectionClosed, Request, Response
 from websockets.sync.server import ServerConnection, serve
 
 from pyrua.bridge.benchmark import Conversation
-from pyrua.bridge.frames import MAX_BYTES
+from pyrua.bridge.wire import MAX_BYTES
 from pyrua.errors import PyruaError
 
 LOOPBACK = "127.0.0.1"

@@ -17,9 +17,9 @@ import msgspec
 from websockets import ConnectionClosed
 from websockets.sync.server import ServerConnection
 
-from pyrua.bridge.frames import BadFrame, as_xpolicylab, find, pack, unpack
-from pyrua.bridge.model import Model, environment_of
-from pyrua.bridge.trial import Bridge
+from pyrua.bridge.hosted import Bridge
+from pyrua.bridge.model import PolicyModel, environment_of
+from pyrua.bridge.wire import BadFrame, as_xpolicylab, find, pack, unpack
 
 KEPT_REPLIES = 256
 MAX_QUEUED = 8  # requests of one connection
@@ -57,11 +57,11 @@ class Envelope(msgspec.Struct):
         return self.reply("error", code=code, message=str(message)[:2000], details={})
 
 
-class Server:
+class XPolicyLabServer:
     """Answers each connection that it is called with."""
 
     def __init__(self, bridge: Bridge) -> None:
-        self._model, self._instance, self._lock = Model(bridge), uuid.uuid4().hex, threading.Lock()
+        self._model, self._instance, self._lock = PolicyModel(bridge), uuid.uuid4().hex, threading.Lock()
         self._replies: OrderedDict[str, tuple[str, Future[bytes]]] = OrderedDict()
         self._inferred: dict[int, tuple[uuid.UUID, int]] = {}  # by environment: connection and step
         self._evaluation: str | None = None

@@ -4,9 +4,9 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pyrua._util.startup import brief_process
 from pyrua.cli.output import fail
 from pyrua.errors import EpisodeFinished, PyruaError
-from pyrua.startup import brief_process
 
 if TYPE_CHECKING:
     import typer

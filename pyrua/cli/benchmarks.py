@@ -96,7 +96,7 @@ def benchmark_commands(reference: str, summary: str, task: str, variant: str = "
         """Play the benchmark's client over our simulator. The policy defaults to the reference controller."""
         from pyrua.bridge.policies import Choice
         from pyrua.bridge.scoring import rehearsals, scene_of
-        from pyrua.training.evaluation import parse_seeds, reference_controller
+        from pyrua.episodes.batch import parse_seeds, reference_controller
 
         if url and (controller or agent):
             raise ValueError("the server at --url has its own policy; give it no other")

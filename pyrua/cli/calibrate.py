@@ -10,8 +10,8 @@ from pyrua.cli.output import progress, report, say
 from pyrua.errors import PyruaError
 
 if TYPE_CHECKING:
-    from pyrua.calibration.collect import Collector
-    from pyrua.calibration.file import Calibration
+    from pyrua.hardware.calibration.collect import Collector
+    from pyrua.hardware.calibration.file import Calibration
 
 MISPRINT = 0.01  # the share by which the squares may measure otherwise than they were said to
 
@@ -34,8 +34,8 @@ def calibrate(
     """Measure where the cameras are, from a printed board. The arm moves."""
     from contextlib import closing
 
-    from pyrua.calibration.board import Board
-    from pyrua.calibration.collect import Collector, Remote
+    from pyrua.hardware.calibration.board import Board
+    from pyrua.hardware.calibration.collect import Collector, EvaluatorRig
     from pyrua.hardware.cell_file import calibration_path
 
     board = Board(square)
@@ -53,7 +53,7 @@ def calibrate(
         raise ValueError("give either --cell FILE or --out FILE; or --print board.svg, to make the board")
     if not path.parent.is_dir():
         raise ValueError(f"there is no folder {path.parent} to write {path.name} in")
-    with closing(Remote(options.workspace(folder))) as rig:
+    with closing(EvaluatorRig(options.workspace(folder))) as rig:
         before = _earlier(path, rig.robot.body.name)
         collector = Collector(rig, board, rig.robot.body.arm(held_by) if held_by else None)
         for place in range(1 if held_by else places):
@@ -65,7 +65,7 @@ def calibrate(
 
 
 def _earlier(path: Path, robot: str) -> "Calibration":
-    from pyrua.calibration.file import FORMAT, Calibration, read_calibration
+    from pyrua.hardware.calibration.file import FORMAT, Calibration, read_calibration
 
     before = read_calibration(path) if path.exists() else Calibration(FORMAT, robot, {})
     if before.robot != robot:
@@ -95,9 +95,9 @@ def _conclude(
     import cv2
     from attrs import asdict, evolve
 
-    from pyrua.calibration.file import Mount, write_calibration
-    from pyrua.calibration.report import assess, describe, draw
-    from pyrua.calibration.solve import solve
+    from pyrua.hardware.calibration.file import CameraMount, write_calibration
+    from pyrua.hardware.calibration.report import assess, describe, draw
+    from pyrua.hardware.calibration.solve import solve
     from pyrua.motion.transforms import to_pose
 
     board, picture = collector.board, path.with_name(f"{path.stem}-check.png")
@@ -127,7 +127,7 @@ def _conclude(
     else:
         links = {each.camera.name: each.camera.link for each in collector.sightings}
         mounts = {
-            name: Mount(links[name], to_pose(solution.mounts[name]), each.held_out, each.depth_bias)
+            name: CameraMount(links[name], to_pose(solution.mounts[name]), each.held_out, each.depth_bias)
             for name, each in found.cameras.items()
         }
         kept = write_calibration(

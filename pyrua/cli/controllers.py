@@ -15,7 +15,7 @@ from pyrua.cli.play import BaseUrl, Face, MaxCalls, MaxSteps, MaxTokens, Model
 from pyrua.cli.prompt import Unconfined
 
 if TYPE_CHECKING:
-    from pyrua.training.records import Trial
+    from pyrua.episodes.store import Trial
 
 Controller = Annotated[
     Path,
@@ -36,8 +36,8 @@ def run(
 ) -> None:
     """Run a controller in a workspace whose evaluator is up."""
     from pyrua.client.manifest import read_manifest
-    from pyrua.training.frozen import is_frozen, read_frozen
-    from pyrua.training.trials import published_by, run_controller
+    from pyrua.episodes.runner import published_by, run_controller
+    from pyrua.workspace.frozen import is_frozen, read_frozen
 
     read_manifest(root := workspace(folder))
     if controller := read_frozen(file) if is_frozen(file) else None:
@@ -96,14 +96,14 @@ def evaluate(
     import msgspec
     from attrs import asdict, evolve
 
+    from pyrua.episodes import batch, statistics
+    from pyrua.episodes.judge import SceneJudge
+    from pyrua.episodes.runner import settings_in_force
+    from pyrua.episodes.store import Experiment, TrialStore, writing
+    from pyrua.episodes.workers import Work
     from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter
-    from pyrua.training import evaluation, figures
-    from pyrua.training.frozen import snapshot
-    from pyrua.training.records import Plan, Study, writing
-    from pyrua.training.referee import Referee
-    from pyrua.training.stations import Work
-    from pyrua.training.trials import settings_in_force
+    from pyrua.workspace.frozen import snapshot
 
     if agent and controller:
         raise ValueError("give --agent or --controller, not both")
@@ -125,22 +125,22 @@ def evaluate(
     adapter = get_adapter(settings.robot, settings.variant)
     if task:
         adapter.task(task)
-    chosen, other = evaluation.parse_seeds(seeds) if seeds else [], Study(against) if against else None
+    chosen, other = batch.parse_seeds(seeds) if seeds else [], TrialStore(against) if against else None
     if other:
-        figures.check_comparable((settings.robot, settings.task), chosen, other)
+        statistics.check_comparable((settings.robot, settings.task), chosen, other)
 
     if agent:
         from pyrua.agents.job import Agent, Budgets
 
         (player := Agent(agent, face, model, base_url, unconfined=unconfined)).check()
         given = msgspec.to_builtins([player, Budgets(timeout, max_calls, max_tokens)])
-        work = Work(Plan("evaluation", settings, None, None, given[0], given[1], timeout), None)
+        work = Work(Experiment("evaluation", settings, None, None, given[0], given[1], timeout), None)
     else:
-        code = snapshot(controller or evaluation.reference_controller(settings.task), adapter)
-        work = Work(Plan("evaluation", settings, code.name, code.sha256, seconds=timeout), code)
+        code = snapshot(controller or batch.reference_controller(settings.task), adapter)
+        work = Work(Experiment("evaluation", settings, code.name, code.sha256, seconds=timeout), code)
     work = evolve(work, film=video or settings.backend != "sim", unconfined=unconfined)
 
-    with writing(out or evaluation.new_folder(settings.robot), work.plan) as study:
+    with writing(out or batch.new_folder(settings.robot), work.plan) as study:
         done = len(study.trials) if scenes else len({trial.seed for trial in study.trials} & set(chosen))
         say(
             f"Results go to {study.folder}" + (f", which has {done} of these scenes already." if done else "")
@@ -149,12 +149,14 @@ def evaluate(
         # Ray prints its warnings on stdout.
         with resumable(f"add --out {study.folder} to the same command"), redirect_stdout(sys.stderr):
             if scenes:
-                trials = evaluation.run_in_place(study, work, Referee(root, say), scenes, show, on_line)
+                trials = batch.run_in_place(study, work, SceneJudge(root, say), scenes, show, on_line)
             else:
-                trials = evaluation.run_scenes(study, work, chosen, show, jobs, ray, on_line)
-    summary, comparison = figures.summarise(trials), figures.compare(trials, other) if other else None
+                trials = batch.run_scenes(study, work, chosen, show, jobs, ray, on_line)
+    summary, comparison = statistics.summarise(trials), statistics.compare(trials, other) if other else None
     facts = {"robot": settings.robot, "task": settings.task, "path": study.folder, **asdict(summary)}
-    report(facts | {"comparison": comparison, "results": trials}, figures.as_text(summary, comparison), json)
+    report(
+        facts | {"comparison": comparison, "results": trials}, statistics.as_text(summary, comparison), json
+    )
 
 
 def counter(done: int, total: int) -> Callable[["Trial"], None]:

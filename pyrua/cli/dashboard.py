@@ -18,13 +18,17 @@ def dashboard(
     """Watch the robot, answer the agent and stop it, in a browser."""
     import socket
     from contextlib import suppress
+    from functools import partial
 
     from pyrua.client.manifest import read_manifest
-    from pyrua.dashboard.server import Dashboard
+    from pyrua.evaluator.operator.dashboard.server import Dashboard
+    from pyrua.evaluator.operator.dashboard.view import DashboardView
+    from pyrua.training.progress import agent_budgets
 
     read_manifest(root := workspace(folder))
+    view = DashboardView(root, partial(agent_budgets, root))
     socket.setdefaulttimeout(PATIENCE)
-    with Dashboard(root, port) as server, suppress(KeyboardInterrupt):
+    with Dashboard(view, port) as server, suppress(KeyboardInterrupt):
         text = f"Open {server.url}\nWhoever has this address can move the robot. Ctrl-C ends the dashboard."
         report({"url": server.url, "port": server.server_port, "token": server.token}, text, json)
         server.serve_forever()

@@ -27,12 +27,12 @@ def demo(
 
     from attrs import evolve
 
+    from pyrua.episodes.batch import reference_controller, scratch_workspace
+    from pyrua.episodes.judge import SceneJudge
+    from pyrua.episodes.runner import attempt
     from pyrua.evaluator.launch import operate, running
     from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter, registry
-    from pyrua.training.evaluation import reference_controller, scratch_workspace
-    from pyrua.training.referee import Referee
-    from pyrua.training.trials import attempt
 
     adapter = get_adapter(robot or registry().demo, variant)
     instruction, controller = adapter.task(task).instruction, reference_controller(task)
@@ -44,7 +44,7 @@ def demo(
     say(f"{adapter.name}, in simulation: {instruction}")
     with scratch_workspace(settings, controller) as root, running(evolve(settings, root=str(root))) as state:
         with _narrated(Path(state["run_dir"]) / "audit.jsonl"):
-            result, _ = attempt(Referee(root), controller, 600, say, unconfined=True)  # it is our own code
+            result, _ = attempt(SceneJudge(root), controller, 600, say, unconfined=True)  # it is our own code
         total = operate(root, "status")["frames_to_film"]
         with progress("Drawing the video's last frames") as advance:
             done = 0

@@ -26,12 +26,12 @@ def mcp(
 
     import anyio
 
+    from pyrua.api.cells.worker import WorkerLimits
     from pyrua.api.faces import CellsFace, ToolsFace
-    from pyrua.api.primitives import TEXTS
-    from pyrua.api.server import McpServer
-    from pyrua.api.worker import Limits
+    from pyrua.api.mcp.server import McpServer
+    from pyrua.api.prompt.primitives import TEXTS
+    from pyrua.api.sandbox.process import require_mechanism
     from pyrua.client.manifest import read_manifest
-    from pyrua.confine.process import require_mechanism
 
     if not re.fullmatch(r"[\w-]{0,24}", prefix, re.ASCII):
         raise ValueError(f"prefix {prefix!r} must be at most 24 letters, digits, _ or -")
@@ -40,7 +40,7 @@ def mcp(
     read_manifest(root := workspace(folder))
     if not unconfined:
         require_mechanism()
-    limits = Limits(timeout, memory_mb, unconfined)
+    limits = WorkerLimits(timeout, memory_mb, unconfined)
     face = (
         CellsFace(root, limits, primitives, images) if cells else ToolsFace(root, limits, primitives, prefix)
     )

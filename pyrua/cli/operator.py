@@ -64,10 +64,10 @@ def reply(
     """Answer a request. Answering a reset starts the next episode."""
     if not folder.is_dir():
         raise ValueError(f"{str(folder)!r} is not a folder; give the reply's text with --message")
-    ticket = _operate(
+    asked = _operate(
         folder, "reply", message=message or ("No." if refuse else "Done."), id=id, granted=not refuse
     )
-    report(ticket, f"Answered request {ticket['id']}.", json)
+    report(asked, f"Answered request {asked['id']}.", json)
 
 
 @app.command()
@@ -103,15 +103,15 @@ def confirm(folder: Dir = HERE) -> None:
 
     say("Waiting for moves.")
     while True:
-        for ticket in _operate(folder, "requests"):
-            if ticket["kind"] == "move":
-                granted = typer.confirm(f"{printable(ticket['message'])}\nMake this move?", err=True)
+        for asked in _operate(folder, "requests"):
+            if asked["kind"] == "move":
+                granted = typer.confirm(f"{printable(asked['message'])}\nMake this move?", err=True)
                 try:
                     _operate(
                         folder,
                         "reply",
                         message="Yes." if granted else "No.",
-                        id=ticket["id"],
+                        id=asked["id"],
                         granted=granted,
                     )
                 except Refused:

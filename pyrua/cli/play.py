@@ -93,7 +93,7 @@ def _workspace(
     import shutil
     import tempfile
 
-    from pyrua.evaluator.settings import office
+    from pyrua.evaluator.settings import state_dir
     from pyrua.registry import get_adapter
     from pyrua.workspace.generator import create_workspace
 
@@ -104,7 +104,7 @@ def _workspace(
         try:
             yield create_workspace(Path(scratch), get_adapter(robot, variant), task, manual=False)
         finally:
-            shutil.rmtree(office(Path(scratch)), ignore_errors=True)
+            shutil.rmtree(state_dir(Path(scratch)), ignore_errors=True)
 
 
 @contextmanager

@@ -45,9 +45,9 @@ def new(
     """Write a plugin that pip installs. Options take the place of guesses; those with = may be repeated."""
     import shlex
 
-    from pyrua.scaffold import options as parse
-    from pyrua.scaffold.choices import Choices
-    from pyrua.scaffold.package import new_plugin, package_of
+    from pyrua.body.scaffold import options as parse
+    from pyrua.body.scaffold.choices import Choices
+    from pyrua.body.scaffold.package import new_plugin, package_of
 
     def number(option: str, text: str | None) -> float | None:
         return None if text is None else parse.numbers(option, text, 1)[0]

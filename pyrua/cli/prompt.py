@@ -28,12 +28,13 @@ def prompt(
     """Print the API prompt of a robot, or of a workspace."""
     from contextlib import closing
 
+    from pyrua.api.cells.worker import WorkerLimits
     from pyrua.api.faces import CellsFace
-    from pyrua.api.prompt import assemble, robot_prompt, task_card
-    from pyrua.api.worker import Limits
+    from pyrua.api.prompt.assembly import assemble, task_card
     from pyrua.client.manifest import enclosing_workspace, read_manifest
     from pyrua.client.toolbox import Toolbox
     from pyrua.registry import get_adapter
+    from pyrua.workspace.prompt import robot_prompt
 
     if (folder and robot) or (variant and not robot) or not (folder or robot or enclosing_workspace(Path())):
         raise ValueError("give either --robot (with any --variant), or a workspace")
@@ -42,7 +43,7 @@ def prompt(
     else:
         manifest = read_manifest(root := options.workspace(folder or Path()))
         adapter, task = get_adapter(manifest.robot, manifest.variant), task or manifest.task
-        with closing(CellsFace(root, Limits(unconfined=unconfined), primitives)) as cells:
+        with closing(CellsFace(root, WorkerLimits(unconfined=unconfined), primitives)) as cells:
             start = assemble(adapter, cells.reference(), Toolbox(root).paths, primitives)
     card = task_card(
         adapter.body, adapter.cameras, adapter.cell, adapter.task(task).instruction if task else None

@@ -24,8 +24,8 @@ def replay(
     json: Json = False,
 ) -> None:
     """Run a simulated run again from its audit log, and compare how it ends."""
+    from pyrua.episodes import replay as replays
     from pyrua.errors import PyruaError
-    from pyrua.training import replay as replays
 
     endings = replays.ended_episodes(folder := _run(run))
     numbers = (
@@ -62,16 +62,16 @@ def report(
     """Write one HTML page on a training or an evaluation."""
     from attrs import asdict
 
-    from pyrua.training import figures
-    from pyrua.training.records import Study
-    from pyrua.training.report import film_missing, studies_in, write_report
+    from pyrua.episodes import statistics
+    from pyrua.episodes.report import film_missing, studies_in, write_report
+    from pyrua.episodes.store import TrialStore
 
-    studies, other = studies_in(_study(folder)), Study(_study(against)) if against else None
+    studies, other = studies_in(_study(folder)), TrialStore(_study(against)) if against else None
     with output.progress("Filming trials again") as advance:
         film_missing(studies, film, advance)
     first = write_report(studies, path := (out or studies[-1].folder / "report.html").absolute(), other)[0]
     facts = {"path": path, **asdict(first.summary), "comparison": first.comparison}
-    output.report(facts, f"{figures.as_text(first.summary, first.comparison)}\nReport: {path}", json)
+    output.report(facts, f"{statistics.as_text(first.summary, first.comparison)}\nReport: {path}", json)
 
 
 @export.command()
@@ -82,9 +82,9 @@ def controller(
     json: Json = False,
 ) -> None:
     """Write the tool calls of an episode as a first controller."""
+    from pyrua.episodes.export.controller import write_controller
     from pyrua.errors import PyruaError
-    from pyrua.training import audit
-    from pyrua.training.script import write_controller
+    from pyrua.evaluator.record import audit
 
     endings = audit.entries(folder := _run(run), "episodes")
     episode = episode or max(
@@ -125,7 +125,7 @@ def mcap(
     json: Json = False,
 ) -> None:
     """Write a run's joints, pictures and calls as MCAP, for Foxglove and Rerun."""
-    from pyrua.training.mcap import write_mcap
+    from pyrua.episodes.export.mcap import write_mcap
 
     folder = _run(run)
     topics = write_mcap(folder, path := (out or folder / "run.mcap").absolute())
@@ -140,7 +140,7 @@ def mcap(
 def _run(path: Path) -> Path:
     from pyrua.client.manifest import enclosing_workspace
     from pyrua.evaluator.launch import operate
-    from pyrua.training.audit import run_folder
+    from pyrua.evaluator.record.audit import run_folder
 
     root = enclosing_workspace(path) if path.is_dir() and not (path / "run.json").exists() else None
     return Path(operate(root, "status")["run_dir"]) if root else run_folder(path)

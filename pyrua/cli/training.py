@@ -15,7 +15,7 @@ from pyrua.cli.prompt import Unconfined
 from pyrua.cli.records import export, replay, report
 
 if TYPE_CHECKING:
-    from pyrua.training.coach import Coach, Rules
+    from pyrua.training.trial_server import Rules, TrialServer
 
 __all__ = ["export", "freeze", "replay", "report", "train", "trial"]
 
@@ -52,44 +52,50 @@ def train(
     from attrs import asdict
 
     from pyrua.agents.job import Agent, Budgets
-    from pyrua.training import course, figures
-    from pyrua.training.coach import Rules
-    from pyrua.training.report import studies_in, write_report
+    from pyrua.episodes import statistics
+    from pyrua.episodes.report import studies_in, write_report
+    from pyrua.training import phases
+    from pyrua.training.trial_server import Rules
 
     if player := Agent(agent, face, model, base_url, unconfined=unconfined) if agent else None:
         player.check()
     rules, deployed = Rules(passes, max_trials, timeout, video, unconfined), None
     with (
         controllers.resumable("run the same command"),
-        _coach(folder, rules, task, sensors, max_steps) as coach,
+        _trial_server(folder, rules, task, sensors, max_steps) as trainer,
     ):
-        coach.progress.repairing |= again
-        say(f"Phase: {coach.phase}, after {len(coach.study.trials)} trials. Records: {coach.study.folder}")
-        if player is None and coach.phase != "deploy":
-            say(f"Start your agent in {coach.root}, and tell it:\n\n{course.brief(coach)}\n")
-        paused = course.teach(
-            coach, player, Budgets(max_seconds, max_calls, max_tokens), play.show_event if verbose else None
+        trainer.progress.repairing |= again
+        say(
+            f"Phase: {trainer.phase}, after {len(trainer.study.trials)} trials. Records: {trainer.study.folder}"
+        )
+        if player is None and trainer.phase != "deploy":
+            say(f"Start your agent in {trainer.root}, and tell it:\n\n{phases.brief(trainer)}\n")
+        paused = phases.teach(
+            trainer,
+            player,
+            Budgets(max_seconds, max_calls, max_tokens),
+            play.show_event if verbose else None,
         )
         if paused is None:
             say(f"Frozen. Evaluating it on {scenes} fresh scenes, with no model.")
-            deployed = course.deploy(coach, scenes, jobs, controllers.counter)
-    write_report(studies_in(coach.study.folder), page := coach.study.folder / "report.html")
-    usage, count = coach.progress.usage(), len(coach.study.trials)
+            deployed = phases.deploy(trainer, scenes, jobs, controllers.counter)
+    write_report(studies_in(trainer.study.folder), page := trainer.study.folder / "report.html")
+    usage, count = trainer.progress.usage(), len(trainer.study.trials)
     spent = f", {usage.calls:,} model calls and {usage.tokens:,} tokens" if usage.calls else ""
-    facts: dict[str, object] = {"trials": count, "path": coach.study.folder}
+    facts: dict[str, object] = {"trials": count, "path": trainer.study.folder}
     facts |= {
         "model_calls": usage.calls or None,
         "tokens": usage.tokens or None,
     }  # unknown for your own agent
-    facts |= {"phase": "done" if deployed else coach.phase, "paused": paused, "report": page}
+    facts |= {"phase": "done" if deployed else trainer.phase, "paused": paused, "report": page}
     text = f"Training took {count} trials{spent}.\nReport: {page}"
     if deployed is None:
         output.report(facts, f"Paused: {paused}. Run it again to resume.\n{text}", json)
         raise typer.Exit(1)
-    summary = figures.summarise(deployed.trials)
+    summary = statistics.summarise(deployed.trials)
     facts |= {"frozen": deployed.frozen, "sha256": deployed.sha256, "evaluation": asdict(summary)}
     facts |= {"episodes": summary.episodes, "successes": summary.successes}
-    output.report(facts, f"{figures.as_text(summary)}\nFrozen controller: {deployed.frozen}\n{text}", json)
+    output.report(facts, f"{statistics.as_text(summary)}\nFrozen controller: {deployed.frozen}\n{text}", json)
 
 
 def trial(
@@ -106,14 +112,16 @@ def trial(
     """Reset the scene, run a controller unattended, and record its code and the verdict."""
     from attrs import asdict
 
-    from pyrua.training.coach import Rules
-    from pyrua.training.frozen import snapshot
+    from pyrua.training.trial_server import Rules
+    from pyrua.workspace.frozen import snapshot
 
-    with _coach(folder, Rules(seconds=timeout, film=video, unconfined=unconfined), task, sensors) as coach:
-        tried = coach.trial(snapshot(file, coach.adapter, coach.root), seed, say)
-    filmed = coach.study.video(tried)
-    facts = asdict(tried) | {"path": coach.study.folder, "video": filmed if filmed.exists() else None}
-    output.report(facts, f"Records: {coach.study.folder}", json)
+    with _trial_server(
+        folder, Rules(seconds=timeout, film=video, unconfined=unconfined), task, sensors
+    ) as trainer:
+        tried = trainer.trial(snapshot(file, trainer.adapter, trainer.root), seed, say)
+    filmed = trainer.study.video(tried)
+    facts = asdict(tried) | {"path": trainer.study.folder, "video": filmed if filmed.exists() else None}
+    output.report(facts, f"Records: {trainer.study.folder}", json)
     raise typer.Exit(0 if tried.success else 1)
 
 
@@ -128,10 +136,10 @@ def freeze(
     json: Json = False,
 ) -> None:
     """Make one hashed file of a controller and the tools that it uses."""
+    from pyrua._util.folder import Folder
     from pyrua.client.manifest import enclosing_workspace, read_manifest
-    from pyrua.evaluator.folder import Folder
     from pyrua.registry import get_adapter
-    from pyrua.training import frozen
+    from pyrua.workspace import frozen
 
     if frozen.is_frozen(file):
         raise ValueError(f"{file} is frozen already")
@@ -158,20 +166,20 @@ def freeze(
 
 
 @contextmanager
-def _coach(
+def _trial_server(
     folder: Path, rules: "Rules", task: str | None, sensors: str | None, max_steps: int | None = None
-) -> Iterator["Coach"]:
+) -> Iterator["TrialServer"]:
     """On the workspace's evaluator or, if none is up, on a simulated one for the length of the block."""
     from contextlib import ExitStack, closing
 
     from pyrua.client.manifest import read_manifest
+    from pyrua.episodes.runner import settings_in_force
+    from pyrua.episodes.store import writing
     from pyrua.errors import NotRunning
     from pyrua.evaluator.launch import running
     from pyrua.evaluator.settings import Settings
-    from pyrua.training.coach import Coach
     from pyrua.training.progress import training_folder, training_plan
-    from pyrua.training.records import writing
-    from pyrua.training.trials import settings_in_force
+    from pyrua.training.trial_server import TrialServer
     from pyrua.workspace.generator import set_task
 
     manifest = read_manifest(root := workspace(folder))
@@ -195,4 +203,4 @@ def _coach(
                     f"the evaluator is up with {name} {used}; end it with `pyrua down` to change that"
                 )
         study = stack.enter_context(writing(training_folder(root, settings), training_plan(settings)))
-        yield stack.enter_context(closing(Coach(root, study, rules, say)))
+        yield stack.enter_context(closing(TrialServer(root, study, rules, say)))

@@ -2,7 +2,7 @@
 
 import sys
 
-from pyrua.startup import brief_process
+from pyrua._util.startup import brief_process
 
 if __name__ == "__main__":
     brief_process()

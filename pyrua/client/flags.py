@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
+from pyrua._util.signatures import arguments_type
 from pyrua.client.toolbox import Tool
 from pyrua.errors import unknown
-from pyrua.signatures import arguments_type
 
 
 def parse(tool: Tool, words: Sequence[str]) -> dict[str, Any]:

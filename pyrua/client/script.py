@@ -7,11 +7,11 @@ from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from pyrua._util.signatures import validate
 from pyrua.client.flags import described, parse, usage
 from pyrua.client.session import Session
 from pyrua.client.toolbox import Tool, Toolbox, explain
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
-from pyrua.signatures import validate
 
 
 def main(file: str, words: list[str]) -> int:

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
+from pyrua._util.signatures import validate
 from pyrua.client.link import Link, plain
+from pyrua.client.needs import features
 from pyrua.client.toolbox import Tool, Toolbox
 from pyrua.contract import JointCommand, Observation, Run, Wait
 from pyrua.errors import Refused, ToolError
-from pyrua.needs import features
 from pyrua.protocol import Episode, unpack_observation
-from pyrua.signatures import validate
 
 
 class Session:

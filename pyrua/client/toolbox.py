@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 from attrs import frozen
 
+from pyrua._util.signatures import arguments_type
 from pyrua.errors import ToolError, unknown
-from pyrua.signatures import arguments_type
 
 CONTROL = "robot_config/control.py"
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import msgspec
 
 from pyrua import protocol
+from pyrua._util.folder import Folder
 from pyrua.errors import EpisodeFinished
 from pyrua.evaluator.configure import claim
-from pyrua.evaluator.folder import Folder
-from pyrua.evaluator.operator import Operator
-from pyrua.evaluator.server import Server
+from pyrua.evaluator.link_server import LinkServer
+from pyrua.evaluator.operator.server import OperatorServer
 from pyrua.evaluator.service import Evaluator
-from pyrua.evaluator.settings import Settings, office
+from pyrua.evaluator.settings import Settings, state_dir
 
 
 def main() -> None:
@@ -26,11 +26,11 @@ def main() -> None:
     os.dup2(2, 1)  # what a vendor's library prints goes to the log
     os.register_at_fork(after_in_child=lambda: os.close(answer))
     try:
-        claim(office(root) / "lock", f"an evaluator is already running for {root}; `pyrua down` ends it")
+        claim(state_dir(root) / "lock", f"an evaluator is already running for {root}; `pyrua down` ends it")
         folder = Folder(root)
         evaluator = Evaluator(settings, folder, folder.make_pipe(f"{protocol.LINK}/stop"))
-        server = Server(evaluator, folder)
-        operator = Operator(server, office(root))
+        server = LinkServer(evaluator, folder)
+        operator = OperatorServer(server, state_dir(root))
     except (Exception, EpisodeFinished) as error:
         if not isinstance(error, protocol.ERRORS):
             traceback.print_exc()
@@ -44,7 +44,7 @@ def main() -> None:
         server.serve()
 
 
-def _orphaned(server: Server) -> None:
+def _orphaned(server: LinkServer) -> None:
     """Ends the evaluator when the process that started it closes its input, or dies."""
     os.read(0, 1)
     server.quit()

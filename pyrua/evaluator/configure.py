@@ -7,11 +7,11 @@ from pathlib import Path
 
 from attrs import evolve
 
+from pyrua._util.paths import home
 from pyrua.contract import Backend
 from pyrua.errors import PyruaError, unknown
-from pyrua.evaluator.dry_run import DryRun
+from pyrua.evaluator.control.dry_run import DryRun
 from pyrua.evaluator.settings import Settings
-from pyrua.home import home
 from pyrua.hookspecs import BackendConfig
 from pyrua.registry import RobotAdapter
 from pyrua.sim.task import Task

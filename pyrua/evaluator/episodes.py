@@ -6,9 +6,9 @@ from typing import Any
 
 from pyrua.contract import Backend, Brief, Verdict
 from pyrua.errors import EpisodeFinished, PyruaError
-from pyrua.evaluator.driver import Driver
-from pyrua.evaluator.loop import Status
-from pyrua.evaluator.record import Record
+from pyrua.evaluator.control.lease import MotionLease
+from pyrua.evaluator.control.loop import LoopStatus
+from pyrua.evaluator.record.writer import RunRecord
 from pyrua.evaluator.settings import Settings
 from pyrua.protocol import Episode
 
@@ -20,8 +20,8 @@ class Episodes:
     benchmark's client, and is `awaiting` until then.
     """
 
-    def __init__(self, settings: Settings, backend: Backend, driver: Driver, record: Record) -> None:
-        self._settings, self._driver, self._record = settings, driver, record
+    def __init__(self, settings: Settings, backend: Backend, lease: MotionLease, record: RunRecord) -> None:
+        self._settings, self._lease, self._record = settings, lease, record
         self.judged, self.hosted = hasattr(backend, "verdict"), hasattr(backend, "meet")
         self.staged, self.awaiting = hasattr(backend, "reset") and not self.hosted, self.hosted
         self.max_steps = settings.max_steps
@@ -35,12 +35,12 @@ class Episodes:
         """Takes up the episode that a benchmark's client has begun. Raises Refused until there is one."""
         if not self.awaiting:
             return None
-        brief: Brief = self._driver.control.call("meet")
+        brief: Brief = self._lease.control.call("meet")
         self.max_steps, self._began = brief.max_steps or self._settings.max_steps, time.monotonic()
         self.awaiting = False
         return brief
 
-    def describe(self, status: Status) -> Episode:
+    def describe(self, status: LoopStatus) -> Episode:
         if status.finished:
             self.end(status.finished)
         budget = self.max_steps
@@ -66,7 +66,7 @@ class Episodes:
         if self.judged:
             if given:
                 raise PyruaError("this backend judges the scene itself, and takes no verdict from you")
-            verdict: Verdict = self._driver.control.call("verdict")
+            verdict: Verdict = self._lease.control.call("verdict")
             return verdict
         with self.turning:
             self._given = given or self._given
@@ -86,16 +86,16 @@ class Episodes:
         if seed is not None and seed < 0:
             raise ValueError(f"seed {seed} is negative; seeds count from 0")
         with self.turning:
-            if self._driver.mover:
-                self._driver.stop()
+            if self._lease.owner:
+                self._lease.stop()
             self.end("the scene was reset")
             self._seed = self._seed + 1 if seed is None else seed
-            self._driver.control.call("reset", self._seed)
+            self._lease.control.call("reset", self._seed)
             self.number, self._began = self.number + 1, time.monotonic()
             self.over, self._given, self.awaiting = None, None, self.hosted
             self.max_steps = self._settings.max_steps
             self._record.note("episode", "evaluator", number=self.number)
 
     def _write(self) -> None:
-        ending = self._driver.control.call("ending") | ({"verdict": self._given} if self._given else {})
+        ending = self._lease.control.call("ending") | ({"verdict": self._given} if self._given else {})
         self._record.episode(number=self.number, seed=self._seed, ended=self.over, **ending)

@@ -15,14 +15,14 @@ import msgspec
 
 from pyrua import protocol
 from pyrua.errors import NotRunning, PyruaError
-from pyrua.evaluator.settings import Settings, office
+from pyrua.evaluator.settings import Settings, state_dir
 
 MAX_ADDRESS = 100  # bytes in a Unix socket's path
 
 
 def up(settings: Settings, attached: bool = False) -> dict[str, Any]:
     """Starts an evaluator, and returns its status once ready. An `attached` one ends with this process."""
-    folder = office(Path(settings.root))
+    folder = state_dir(Path(settings.root))
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     # -P and the folder keep a workspace off its import path; small matrices are fastest on one thread.
@@ -52,7 +52,7 @@ def operate(root: Path, op: str, **arguments: Any) -> Any:
     """Sends one of `Operator.OPERATIONS`, and returns its result."""
     try:
         with socket.socket(socket.AF_UNIX) as connection:
-            with socket_address(office(root)) as address:
+            with socket_address(state_dir(root)) as address:
                 connection.connect(address)
             connection.sendall(msgspec.json.encode([op, arguments]) + b"\n")
             with connection.makefile("rb") as lines:
@@ -67,7 +67,7 @@ def operate(root: Path, op: str, **arguments: Any) -> Any:
 def down(root: Path) -> dict[str, Any]:
     """Stops the robot and shuts its evaluator down. Returns when another can start."""
     answer = dict(operate(root, "down"))
-    with (office(root) / "lock").open("rb") as lock:
+    with (state_dir(root) / "lock").open("rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_SH)
     return answer
 

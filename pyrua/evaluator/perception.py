@@ -15,9 +15,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyrua._util.folder import Folder
 from pyrua.contract import Image, Observation
-from pyrua.evaluator.folder import Folder
-from pyrua.evaluator.record import Record
+from pyrua.evaluator.record.writer import RunRecord
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, to_matrix, to_pose
 from pyrua.protocol import Snapshot, View
@@ -32,7 +32,12 @@ DRAWING = threading.RLock()  # held while a backend's lazy images are drawn
 
 class Perception:
     def __init__(
-        self, folder: Folder, kinematics: Kinematics, cameras: Sequence[Camera], record: Record, waits: bool
+        self,
+        folder: Folder,
+        kinematics: Kinematics,
+        cameras: Sequence[Camera],
+        record: RunRecord,
+        waits: bool,
     ) -> None:
         self._folder, self._kinematics, self._record = folder, kinematics, record
         self.cameras = {camera.name: camera for camera in cameras}

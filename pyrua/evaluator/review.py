@@ -8,10 +8,10 @@ import numpy as np
 
 from pyrua.contract import Observation, Run
 from pyrua.errors import Refused, Stopped
-from pyrua.evaluator.desk import Desk
-from pyrua.evaluator.driver import Driver
+from pyrua.evaluator.control.lease import MotionLease
 from pyrua.evaluator.perception import DRAWING, camera_pose, jpeg
-from pyrua.evaluator.record import Record
+from pyrua.evaluator.record.writer import RunRecord
+from pyrua.evaluator.requests import OperatorRequests
 from pyrua.motion.transforms import Array
 from pyrua.protocol import Request
 from pyrua.specs import Camera
@@ -22,25 +22,25 @@ POSTURE = (0, 220, 255)
 PATIENCE = 0.1  # seconds between looks at a client that waits for the operator
 
 
-class Review:
+class MovePreview:
     """The pictures go to `moves/` in the run folder. `look` observes with the named cameras."""
 
     def __init__(
         self,
-        driver: Driver,
-        record: Record,
-        desk: Desk,
+        lease: MotionLease,
+        record: RunRecord,
+        requests: OperatorRequests,
         cameras: tuple[Camera, ...],
         look: Callable[[list[str]], Observation],
     ) -> None:
-        self._driver, self._record, self._desk, self._look = driver, record, desk, look
+        self._lease, self._record, self._requests, self._look = lease, record, requests, look
         self._cameras = [camera for camera in cameras if camera.link is None] or list(cameras)
         self._numbers = itertools.count(1)
 
     def show(self, caller: Request, run: Run) -> str:
         """Describes a run that the gate would take, and draws it."""
-        gate, status = self._driver.gate, self._driver.status()
-        rows = np.concatenate([status.commands[1:2], self._driver.check(run, status).rows])
+        gate, status = self._lease.gate, self._lease.status()
+        rows = np.concatenate([status.commands[1:2], self._lease.check(run, status).rows])
         path, number = gate.swept(rows, np.array(status.observation.positions)), next(self._numbers)
         change = zip(gate.body.space.channels, path[-1] - path[0], strict=True)
         moved = ", ".join(f"{each.name} {by:+.3f}" for each, by in change if abs(by) >= 0.0005)
@@ -52,20 +52,20 @@ class Review:
 
     def confirm(self, caller: Request, text: str) -> None:
         """Returns once the operator has allowed the move."""
-        ticket, stops = (
-            self._desk.ask("move", f"{caller.sender} asks for {text}"),
-            self._driver.status().stops,
+        asked, stops = (
+            self._requests.ask("move", f"{caller.sender} asks for {text}"),
+            self._lease.status().stops,
         )
-        while self._desk.wait(ticket.id, PATIENCE).reply is None:
-            if self._driver.absent(caller.client) or self._driver.status().stops != stops:
-                self._desk.reply(ticket, "withdrawn", granted=False)
+        while self._requests.wait(asked.id, PATIENCE).reply is None:
+            if self._lease.absent(caller.client) or self._lease.status().stops != stops:
+                self._requests.reply(asked, "withdrawn", granted=False)
                 raise Stopped("the robot was told to stop before the operator had confirmed the move")
-        if not ticket.granted:
-            raise Refused(f"the operator refused the move: {ticket.reply}")
+        if not asked.granted:
+            raise Refused(f"the operator refused the move: {asked.reply}")
 
     def _drawn(self, path: Array, text: str) -> bytes:
         """Each camera's picture, with the tools' paths and the arms' last posture."""
-        kinematics, pictures = self._driver.gate.kinematics, []
+        kinematics, pictures = self._lease.gate.kinematics, []
         joints = {joint.name: joint for joint in kinematics.body.joints}
         path = path[np.linspace(0, len(path) - 1, 100).round().astype(int)]
         with DRAWING:

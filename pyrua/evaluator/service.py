@@ -13,23 +13,23 @@ import msgspec
 from attrs import evolve
 
 from pyrua import protocol
+from pyrua._util.folder import Folder
+from pyrua._util.paths import home
 from pyrua.contract import Observation, Run
 from pyrua.errors import Refused, ToolError, unknown
 from pyrua.evaluator.configure import configure, make_backend
-from pyrua.evaluator.control import Control
-from pyrua.evaluator.desk import Desk, Ticket
-from pyrua.evaluator.driver import Driver
+from pyrua.evaluator.control.lease import MotionLease
+from pyrua.evaluator.control.loop import DISARMED, RECOVER, LoopStatus
+from pyrua.evaluator.control.process import ControlProcess
 from pyrua.evaluator.episodes import Episodes
-from pyrua.evaluator.folder import Folder
-from pyrua.evaluator.gate import Gate
-from pyrua.evaluator.loop import DISARMED, RECOVER, Status
+from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.perception import DRAWING, Perception
-from pyrua.evaluator.record import Record
-from pyrua.evaluator.review import Review
+from pyrua.evaluator.record.writer import RunRecord
+from pyrua.evaluator.requests import OperatorRequest, OperatorRequests
+from pyrua.evaluator.review import MovePreview
 from pyrua.evaluator.settings import Settings
 from pyrua.evaluator.teaching import named_poses
 from pyrua.evaluator.video import Video
-from pyrua.home import home
 from pyrua.hookspecs import ServiceCall
 from pyrua.protocol import Published, Request, Snapshot, pack_observation
 from pyrua.registry import get_adapter
@@ -54,7 +54,7 @@ class Evaluator:
         adapter = get_adapter(settings.robot, settings.variant, meshes)
         self.settings, self.config, self.services = settings, configure(settings, adapter), adapter.services
         backend = make_backend(settings, adapter, self.config)
-        self.control = Control(backend, self.config.body, stop)
+        self.control = ControlProcess(backend, self.config.body, stop)
         body, cameras = self.control.call("model") or (self.config.body, self.config.cameras)
         self.config, cell = evolve(self.config, body=body, cameras=cameras), self.config.cell
         timing, session = self.control.timing, os.urandom(8).hex()
@@ -66,11 +66,14 @@ class Evaluator:
         self._folder, self._meeting = folder, threading.Lock()
         self._announce()
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
-        self.record = Record(home() / "runs" / name, self.published, settings)
-        self.driver = Driver(self.control, Gate(body, cell, timing.period))
-        self.episodes, self.desk = Episodes(settings, backend, self.driver, self.record), Desk()
-        self.perception = Perception(folder, self.driver.gate.kinematics, cameras, self.record, timing.waits)
-        self.review = Review(self.driver, self.record, self.desk, cameras, self.look)
+        self.record = RunRecord(home() / "runs" / name, self.published, settings)
+        self.lease = MotionLease(self.control, Gate(body, cell, timing.period))
+        self.episodes, self.requests = (
+            Episodes(settings, backend, self.lease, self.record),
+            OperatorRequests(),
+        )
+        self.perception = Perception(folder, self.lease.gate.kinematics, cameras, self.record, timing.waits)
+        self.review = MovePreview(self.lease, self.record, self.requests, cameras, self.look)
         self.video: Video | None = None
         self.control.on_event, self._shown = self._note, (0, 0)
         if settings.dry_run or not self.physical:
@@ -83,8 +86,8 @@ class Evaluator:
     def state(self, caller: Request, tool: str | None = None, arguments: Any = None) -> dict[str, Any]:
         """`tool` and its `arguments` are for the audit log."""
         self._meet()
-        status = self.driver.status()
-        self.driver.greet(caller.client, status)
+        status = self.lease.status()
+        self.lease.register(caller.client, status)
         return self._report(status)
 
     def observe(self, caller: Request, cameras: list[str] | None = None) -> Snapshot:
@@ -93,7 +96,7 @@ class Evaluator:
 
     def check(self, caller: Request, run: Run) -> dict[str, float]:
         self._meet()
-        plan = self.driver.check(run, self.driver.status())
+        plan = self.lease.check(run, self.lease.status())
         return {"seconds": len(plan.rows) * self.control.timing.period}
 
     def run(self, caller: Request, run: Run) -> dict[str, Any]:
@@ -101,31 +104,31 @@ class Evaluator:
         self.episodes.admit()
         if self.physical or self.settings.confirm or self.settings.dry_run:
             self._clear(caller, run)
-        self.driver.start(caller, run, self.episodes.admit)
-        return self._outcome(self.driver.wait(caller.client, None if run.wait else 0, run.settle))
+        self.lease.start(caller, run, self.episodes.admit)
+        return self._outcome(self.lease.wait(caller.client, None if run.wait else 0, run.settle))
 
     def wait(self, caller: Request, seconds: float | None = None) -> dict[str, Any]:
         self._meet()
         period = self.control.timing.period
         periods = None if seconds is None else math.ceil(_seconds(seconds) / period - 1e-9)
-        return self._outcome(self.driver.wait(caller.client, periods, True))
+        return self._outcome(self.lease.wait(caller.client, periods, True))
 
     def stop(self, caller: Request) -> dict[str, Any]:
-        status = self.driver.stop(caller.client)
+        status = self.lease.stop(caller.client)
         if status.fault:
             raise ToolError(f"{status.fault}; {RECOVER}")
         return pack_observation(status.observation)
 
     def release(self, caller: Request, result: Any = None, refresh: bool = False) -> None:
         """Ends a tool's call. `result` is for the audit log; `refresh` brings perception/ up to date."""
-        self.driver.release(caller.client)
+        self.lease.release(caller.client)
         if refresh:
             self.refresh()
 
     def abandon(self, caller: Request) -> None:
         """Halts the robot if it is the caller that moves it."""
-        if (mover := self.driver.mover) and mover.client == caller.client:
-            self.driver.stop(caller.client)
+        if (owner := self.lease.owner) and owner.client == caller.client:
+            self.lease.stop(caller.client)
 
     def tracks(self, caller: Request, sequence: int, tracks: dict[str, Any]) -> None:
         self.perception.set_tracks(sequence, tracks)
@@ -141,21 +144,21 @@ class Evaluator:
     def note(self, caller: Request, stage: str | None = None, error: str | None = None) -> None:
         """Both are for the audit log."""
 
-    def ask(self, caller: Request, kind: Literal["help", "reset", "trial"], message: str) -> Ticket:
+    def ask(self, caller: Request, kind: Literal["help", "reset", "trial"], message: str) -> OperatorRequest:
         if kind != "help" and (self.settings.scored or self.episodes.hosted):
             raise Refused("this episode is scored, so the scene cannot be reset; go on, or call finish")
-        ticket = self.desk.ask(kind, message)
+        asked = self.requests.ask(kind, message)
         if kind == "reset" and self.episodes.staged:
             self.reset(None)
-        return ticket
+        return asked
 
-    def answer(self, caller: Request, id: int, seconds: float) -> Ticket:
-        return self.desk.wait(id, _seconds(seconds))
+    def answer(self, caller: Request, id: int, seconds: float) -> OperatorRequest:
+        return self.requests.wait(id, _seconds(seconds))
 
     def finish(self, caller: Request, summary: str = "") -> None:
         """`summary` is for the audit log."""
-        if self.driver.status().observation.moving:
-            self.driver.stop(caller.client)
+        if self.lease.status().observation.moving:
+            self.lease.stop(caller.client)
         self.episodes.end("the agent called finish")
 
     # What the server and the operator use.
@@ -170,7 +173,7 @@ class Evaluator:
         for name in cameras:
             if name not in self.camera_names:
                 raise unknown("camera", name, self.camera_names)
-        seen = self.driver.status(*dict.fromkeys(cameras)).observation
+        seen = self.lease.status(*dict.fromkeys(cameras)).observation
         for name, image in seen.images.items() if self.physical else ():
             if (age := seen.time - image.time) > STALE:
                 raise ToolError(f"the camera {name} has sent no picture for {age:.1f} s; check its cable")
@@ -181,8 +184,8 @@ class Evaluator:
             self.episodes.begin(seed)
             self.perception.tracks = {}
         self.refresh()
-        self.desk.close("reset", reply)
-        self.desk.close("verdict", "The scene was reset.")
+        self.requests.close("reset", reply)
+        self.requests.close("verdict", "The scene was reset.")
 
     def refresh(self, always: bool = False) -> None:
         """Brings perception/ up to date, if it is live and the robot has moved."""
@@ -190,7 +193,7 @@ class Evaluator:
             self._meet()
         if self.settings.live and not self.episodes.awaiting:
             with DRAWING:
-                if always or self._shown != (self.episodes.number, self.driver.status().steps):
+                if always or self._shown != (self.episodes.number, self.lease.status().steps):
                     self._publish(self.camera_names, asked=False)
 
     def film(self, path: str | None, camera: str | None = None) -> None:
@@ -234,7 +237,7 @@ class Evaluator:
 
     def _clear(self, caller: Request, run: Run) -> None:
         """What a run must pass, beside the gate, on a real robot or a cautious one."""
-        status = self.driver.status()
+        status = self.lease.status()
         if status.fault or not status.armed_for:
             raise Refused(f"{status.fault}; {RECOVER}" if status.fault else DISARMED)
         if self.settings.confirm or self.settings.dry_run:
@@ -242,11 +245,11 @@ class Evaluator:
             if self.settings.confirm:
                 self.review.confirm(caller, text)
 
-    def _report(self, status: Status) -> dict[str, Any]:
+    def _report(self, status: LoopStatus) -> dict[str, Any]:
         seen, episode = pack_observation(status.observation), self.episodes.describe(status)
         return {"observation": seen, "episode": episode, "edition": self.published.edition}
 
-    def _outcome(self, status: Status) -> dict[str, Any]:
+    def _outcome(self, status: LoopStatus) -> dict[str, Any]:
         report = self._report(status)
         if status.finished:
             self.episodes.admit()
@@ -255,7 +258,7 @@ class Evaluator:
     def _publish(self, cameras: list[str], asked: bool) -> Snapshot:
         with DRAWING:
             if set(cameras) == set(self.camera_names):
-                self._shown = self.episodes.number, self.driver.status().steps
+                self._shown = self.episodes.number, self.lease.status().steps
             return self.perception.publish(self.look(cameras), self.episodes.number, asked)
 
     def _note(self, kind: str, event: Any) -> None:

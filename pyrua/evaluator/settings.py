@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from pyrua.home import home
+from pyrua._util.paths import home
 
 
 @frozen
@@ -46,6 +46,6 @@ class Settings:
     confirm: bool = False
 
 
-def office(root: Path) -> Path:
+def state_dir(root: Path) -> Path:
     """The folder with the lock, the log and the operator's socket of a workspace's evaluator."""
     return home() / "evaluators" / hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:12]

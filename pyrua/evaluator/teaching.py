@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from pyrua._util.paths import home
 from pyrua.contract import Run
 from pyrua.errors import PyruaError, unknown
-from pyrua.evaluator.driver import OPERATOR, Driver
-from pyrua.home import home
+from pyrua.evaluator.control.lease import OPERATOR, MotionLease
 from pyrua.motion.transforms import Array, to_matrix
 from pyrua.specs import Body, Shape
 
@@ -43,12 +43,12 @@ def named_poses(body: Body) -> dict[str, dict[str, float]]:
 class Teaching:
     """Every move goes through the gate, and needs the robot armed."""
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver, self._body = driver, driver.gate.body
+    def __init__(self, lease: MotionLease) -> None:
+        self._lease, self._body = lease, lease.gate.body
         self._joints = (*self._body.torso, *(name for arm in self._body.arms for name in arm.joints))
 
     def jog(self, name: str, by: float) -> dict[str, Any]:
-        (index,), status = self._body.space.indices([name]), self._driver.status()
+        (index,), status = self._body.space.indices([name]), self._lease.status()
         channel = self._body.space.channels[index]
         if channel.kind != "position":
             raise ValueError(f"{name} takes a {channel.kind}, and only a position can be jogged")
@@ -83,8 +83,8 @@ class Teaching:
 
     def touch_off(self, arm: str | None) -> dict[str, float]:
         """The height of the lowest fingertip, which the operator has brought down onto the table."""
-        gate, chosen = self._driver.gate, self._body.arm(arm)
-        q = np.array(self._driver.status().observation.positions)
+        gate, chosen = self._lease.gate, self._body.arm(arm)
+        q = np.array(self._lease.status().observation.positions)
         links = gate.kinematics.link_poses(q)
         height = float(gate.kinematics.tool_pose(q, chosen)[2, 3])
         shapes = [
@@ -96,18 +96,18 @@ class Teaching:
         return {"table_z": round(min(shapes, default=height), 4), "in_force": gate.cell.table_z}
 
     def _measured(self) -> dict[str, float]:
-        return dict(zip(self._body.space.names, self._driver.status().observation.positions, strict=True))
+        return dict(zip(self._body.space.names, self._lease.status().observation.positions, strict=True))
 
     def _move(self, targets: dict[str, float]) -> dict[str, float]:
-        measured, driver = self._measured(), self._driver
+        measured, lease = self._measured(), self._lease
         far = max(abs(value - measured.get(name, value)) for name, value in targets.items())
-        run = Run((far / (PACE * driver.gate.cell.joint_speed),), (tuple(targets.values()),), tuple(targets))
-        driver.forget(OPERATOR.client)
+        run = Run((far / (PACE * lease.gate.cell.joint_speed),), (tuple(targets.values()),), tuple(targets))
+        lease.forget(OPERATOR.client)
         try:
-            driver.start(OPERATOR, run, lambda steps: None)
-            driver.wait(OPERATOR.client, None, True)
+            lease.start(OPERATOR, run, lambda steps: None)
+            lease.wait(OPERATOR.client, None, True)
         finally:
-            driver.release(OPERATOR.client)
+            lease.release(OPERATOR.client)
         return self._measured()
 
 

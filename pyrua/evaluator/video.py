@@ -7,7 +7,7 @@ import cv2
 
 from pyrua.contract import Observation
 from pyrua.errors import PyruaError
-from pyrua.evaluator.loop import FRAMES_PER_SECOND
+from pyrua.evaluator.control.loop import FRAMES_PER_SECOND
 from pyrua.evaluator.perception import DRAWING
 from pyrua.specs import Camera
 

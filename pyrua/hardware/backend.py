@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from pyrua.cameras.bank import Bank
 from pyrua.contract import JointCommand, Observation, Timing
 from pyrua.errors import PyruaError, unknown
-from pyrua.hardware.attendant import Attendant
+from pyrua.hardware.cameras.camera_set import CameraSet
 from pyrua.hardware.device import Device, Driver, Reading
-from pyrua.hardware.process import Child
+from pyrua.hardware.process import ChildProcess
+from pyrua.hardware.supervisor import DeviceSupervisor
 from pyrua.hardware.tables import read_table
 from pyrua.hookspecs import BackendConfig
 from pyrua.motion.transforms import Array
@@ -46,7 +46,7 @@ class HardwareBackend:
 
     def __init__(self, config: BackendConfig) -> None:
         self.body, self._devices = config.body, read_driver(config).devices(config)
-        self._cameras = Bank(config)
+        self._cameras = CameraSet(config)
         self._columns = [self.body.space.indices(device.channels) for device in self._devices]
         served = [name for device in self._devices for name in device.channels]
         if sorted(served) != sorted(self.body.space.names):
@@ -55,7 +55,7 @@ class HardwareBackend:
             )
         self.device = self._devices[0].label
         self.unramped = tuple(name for device in self._devices for name in device.unramped)
-        self._children: dict[Device, Child] = {}
+        self._children: dict[Device, ChildProcess] = {}
         self._connected: set[Device] = set()
         self._unreadable: dict[Device, str] = {}
         self._history: deque[tuple[float, Array]] = deque()
@@ -141,7 +141,7 @@ class HardwareBackend:
         self._cameras.close()
 
     def _start(self, device: Device) -> None:
-        self._children[device] = Child(Attendant(device, self.body))
+        self._children[device] = ChildProcess(DeviceSupervisor(device, self.body))
         self._children[device].call("connect", within=device.patience)
         self._connected.add(device)
 

@@ -1,8 +1,6 @@
 """The cell file: one lab's robot, cameras, surroundings and limits, in TOML."""
 
-import json
 import math
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +11,9 @@ import numpy as np
 from attrs import evolve
 from msgspec import Meta
 
-from pyrua.calibration.file import calibrated, read_calibration
+from pyrua._util.settings_file import read_settings_file
 from pyrua.errors import PyruaError, unknown
+from pyrua.hardware.calibration.file import calibrated, read_calibration
 from pyrua.hardware.tables import Position, Rpy, Table, about, read_table
 from pyrua.hookspecs import BackendConfig
 from pyrua.motion.transforms import to_matrix, to_pose, vec3
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     from pyrua.registry import RobotAdapter
 
 FORMAT = 1
-MOST_BYTES, MOST_SHAPES, MOST_CAMERAS = 2**18, 100, 16
+MOST_SHAPES, MOST_CAMERAS = 100, 16
 SLOW = {"joint_speed": 0.4, "joint_acceleration": 2.0, "tool_speed": 0.1, "base_acceleration": 0.3}
 LONGEST_ATTACHMENT, FARTHEST_MOUNT = 1.0, 2.0
 GREY = (0.45, 0.45, 0.48)
@@ -35,7 +34,7 @@ Pixels = Annotated[int, Meta(ge=16, le=4096)]
 Tables = Annotated[list[dict[str, Any]], Meta(max_length=MOST_SHAPES)]
 
 
-class Limits(Table):
+class LimitsTable(Table):
     table_z: Annotated[
         Annotated[float, Meta(ge=-2, le=2)] | None,
         about(
@@ -78,7 +77,7 @@ class Attachment(Solid, kw_only=True):
     link: Annotated[str, about("The link that carries it, in whose frame its position is.")]
 
 
-class Tool(Table):
+class ToolTable(Table):
     offset: Annotated[
         tuple[Offset, Offset, Offset],
         about("From the robot's own tool frame to yours, in metres: z is along the approach."),
@@ -86,7 +85,7 @@ class Tool(Table):
     rpy: Annotated[Rpy, about("Its roll, pitch and yaw in that frame, in radians.")] = (0.0, 0.0, 0.0)
 
 
-class Mount(Table, kw_only=True):
+class MountTable(Table, kw_only=True):
     """Where a part is bolted on: the origin of one of the URDF's fixed joints."""
 
     position: Annotated[Position, about("Its position in the link that carries it, in metres.")]
@@ -151,14 +150,7 @@ def read_cell(path: Path) -> CellFile:
     with _blaming(path):
         if not path.is_file():
             raise ValueError("there is no such file; `pyrua cell template` writes one to fill in")
-        if path.stat().st_size > MOST_BYTES:
-            raise ValueError(f"it is larger than {MOST_BYTES:,} bytes")
-        data = path.read_bytes()
-        values = tomllib.loads(data.decode(json.detect_encoding(data)))
-        if values.get("format") != FORMAT:
-            raise ValueError(
-                f"its format is {values.get('format')!r:.40}; this pyrua reads `format = {FORMAT}`"
-            )
+        values = read_settings_file(path, FORMAT)
         return read_table(values, CellFile, "the top level")
 
 
@@ -184,7 +176,7 @@ def _blaming(path: Path) -> Iterator[None]:
 
 
 def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
-    limits, cell = read_table(spec.limits, Limits, "[limits]"), slow(adapter.cell)
+    limits, cell = read_table(spec.limits, LimitsTable, "[limits]"), slow(adapter.cell)
     table_z = cell.table_z if limits.table_z is None else limits.table_z
     rise = np.array([0, 0, table_z - cell.table_z])  # the box's floor and the work area follow the table
     low, high = limits.box_min or vec3(cell.box_min + rise), limits.box_max or cell.box_max
@@ -228,14 +220,14 @@ def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, 
     for name, values in spec.tools.items():
         if name not in arms:
             raise unknown("arm in [tools]:", name, arms)
-        tool = read_table(values, Tool, f"[tools.{name}]")
+        tool = read_table(values, ToolTable, f"[tools.{name}]")
         moved = to_matrix(arms[name].tool) @ to_matrix(Pose.from_rpy(tool.offset, tool.rpy))
         arms[name] = evolve(arms[name], tool=to_pose(moved))
     fixed = {joint.name: joint.origin for joint in body.joints if joint.kind == "fixed"}
     for name, values in spec.mounts.items():
         if name not in fixed:
             raise unknown("fixed joint in [mounts]:", name, fixed)
-        mount = read_table(values, Mount, f"[mounts.{name}]")
+        mount = read_table(values, MountTable, f"[mounts.{name}]")
         if math.dist(mount.position, fixed[name].position) > FARTHEST_MOUNT:
             raise ValueError(f"[mounts.{name}] moves it by over {FARTHEST_MOUNT:g} m; give it in metres")
         fixed[name] = Pose.from_rpy(mount.position, mount.rpy)

@@ -10,14 +10,14 @@ from statistics import median
 
 import numpy as np
 
-from pyrua.calibration.file import read_calibration
-from pyrua.cameras.bank import Frames, Outlet, camera_servers, start_camera
 from pyrua.errors import PyruaError
-from pyrua.hardware.attendant import Attendant
 from pyrua.hardware.backend import read_driver
+from pyrua.hardware.calibration.file import read_calibration
+from pyrua.hardware.cameras.camera_set import Frames, Outlet, camera_servers, start_camera
 from pyrua.hardware.cell_file import calibration_path, load_cell, read_cell
 from pyrua.hardware.device import Device
-from pyrua.hardware.process import Child, Diagnosis
+from pyrua.hardware.process import ChildProcess, Diagnosis
+from pyrua.hardware.supervisor import DeviceSupervisor
 from pyrua.hookspecs import BackendConfig
 from pyrua.registry import get_adapter, registry
 from pyrua.specs import Motor
@@ -77,7 +77,7 @@ def examine_cell(path: Path) -> Iterator[Diagnosis]:
 
 
 def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Motor]) -> Iterator[Diagnosis]:
-    child = Child(Attendant(device, config.body))
+    child = ChildProcess(DeviceSupervisor(device, config.body))
     try:
         child.call("connect", within=device.patience)
         body, waits = child.call("calibrated", config.body, within=device.patience), []

@@ -32,7 +32,7 @@ class Diagnosis:
     fix: str | None = None
 
 
-class Child:
+class ChildProcess:
     """`served` is pickled to a new process. That outlives this one just long enough to call its `close`.
 
     `served` has a `label` for messages, and `install`, which says how to get what it imports.

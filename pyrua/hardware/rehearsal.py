@@ -13,12 +13,12 @@ from typing import Any, Protocol
 import numpy as np
 from attrs import evolve
 
+from pyrua._util.paths import home
 from pyrua.contract import Grip, JointCommand, Values, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hardware.cell_file import FORMAT
-from pyrua.hardware.process import Child
+from pyrua.hardware.process import ChildProcess
 from pyrua.hardware.tables import toml
-from pyrua.home import home
 from pyrua.hookspecs import BackendConfig
 from pyrua.registry import RobotAdapter, get_adapter
 from pyrua.sim.backend import SimBackend
@@ -155,7 +155,7 @@ def view_file(folder: Path, camera: str) -> Path:
 class Rig:
     """A running rig. `cell` is the cell file that reaches it, and `mishaps` are what `cause` takes."""
 
-    def __init__(self, stage: Child, cell: Path, mishaps: list[str]) -> None:
+    def __init__(self, stage: ChildProcess, cell: Path, mishaps: list[str]) -> None:
         self._stage, self._lock, self.cell, self.mishaps = stage, threading.Lock(), cell, mishaps
 
     def reset(self, seed: int) -> None:
@@ -211,7 +211,9 @@ def rehearsal(
     (home() / "rehearsals").mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home() / "rehearsals", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        stage = Child(Stage(body or adapter.body, task, sensors, adapter.drivers[driver].emulator, folder))
+        stage = ChildProcess(
+            Stage(body or adapter.body, task, sensors, adapter.drivers[driver].emulator, folder)
+        )
         try:
             keys, mishaps = stage.call("open", seed, within=PATIENCE)
             top = {"format": FORMAT, "robot": adapter.name, "variant": adapter.variant}

@@ -21,7 +21,7 @@ Topic = Annotated[str, Meta(pattern=r"^/[\w/]+\Z")]
 Message = dict[str, Any]
 
 
-class Bridge:
+class RosbridgeClient:
     """Keeps each topic's newest message. One older than `timeout` seconds is refused."""
 
     def __init__(self, url: str, timeout: float) -> None:

@@ -4,8 +4,17 @@ from collections.abc import Iterator
 
 from attrs import asdict
 
-from pyrua.cameras.bank import camera_drivers
-from pyrua.hardware.cell_file import FORMAT, Attachment, Limits, Mount, Placement, Solid, Tool, slow
+from pyrua.hardware.cameras.camera_set import camera_drivers
+from pyrua.hardware.cell_file import (
+    FORMAT,
+    Attachment,
+    LimitsTable,
+    MountTable,
+    Placement,
+    Solid,
+    ToolTable,
+    slow,
+)
 from pyrua.hardware.tables import commented, toml
 from pyrua.registry import RobotAdapter
 
@@ -31,17 +40,17 @@ def _lines(adapter: RobotAdapter, driver: str) -> Iterator[str]:
 
     yield "\n[limits]"
     area = {"work_center": cell.work_area.center, "work_size": cell.work_area.size}
-    yield from commented(Limits, asdict(cell) | area)
+    yield from commented(LimitsTable, asdict(cell) | area)
 
     yield "\n## Something that no part of the robot may touch. Repeat the table for more.\n# [[keep_out]]"
     yield from commented(Solid, {"box": (0.1, 0.1, 0.6), "position": (0.0, 0.6, 0.3)})
     yield "\n## Something fixed to the robot, such as a camera's stand or a custom finger.\n# [[attachment]]"
     yield from commented(Attachment, {"link": arm.tool_link})
     yield f"\n## A tool centre of your own, as with longer fingers.\n# [tools.{arm.name}]"
-    yield from commented(Tool)
+    yield from commented(ToolTable)
     yield "\n## A part that is bolted on elsewhere than the URDF says, such as a second arm or a hand."
     yield "# [mounts.FIXED_JOINT]"
-    yield from commented(Mount, {"position": (0.0, 0.0, 0.01)})
+    yield from commented(MountTable, {"position": (0.0, 0.0, 0.01)})
 
     drivers = {name: kind for name, kind in camera_drivers().items() if name != "rehearsal"}
     yield "\n## The robot has only the cameras that are listed. These have a rough pose already."

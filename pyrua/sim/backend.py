@@ -10,7 +10,7 @@ from attrs import evolve
 from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
-from pyrua.sim.cameras import Images, Snapshot, Studio
+from pyrua.sim.cameras import Images, SceneRenderer, SceneState
 from pyrua.sim.layout import Layout
 from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
 from pyrua.specs import Pose
@@ -57,8 +57,8 @@ class SimBackend:
         self.close()
         self._world = World(config.body, scene, self.period)
         pictured = evolve(config, seed=seed, task=None, visuals=dict(config.visuals))
-        self.studio = Studio(pictured, scene, self._fault)
-        self._packed = pickle.dumps(self.studio)
+        self.renderer = SceneRenderer(pictured, scene, self._fault)
+        self._packed = pickle.dumps(self.renderer)
         self._odometry = Odometry(None if config.sensors == "ideal" else rng)
         self._velocities = np.zeros(config.body.space.size)
         self._first = self.snapshot()
@@ -87,13 +87,13 @@ class SimBackend:
             self._packed, {c: self._first if self._fault == Fault("frozen", c) else now for c in cameras}
         )
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> SceneState:
         """The true state, as far as pictures show it."""
         world = self.world
         moved = dict(zip(world.engine.joints, world.drives.joints.tolist(), strict=True))
         joints = tuple(moved.get(joint.name, 0.0) for joint in self.config.body.joints)
         base = tuple(world.drives.positions[world.drives.base].tolist()) or (0.0, 0.0, 0.0)
-        return Snapshot(world.ticks, world.ticks * self.period, joints, base, world.poses())
+        return SceneState(world.ticks, world.ticks * self.period, joints, base, world.poses())
 
     def command(self, command: JointCommand) -> None:
         drives = self.world.drives

@@ -22,7 +22,7 @@ ROBOT_DEPTH_VALID = 0.95
 
 
 @frozen
-class Snapshot:
+class SceneState:
     """The true position of every joint of the body, of its base (x, y, yaw), and of the scene's items."""
 
     tick: int
@@ -33,7 +33,7 @@ class Snapshot:
 
 
 @frozen(eq=False, slots=False)
-class Studio:
+class SceneRenderer:
     """All that stays the same in an episode's pictures. `config` has the episode's seed and no task."""
 
     config: BackendConfig
@@ -71,7 +71,7 @@ class Studio:
             )
         return [(index, part) for index, visuals in enumerate(owners) for part in _merged(visuals)]
 
-    def stage(self, camera: Camera, snapshot: Snapshot) -> tuple[list[Part], Array]:
+    def stage(self, camera: Camera, snapshot: SceneState) -> tuple[list[Part], Array]:
         """The parts that a camera may see, where they are in a snapshot, and its true pose (4, 4)."""
         kinematics = self._kinematics
         links = kinematics.place_links(np.array([snapshot.joints]), planar(snapshot.base))[0]
@@ -87,7 +87,7 @@ class Studio:
         hidden = {self._kinematics.links[name] for name in camera.hides}
         return [(owner, part) for owner, part in self._parts if owner not in hidden]
 
-    def photograph(self, camera: Camera, snapshot: Snapshot) -> Image:
+    def photograph(self, camera: Camera, snapshot: SceneState) -> Image:
         (parts, view), ideal = self.stage(camera, snapshot), self.config.sensors == "ideal"
         picture = render(parts, camera, view, self._light)
         rng = self._rng(f"noise of {camera.name}", snapshot.tick)
@@ -115,24 +115,24 @@ def _merged(visuals: tuple[Visual, ...]) -> Iterator[Part]:
 
 
 @lru_cache(maxsize=2)
-def _unpack(packed: bytes) -> Studio:
-    studio: Studio = pickle.loads(packed)
-    return studio
+def _unpack(packed: bytes) -> SceneRenderer:
+    renderer: SceneRenderer = pickle.loads(packed)
+    return renderer
 
 
 @frozen(eq=False)
 class Images(Mapping[str, Image]):
     """Pictures by camera, drawn when first asked for. `studio` is pickled once for a whole episode."""
 
-    studio: bytes = field(repr=False)
-    snapshots: dict[str, Snapshot]
+    renderer: bytes = field(repr=False)
+    snapshots: dict[str, SceneState]
     _drawn: dict[str, Image] = field(factory=dict, init=False, repr=False)
 
     def __getitem__(self, name: str) -> Image:
         if name not in self._drawn:
-            snapshot, studio = self.snapshots[name], _unpack(self.studio)
-            camera = next(camera for camera in studio.config.cameras if camera.name == name)
-            self._drawn[name] = studio.photograph(camera, snapshot)
+            snapshot, renderer = self.snapshots[name], _unpack(self.renderer)
+            camera = next(camera for camera in renderer.config.cameras if camera.name == name)
+            self._drawn[name] = renderer.photograph(camera, snapshot)
         return self._drawn[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -16,7 +16,7 @@ BASE_PUSH = 3.0  # the acceleration (m/s^2) at which wheels slip
 BASE_LAG = 0.002  # how far (m, rad) a blocked base falls behind before it gives that distance up
 
 
-class Gripper:
+class GripperDrive:
     """One motor on a hand's first joint, and gears to the others, which keep what it holds centred."""
 
     def __init__(self, hand: Hand, body: Body, engine: Engine) -> None:
@@ -61,7 +61,7 @@ class Drives:
 
     def __init__(self, body: Body, segments: list[Segment], engine: Engine, period: float) -> None:
         self._engine, self._period, self._size = engine, period, body.space.size
-        self._grippers = [Gripper(arm.hand, body, engine) for arm in body.arms if arm.hand]
+        self._grippers = [GripperDrive(arm.hand, body, engine) for arm in body.arms if arm.hand]
         for follower, mimic in body.followers.items():
             engine.couple(follower, mimic.joint, mimic.multiplier, mimic.offset)
         in_hands = {name for gripper in self._grippers for name in gripper.hand.channels}

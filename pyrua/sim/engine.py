@@ -48,7 +48,7 @@ STALE = 0.1  # radians by which an item turns before its contacts are found anew
 FIXED, FREE, ROBOT = 1, 2, 4  # collision groups
 
 
-class Contact(NamedTuple):
+class ContactPoint(NamedTuple):
     """An item presses on another, or on the robot's `segment`, with `force` (N)."""
 
     other: str | None
@@ -227,11 +227,11 @@ class Engine:
         body, link = self._items[item]
         return 0.0 if link < 0 else float(pb.getJointState(body, link, physicsClientId=self._id)[0])
 
-    def contacts(self, item: str) -> list[Contact]:
+    def contacts(self, item: str) -> list[ContactPoint]:
         """The points at which something pressed on an item in the last step."""
         points = pb.getContactPoints(self._items[item][0], physicsClientId=self._id)
         return [
-            Contact(
+            ContactPoint(
                 self._names.get(other),
                 self._segments[link] if other == self._robot else None,
                 force * self._steps,

@@ -1,8 +1,6 @@
 """A user's own scene: a TOML file with a table, objects and goals, which becomes a task."""
 
-import json
 import math
-import tomllib
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 from attrs import evolve
 from msgspec import Meta, Struct
 
+from pyrua._util.settings_file import read_settings_file
 from pyrua.body.meshes import triangles
 from pyrua.contract import Verdict
 from pyrua.errors import PyruaError, unknown
@@ -24,7 +23,7 @@ from pyrua.sim.task import States, Task, conclude, has_arm, not_on, outside, uns
 from pyrua.specs import Body, Cell, Mesh, Pose, Shape, Vec3, Visual
 
 FORMAT = 1
-MOST_BYTES, MOST_MESH_BYTES, MOST_TRIANGLES, MOST_OBJECTS = 2**18, 2**25, 300_000, 50
+MOST_MESH_BYTES, MOST_TRIANGLES, MOST_OBJECTS = 2**25, 300_000, 50
 SMALLEST, LARGEST = 0.002, 5.0
 MESH_SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".dae")
 BUILT_IN = ("floor", "table", "table frame")
@@ -36,7 +35,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Color = str | tuple[Share, Share, Share]
 
 
-class Table(Struct, forbid_unknown_fields=True):
+class TableEntry(Struct, forbid_unknown_fields=True):
     """Its top is at the height of the cell's work area, where the gate and the tools take it to be."""
 
     center: tuple[Number, Number] | None = None
@@ -75,7 +74,7 @@ class Goal(Struct, forbid_unknown_fields=True):
 class SceneFile(Struct, forbid_unknown_fields=True):
     format: int
     instruction: Annotated[str, Meta(max_length=4000)] = "The scene has no set task."
-    table: Table = msgspec.field(default_factory=Table)
+    table: TableEntry = msgspec.field(default_factory=TableEntry)
     object: Annotated[tuple[Object, ...], Meta(max_length=MOST_OBJECTS)] = ()
     goal: Annotated[tuple[Goal, ...], Meta(max_length=MOST_OBJECTS)] = ()
 
@@ -83,7 +82,7 @@ class SceneFile(Struct, forbid_unknown_fields=True):
 def load_scene(path: Path) -> Task:
     """The task of a scene file. Meshes are found from the file's folder."""
     try:
-        spec = _read(path)
+        spec = msgspec.convert(read_settings_file(path, FORMAT), SceneFile)
         _check_names(spec)
         items = tuple(_item(entry, path.parent) for entry in spec.object)
         if sum(len(triangles(solid.geometry)[1]) for item in items for solid in item.solids) > MOST_TRIANGLES:
@@ -95,17 +94,6 @@ def load_scene(path: Path) -> Task:
         raise PyruaError(f"cannot use the scene file {path}: {error}") from error
     generate = partial(_generate, surface, spec.object, items)
     return Task(path.stem, spec.instruction, generate, partial(_judge, spec.goal), has_arm)
-
-
-def _read(path: Path) -> SceneFile:
-    _check_file(path, MOST_BYTES)
-    data = path.read_bytes()
-    content = tomllib.loads(data.decode(json.detect_encoding(data)))
-    if "format" not in content:
-        raise ValueError(f"it does not say its format; start it with the line: format = {FORMAT}")
-    if content["format"] != FORMAT:
-        raise ValueError(f"it has format {content['format']!r}, and this pyrua reads format {FORMAT}")
-    return msgspec.convert(content, SceneFile)
 
 
 def _check_file(path: Path, most: int) -> None:
@@ -184,7 +172,7 @@ def _moved(item: Item, by: Pose) -> Item:
 
 
 def _generate(
-    surface: Table,
+    surface: TableEntry,
     entries: tuple[Object, ...],
     items: tuple[Item, ...],
     rng: np.random.Generator,

@@ -17,7 +17,7 @@ from pyrua.motion.transforms import (
     transform,
 )
 from pyrua.sim.drives import Drives
-from pyrua.sim.engine import Contact, Engine
+from pyrua.sim.engine import ContactPoint, Engine
 from pyrua.sim.model import robot_segments
 from pyrua.sim.scene import ItemState, Latch, Scene
 from pyrua.specs import Body, Pose
@@ -99,7 +99,7 @@ class World:
                 if sole and self._carriers.setdefault(name, arm) != arm:
                     self._handed.add(name)
 
-    def _holders(self, contacts: list[Contact]) -> list[str]:
+    def _holders(self, contacts: list[ContactPoint]) -> list[str]:
         """The arms that press on an item with at least two parts of their hand."""
         pressing = {contact.segment for contact in contacts}
         return [arm for arm, hand in self._hands.items() if len(hand & pressing) > 1]

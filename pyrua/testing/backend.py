@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pyrua.contract import Backend, JointCommand, Observation, Run, Values
 from pyrua.errors import Refused
-from pyrua.evaluator.gate import Gate
+from pyrua.evaluator.gate.gate import Gate
 from pyrua.hookspecs import BackendConfig, BackendFactory
 from pyrua.motion.transforms import Array
 from pyrua.testing.findings import Failed, Finding, Skipped, attempt, require
@@ -33,7 +33,7 @@ def backend_findings(
     With it, joints go 0.08 rad or 16 mm and back, and a base 8 cm. `truth` reads every channel's position
     past the backend, from an emulator, say; it shows a move made while connecting, and a wrong unit.
     """
-    rig = Rig(make, config, move, truth)
+    rig = BackendHarness(make, config, move, truth)
     try:
         yield (finding := attempt("connecting moves nothing", rig.connect))
         if finding.status == "failed":
@@ -53,7 +53,7 @@ def backend_findings(
             rig.backend.close()
 
 
-class Rig:
+class BackendHarness:
     """One connection, and the checks that are made on it in turn."""
 
     backend: Backend

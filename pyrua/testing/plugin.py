@@ -10,24 +10,24 @@ from pathlib import Path
 
 import numpy as np
 
+from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import ToolsFace
-from pyrua.api.prompt import robot_prompt
-from pyrua.api.worker import Limits
 from pyrua.body.files import file_stem
 from pyrua.body.meshes import triangles
+from pyrua.body.scaffold.overlaps import random_poses
 from pyrua.body.urdf import read_urdf
 from pyrua.contract import Observation, Run
-from pyrua.evaluator.gate import Gate
+from pyrua.evaluator.gate.gate import Gate
 from pyrua.motion import ik
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import angle_between
 from pyrua.registry import RobotAdapter
-from pyrua.scaffold.overlaps import random_poses
 from pyrua.specs import Arm
 from pyrua.testing.findings import Finding, Skipped, attempt, require
 from pyrua.workspace.code import tool_sources
 from pyrua.workspace.generator import create_workspace
+from pyrua.workspace.prompt import robot_prompt
 
 POSES, LEAST_SOLVED = 100, 0.95
 SHIFT, TURN = 1e-3, np.radians(0.5)
@@ -131,7 +131,7 @@ def manual(adapter: RobotAdapter, root: Path) -> str:
 
 def prompt(adapter: RobotAdapter, root: Path) -> str:
     """Every tool loads from the workspace, and is in the prompt."""
-    with closing(ToolsFace(root, Limits(unconfined=True))) as face:
+    with closing(ToolsFace(root, WorkerLimits(unconfined=True))) as face:
         offers = face.offers()
     for offer in offers:
         require(not offer.description.startswith("Broken"), f"the tool {offer.name}: {offer.description}")

@@ -10,8 +10,8 @@ from attrs import frozen
 from pyrua.errors import Refused
 from pyrua.motion.posture import chest, fit
 from pyrua.results import Motion
+from pyrua.tools.util.base_motion import take_posture
 from pyrua.tools.util.moving import check_finite
-from pyrua.tools.util.roaming import take_posture
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("torso",)

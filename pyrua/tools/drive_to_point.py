@@ -15,8 +15,17 @@ from pyrua.motion.driving import STEP, Surroundings, along, extent, offset, rout
 from pyrua.motion.transforms import Array
 from pyrua.results import Motion
 from pyrua.specs import Vec3
+from pyrua.tools.util.base_motion import (
+    LEG,
+    Drove,
+    arrive,
+    base_limits,
+    drive_leg,
+    drove,
+    survey,
+    whereabouts,
+)
 from pyrua.tools.util.moving import check_finite, shown
-from pyrua.tools.util.roaming import LEG, Drove, arrive, base_limits, drive_leg, drove, survey, whereabouts
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("base",)

@@ -9,8 +9,8 @@ from pyrua.motion.driving import wrapped
 from pyrua.results import Motion
 from pyrua.specs import Vec3
 from pyrua.tools.move_base import move_base
+from pyrua.tools.util.base_motion import Drove, whereabouts
 from pyrua.tools.util.moving import check_finite
-from pyrua.tools.util.roaming import Drove, whereabouts
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("base",)

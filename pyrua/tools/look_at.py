@@ -13,8 +13,8 @@ from pyrua.motion.posture import fit
 from pyrua.motion.transforms import Array, to_matrix, unit
 from pyrua.results import Motion
 from pyrua.specs import Vec3
+from pyrua.tools.util.base_motion import take_posture
 from pyrua.tools.util.moving import check_finite
-from pyrua.tools.util.roaming import take_posture
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("torso",)

@@ -14,8 +14,17 @@ import numpy as np
 from pyrua.errors import Refused
 from pyrua.motion.driving import STEP, along, offset, sidesteps
 from pyrua.results import Motion
+from pyrua.tools.util.base_motion import (
+    LEG,
+    Drove,
+    arrive,
+    base_limits,
+    drive_leg,
+    drove,
+    survey,
+    whereabouts,
+)
 from pyrua.tools.util.moving import check_finite
-from pyrua.tools.util.roaming import LEG, Drove, arrive, base_limits, drive_leg, drove, survey, whereabouts
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("base",)

@@ -10,9 +10,9 @@ from pyrua.specs import Vec3
 from pyrua.tools.util.looking import believed
 from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
+from pyrua.vision.camera_checks import FROZEN_AFTER
 from pyrua.vision.drawing import ring, zoom
 from pyrua.vision.frame import Frame, Pixels
-from pyrua.vision.trust import FROZEN_AFTER
 
 MOST_POINTS = 200
 

@@ -8,18 +8,18 @@ from pathlib import Path
 import msgspec
 from attrs import define, field, frozen
 
+from pyrua._util.folder import Folder
+from pyrua._util.paths import home
+from pyrua.episodes.store import Experiment, load, store
 from pyrua.errors import PyruaError, ToolError
-from pyrua.evaluator.folder import Folder
-from pyrua.evaluator.settings import Settings, office
-from pyrua.home import home
-from pyrua.training.records import Plan, load, store
+from pyrua.evaluator.settings import Settings, state_dir
 
 FORMAT = 1
 MARK = ".pyrua/training"  # a random name, so that a new workspace at an old path starts afresh
 
 
 @frozen
-class Usage:
+class TrainingUsage:
     calls: int = 0
     tokens: int = 0
     seconds: float = 0.0
@@ -46,7 +46,7 @@ class Progress:
     def save(self, folder: Path) -> None:
         store(folder / "progress.json", msgspec.json.encode(self))
 
-    def usage(self) -> Usage:
+    def usage(self) -> TrainingUsage:
         plays = (
             path
             for run, old in self.runs.items()
@@ -56,20 +56,42 @@ class Progress:
         return usage_of(list(plays))
 
 
-def usage_of(plays: list[Path]) -> Usage:
+def usage_of(plays: list[Path]) -> TrainingUsage:
     """The sum over agents' folders, each of which is brought up to date after every model call."""
     results = [load(path / "result.json", dict) for path in plays if (path / "result.json").exists()]
-    return Usage(
+    return TrainingUsage(
         sum(result["calls"] for result in results),
         sum(result["input_tokens"] + result["output_tokens"] for result in results),
         sum(result["seconds"] for result in results),
     )
 
 
-def training_plan(settings: Settings) -> Plan:
+def agent_budgets(root: Path, run: Path) -> list[tuple[str, float, float | None]]:
+    """For the dashboard: each budget's name, what the workspace's agent has used of it, and its limit."""
+    rows: list[tuple[str, float, float | None]] = []
+    results = sorted(run.glob("agent-*/result.json"), key=lambda path: path.stat().st_mtime)[-1:]
+    usage = usage_of([path.parent for path in results])
+    limits = load(results[0], dict)["budgets"] if results else {}
+    with suppress(PyruaError):
+        folder = latest_training(root)
+        progress = Progress.of(folder)
+        if str(run) in progress.runs:
+            usage = progress.usage()
+            limits = progress.limits
+            rows.append(("Trials", len(list(folder.glob("trials/*.json"))), limits.get("trials")))
+    if usage.calls:
+        rows += [
+            ("Model calls", usage.calls, limits.get("calls")),
+            ("Tokens", usage.tokens, limits.get("tokens")),
+            ("Agent seconds", usage.seconds, limits.get("seconds")),
+        ]
+    return rows
+
+
+def training_plan(settings: Settings) -> Experiment:
     """Trials belong together while these stay the same."""
     s = settings
-    return Plan(
+    return Experiment(
         "training", Settings("", s.robot, s.variant, backend=s.backend, task=s.task, sensors=s.sensors)
     )
 
@@ -79,17 +101,17 @@ def training_folder(root: Path, settings: Settings) -> Path:
         with Folder(root) as folder:
             folder.write(MARK, os.urandom(4).hex().encode())
     name = re.sub(r"[^\w.-]", "_", f"{settings.backend}-{settings.task or 'default'}-{settings.sensors}")
-    return _shelf(root) / name
+    return _trainings_dir(root) / name
 
 
 def latest_training(root: Path) -> Path:
-    if not (folders := [path.parent for path in _shelf(root).glob("*/study.json")]):
+    if not (folders := [path.parent for path in _trainings_dir(root).glob("*/study.json")]):
         raise PyruaError(f"{root} has had no trial; run `pyrua train` or `pyrua trial` there")
     return max(folders, key=lambda folder: max(path.stat().st_mtime for path in folder.iterdir()))
 
 
-def _shelf(root: Path) -> Path:
-    return home() / "training" / f"{office(root).name}-{_mark(root)}"
+def _trainings_dir(root: Path) -> Path:
+    return home() / "training" / f"{state_dir(root).name}-{_mark(root)}"
 
 
 def _mark(root: Path) -> str | None:

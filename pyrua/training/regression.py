@@ -14,14 +14,14 @@ import cv2
 import msgspec
 import numpy as np
 
+from pyrua._util.folder import Folder
 from pyrua.api.robot import RobotBase
 from pyrua.client import recorded as saved
 from pyrua.client.manifest import enclosing_workspace
 from pyrua.client.session import Session, to_json
 from pyrua.errors import PyruaError
-from pyrua.evaluator.folder import Folder
+from pyrua.evaluator.record import audit
 from pyrua.protocol import Snapshot
-from pyrua.training import audit
 
 ANGLE = 10.0  # the tolerance of an angle, in radians for each metre of that of a length
 
@@ -77,7 +77,7 @@ def save_from_run(run: Path, sequence: int, root: Path, name: str) -> Path:
     }
     files = saved.observation_files(audit.published_in(run), snapshot, pictures)
 
-    call = audit.Call("locate", {}, {"found": True})
+    call = audit.ToolInvocation("locate", {}, {"found": True})
     for made in audit.calls(audit.of_episode(run, snapshot.episode)):
         sees = made.sequences == [sequence] or made.arguments.get("sequence") == sequence
         if sees and not made.moved and not made.failed and made.tool != "observe":

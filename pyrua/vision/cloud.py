@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from pyrua.motion.collision import Collider
 from pyrua.motion.transforms import Array
+from pyrua.vision.camera_checks import trusted
 from pyrua.vision.depth import sample, tolerance
 from pyrua.vision.frame import Frame
-from pyrua.vision.trust import trusted
 
 
 def scene_points(frames: Iterable[Frame], collider: Collider, spacing: float = 0.01) -> Array:

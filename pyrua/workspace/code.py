@@ -4,8 +4,8 @@ import ast
 import sys
 from pathlib import Path
 
+from pyrua.client.needs import declared_needs, features
 from pyrua.client.toolbox import CONTROL
-from pyrua.needs import declared_needs, features
 from pyrua.registry import RobotAdapter
 from pyrua.workspace.imports import redirect_imports
 

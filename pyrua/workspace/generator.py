@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 from attrs import field, frozen
 
+from pyrua._util.folder import Folder
 from pyrua.client import manifest as manifests
 from pyrua.client.manifest import Manifest, read_manifest
 from pyrua.errors import PyruaError, ToolError
-from pyrua.evaluator.folder import Folder
 from pyrua.registry import RobotAdapter, get_adapter
 from pyrua.workspace.code import SHEBANG, code_files
 from pyrua.workspace.pages import page_files, suited_skills, task_page
@@ -22,7 +22,7 @@ from pyrua.workspace.upgrade import plan_code_upgrade, without_forwarding
 
 Progress = Callable[[int, int], None]
 
-SKILL_SHELVES = (".claude/skills", ".agents/skills")
+SKILL_FOLDERS = (".claude/skills", ".agents/skills")
 NEWER = ".pyrua/newer"
 LARGEST = 2**28  # bytes in a generated file
 LARGEST_CODE = 2**22  # bytes in a Python file whose imports are followed
@@ -124,19 +124,21 @@ def adapter_of(manifest: Manifest) -> RobotAdapter:
 def _generated(
     adapter: RobotAdapter, task: str | None, skills: dict[str, Path], progress: Progress | None, manual: bool
 ) -> dict[str, bytes]:
-    from pyrua.api.files import workspace_files
+    from pyrua.api.mcp.config import agent_configs
 
     files = page_files(adapter, task, skills) | code_files(adapter)
-    files |= workspace_files(adapter, stub=manual)
+    files |= agent_configs()
     files["robot_config/body.json"] = msgspec.json.encode(adapter.body)
     if manual:
         from pyrua.body.export import write_urdf
-        from pyrua.body.manual import write_manual
+        from pyrua.body.manual.page import write_manual
+        from pyrua.workspace.stub import type_stub
 
+        files["robo.pyi"] = type_stub(adapter).encode()
         with tempfile.TemporaryDirectory() as scratch:
             (config := Path(scratch, "robot_config")).mkdir()
             write_urdf(adapter.body, adapter.visuals, config)
-            write_manual(adapter, config, progress)
+            write_manual(adapter.body, adapter.visuals, adapter.joint_notes, config, progress)
             paths = (path for path in sorted(config.rglob("*")) if path.is_file())
             files |= {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
     return files
@@ -147,10 +149,10 @@ def _write(folder: Folder, path: str, content: bytes) -> None:
 
 
 def _link_skills(folder: Folder, names: Iterable[str]) -> None:
-    """Agents find skills on these shelves. The agent's own are left off: that is the user's choice."""
+    """Agents find skills in these folders. The agent's own are left off: that is the user's choice."""
     for name in names:
-        for shelf in SKILL_SHELVES:
-            folder.link(f"{shelf}/{name}", f"../../skills/{name}")
+        for skills in SKILL_FOLDERS:
+            folder.link(f"{skills}/{name}", f"../../skills/{name}")
 
 
 def _present(folder: Folder, path: str) -> str | None:

@@ -4,9 +4,8 @@ import ast
 import re
 from pathlib import Path
 
-import jinja2
-
-from pyrua.needs import features
+from pyrua._util.templates import templates_in
+from pyrua.client.needs import features
 from pyrua.registry import RobotAdapter
 from pyrua.workspace.code import tool_sources
 
@@ -20,13 +19,7 @@ GROUPS = {
     "Composed": "pick place pull_handle hand_over",
     "Episode": "activate_skill request_operator request_trial save_test finish",
 }
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates_in(Path(__file__).parent / "templates")
 
 
 def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path]) -> dict[str, bytes]:

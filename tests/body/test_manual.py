@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from pyrua.body import manual, pictures
-from pyrua.body.motions import channel_motions, describe
+from pyrua.body.manual import page as manual
+from pyrua.body.manual import pictures
+from pyrua.body.manual.motions import channel_motions, describe
 from pyrua.motion.kinematics import Kinematics
 from pyrua.registry import get_adapter
 
@@ -22,10 +23,14 @@ WAYS = {
 }
 
 
+def write_manual(adapter, *arguments):
+    return manual.write_manual(adapter.body, adapter.visuals, adapter.joint_notes, *arguments)
+
+
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_every_channel_has_its_row_and_a_picture_of_three_poses(tmp_path, robot):
     adapter = get_adapter(robot)
-    page = manual.write_manual(adapter, tmp_path).read_text()
+    page = write_manual(adapter, tmp_path).read_text()
     for index, channel in enumerate(adapter.body.space.channels):
         assert (
             f"| {index} | `{channel.name}` | {channel.kind} | {channel.min:.5g} to {channel.max:.5g}" in page
@@ -52,7 +57,7 @@ def test_the_tool_goes_the_way_that_the_words_say(robot):
 
 
 def test_only_angles_beyond_the_limits_are_marked(tmp_path):
-    manual.write_manual(get_adapter("franka"), tmp_path)
+    write_manual(get_adapter("franka"), tmp_path)
 
     def marked(joint):
         captions = cv2.imread(str(tmp_path / f"joints/{joint}.png"))[-30:, :, ::-1].astype(int)
@@ -67,6 +72,6 @@ def test_pictures_are_drawn_once(tmp_path, monkeypatch):
     monkeypatch.setenv("PYRUA_HOME", str(tmp_path / "home"))
     steps = []
     for folder in "first", "second":
-        manual.write_manual(get_adapter("xarm6"), tmp_path / folder, lambda *step: steps.append(step))
+        write_manual(get_adapter("xarm6"), tmp_path / folder, lambda *step: steps.append(step))
     assert steps == [(done, 7) for done in range(1, 8)]
     assert len(list(tmp_path.glob("second/joints/*.png"))) == 7

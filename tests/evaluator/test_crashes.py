@@ -17,7 +17,7 @@ from waiting import until
 from pyrua import NotRunning, Refused, Run, get_adapter
 from pyrua.client.link import Link
 from pyrua.evaluator import launch
-from pyrua.evaluator.settings import Settings, office
+from pyrua.evaluator.settings import Settings, state_dir
 from pyrua.workspace.generator import create_workspace
 
 
@@ -52,7 +52,7 @@ def test_a_kill_at_any_moment_loses_no_command_and_the_next_up_works(tmp_path, k
         assert all(
             (root / view["rgb"]).read_bytes().endswith(b"\xff\xd9") for view in latest["cameras"].values()
         )
-        with (office(root) / "lock").open("rb") as lock:  # the control process has to notice
+        with (state_dir(root) / "lock").open("rb") as lock:  # the control process has to notice
             fcntl.flock(lock, fcntl.LOCK_SH)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pyrua import Grip, Observation, Refused, Run, get_adapter
-from pyrua.evaluator.gate import Gate
+from pyrua.evaluator.gate.gate import Gate
 
 HOME = [0.0, -0.55, -0.95, 0.0, 1.5, 0.0, 0.084]
 UNSAFE = {

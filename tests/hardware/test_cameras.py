@@ -14,14 +14,14 @@ from hardware.ros_server import Ros
 from isolated import isolated
 
 from pyrua import BackendConfig, Camera, Pose, PyruaError, get_adapter
-from pyrua.cameras.bank import Bank, Frames, Outlet, camera_servers
-from pyrua.cameras.realsense import RealSense, RealSenseStream
-from pyrua.cameras.rehearsed import SoftwareCamera
-from pyrua.cameras.ros import RosCamera
-from pyrua.cameras.server import STARTS, CameraServer
-from pyrua.cameras.usb import Usb
-from pyrua.cameras.zed import Zed
 from pyrua.contract import Image
+from pyrua.hardware.cameras.camera_set import CameraSet, Frames, Outlet, camera_servers
+from pyrua.hardware.cameras.emulated import SoftwareCamera
+from pyrua.hardware.cameras.realsense import RealSense, RealSenseStream
+from pyrua.hardware.cameras.ros import RosCamera
+from pyrua.hardware.cameras.server import STARTS, CameraServer
+from pyrua.hardware.cameras.usb import Usb
+from pyrua.hardware.cameras.zed import Zed
 
 SIZE, FOCAL, CENTER = (160, 120), (150.0, 150.0), (79.5, 59.5)
 CAMERA = Camera("side", None, Pose(), SIZE, FOCAL, CENTER)
@@ -138,7 +138,10 @@ def test_a_usb_camera_gives_straight_rgb_and_no_depth(tmp_path, monkeypatch):
         "distortion": BARREL,
         "timeout": 20,
     }
-    with closing(Bank(config(a={"driver": "usb", **keys}))) as bank, pytest.raises(PyruaError, match="group"):
+    with (
+        closing(CameraSet(config(a={"driver": "usb", **keys}))) as bank,
+        pytest.raises(PyruaError, match="group"),
+    ):
         bank.open()
 
     matrix, still = np.array([[150, 0, 79.5], [0, 150, 59.5], [0, 0, 1]]), np.zeros(3)
@@ -205,7 +208,7 @@ def test_a_zed_is_chosen_by_serial_and_gives_metres(monkeypatch):
     assert (image.rgb == RED).all() and (image.depth == FLAT).all() and server.camera.focal == (140, 141)
     with pytest.raises(PyruaError, match="ZED 13: CAMERA_NOT_DETECTED"), serving(Zed(serial=13)):
         pass
-    bank = Bank(config(a={"driver": "zed", "serial": 12}))
+    bank = CameraSet(config(a={"driver": "zed", "serial": 12}))
     with closing(bank), pytest.raises(PyruaError, match="on PyPI is unrelated"):
         bank.open()
 

@@ -7,17 +7,17 @@ import pytest
 from hardware.unruly import Unruly
 
 from pyrua import PyruaError
-from pyrua.hardware.process import Child
+from pyrua.hardware.process import ChildProcess
 
 
 @pytest.fixture
 def child(tmp_path):
-    yield (made := Child(Unruly(tmp_path / "closed")))
+    yield (made := ChildProcess(Unruly(tmp_path / "closed")))
     made.close(0.1)
 
 
 def test_prints_and_global_state_stay_there_and_it_closes_when_hung_up_on(capfd, tmp_path):
-    child = Child(Unruly(tmp_path / "closed"))  # made here, so that it inherits this phase's capture
+    child = ChildProcess(Unruly(tmp_path / "closed"))  # made here, so that it inherits this phase's capture
     assert child.call("connect", within=120) != os.getpid() and socket.getdefaulttimeout() is None
     with pytest.raises(PyruaError, match=r"the arm needs an SDK that does not load .*: install the SDK"):
         child.call("load", within=120)

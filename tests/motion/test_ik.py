@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from attrs import evolve
 
-from pyrua.bench import ik as benchmark
+from pyrua.cli.speed import ik as benchmark
 from pyrua.motion.chain import solve_each
 from pyrua.motion.ik import solutions, solve
 from pyrua.motion.kinematics import Kinematics

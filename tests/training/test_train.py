@@ -13,8 +13,8 @@ from waiting import until
 from pyrua.agents.scripted import Call, Fail, Say, Shell, scripted_model
 from pyrua.agents.scripted.wire import INPUT_TOKENS, OUTPUT_TOKENS
 from pyrua.api.robot import connect
+from pyrua.episodes.store import TrialStore
 from pyrua.registry import get_adapter
-from pyrua.training.records import Study
 from pyrua.workspace.generator import create_workspace
 
 MINE = "controllers/mine.py"
@@ -85,7 +85,7 @@ def test_from_a_manual_episode_through_a_failure_and_a_repair_to_fresh_scenes(ro
     assert done["model_calls"] == len(first.requests) - 1 + len(second.requests)
     assert done["tokens"] == done["model_calls"] * (INPUT_TOKENS + OUTPUT_TOKENS)
 
-    tried, fresh = (Study(Path(done["path"], name)).trials for name in ("", "evaluation-1"))
+    tried, fresh = (TrialStore(Path(done["path"], name)).trials for name in ("", "evaluation-1"))
     assert [each.success for each in tried] == [True, False, True]
     assert len({each.seed for each in tried + fresh}) == 5
     assert {(each.code, each.model_calls) for each in fresh} == {(tried[2].code, 0)}
@@ -108,7 +108,7 @@ def test_budgets_run_on_across_starts_and_the_agents_word_is_no_verdict(root, an
             paused = answer("train", root, *playing(model), "--no-video", "--max-calls", calls, status=1)
             assert (paused["paused"], paused["phase"]) == (f"the budget of {calls} calls is spent", "manual")
             assert paused["model_calls"] == len(model.requests) == calls
-    assert [each.success for each in Study(Path(paused["path"])).trials] == [False] * 3
+    assert [each.success for each in TrialStore(Path(paused["path"])).trials] == [False] * 3
     assert not (root / "controllers/first.py").exists()
 
 

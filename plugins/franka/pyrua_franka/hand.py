@@ -7,7 +7,7 @@ from attrs import frozen
 
 from pyrua import Grip, Hand, PyruaError
 from pyrua.hardware.grippers import Order, Orders
-from pyrua.hardware.process import Child
+from pyrua.hardware.process import ChildProcess
 
 SHUT, THIN = 0.002, 0.001  # metres: an order below the first is a grasp, and a grasp of the second is of air
 PATIENCE = 10.0  # seconds for an answer
@@ -64,7 +64,7 @@ class FrankaHand:
         self.link, self.orders = link, Orders(hand)
 
     def connect(self) -> None:
-        self.child = Child(Queue(self.link))
+        self.child = ChildProcess(Queue(self.link))
         self.state: HandState = self.child.call("connect", within=2 * PATIENCE)
         self.unsent: Order | None = None
         self.fault: str | None = None

@@ -12,10 +12,10 @@ from attrs import evolve, frozen
 
 from pyrua import BackendConfig, Body, Camera, Image, Verdict
 from pyrua.bridge.benchmark import Conversation, Raw
-from pyrua.bridge.frames import numbers
-from pyrua.bridge.openpi import Server
+from pyrua.bridge.hosted import Bridge
+from pyrua.bridge.openpi import OpenpiServer
 from pyrua.bridge.pictures import fitted, mounted, picture
-from pyrua.bridge.trial import Bridge
+from pyrua.bridge.wire import numbers
 from pyrua.contract import Values
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, from_quat, transform
@@ -29,7 +29,7 @@ LENSES = {"left_wrist": (480, 388.6639), "right_wrist": (480, 388.6639), "head":
 
 
 @frozen
-class Layout:
+class StateLayout:
     """Where each part's positions and velocities start in the proprioception. Pairs are left and right."""
 
     values: int
@@ -40,9 +40,9 @@ class Layout:
 
 
 LAYOUTS = {  # by length
-    61: Layout(23, 0, (53, 57), ((3, 10), (28, 35)), ((24, 26), (49, 51))),
-    256: Layout(23, 253, (236, 240), ((158, 179), (197, 218)), ((193, 195), (232, 234))),
-    65: Layout(27, 0, (57, 61), ((3, 11), (30, 38)), ((26, 28), (53, 55))),
+    61: StateLayout(23, 0, (53, 57), ((3, 10), (28, 35)), ((24, 26), (49, 51))),
+    256: StateLayout(23, 253, (236, 240), ((158, 179), (197, 218)), ((193, 195), (232, 234))),
+    65: StateLayout(27, 0, (57, 61), ((3, 11), (30, 38)), ((26, 28), (53, 55))),
 }
 
 
@@ -64,11 +64,11 @@ class Behavior:
 
     robot, backend, period, port = "r1pro", "behavior", PERIOD, 8000
 
-    def translator(self, body: Body, cameras: tuple[Camera, ...]) -> "Translator":
-        return Translator(body, cameras)
+    def translator(self, body: Body, cameras: tuple[Camera, ...]) -> "BehaviorTranslator":
+        return BehaviorTranslator(body, cameras)
 
     def conversation(self, bridge: Bridge) -> Conversation:
-        return Server(bridge, PROPRIO)
+        return OpenpiServer(bridge, PROPRIO)
 
     def rehearse(self, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
         from pyrua_r1pro.behavior_client import rehearse
@@ -76,7 +76,7 @@ class Behavior:
         return rehearse(url, scene, max_steps)
 
 
-class Translator:
+class BehaviorTranslator:
     """The body's channels are in the order of BEHAVIOR's action. The base's pose is our own odometry."""
 
     def __init__(self, body: Body, cameras: tuple[Camera, ...]) -> None:

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from pyrua import BackendConfig, JointCommand, Verdict
 from pyrua.bridge.clients import OpenpiClient
-from pyrua.bridge.frames import numbers
 from pyrua.bridge.pictures import benchmark_pose
+from pyrua.bridge.wire import numbers
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, to_quat
 from pyrua.sim.backend import SimBackend

@@ -9,7 +9,7 @@ from pyrua import BackendConfig, Grip, PyruaError
 from pyrua.contract import Values
 from pyrua.hardware import Device, Driver, Reading
 from pyrua.hardware.grippers import Orders
-from pyrua.hardware.ros import INSTALL, JOINT_STATE, Bridge, Message, Url
+from pyrua.hardware.ros import INSTALL, JOINT_STATE, Message, RosbridgeClient, Url
 from pyrua.hardware.tables import about
 
 CHASSIS, TWIST = "/hdas/feedback_chassis", "/motion_target/target_speed_chassis"
@@ -57,7 +57,7 @@ class R1Pro(Device):
         self.rolled_at: float | None = None
 
     def connect(self) -> None:
-        self.bridge = Bridge(self.keys.url, self.keys.timeout)
+        self.bridge = RosbridgeClient(self.keys.url, self.keys.timeout)
         self.bridge.subscribe(CHASSIS, JOINT_STATE, self._roll)
         for part in *self.limbs, *self.hands:
             self.bridge.subscribe(f"/hdas/feedback_{part}", JOINT_STATE)

@@ -13,7 +13,7 @@ import pytest
 from pyrua import EpisodeFinished, get_adapter
 from pyrua.agents.job import Agent
 from pyrua.agents.scripted import Call, Say, scripted_model
-from pyrua.bridge import model, trial
+from pyrua.bridge import hosted, model
 from pyrua.bridge.clients import Dropped, XPolicyLabClient
 from pyrua.bridge.policies import Policy
 from pyrua.bridge.policy import deploy
@@ -162,11 +162,11 @@ def test_a_batch_has_a_policy_for_each_environment(serve, ideal, generation):
 
 def test_a_move_waits_while_the_client_keeps_asking_and_ends_when_it_falls_silent(ideal, monkeypatch):
     """In a batch, the client asks again and again for as long as another environment's policy thinks."""
-    monkeypatch.setattr(trial, "time", SimpleNamespace(monotonic=lambda: now))
-    monkeypatch.setattr(trial, "PATIENCE", 0.05)
+    monkeypatch.setattr(hosted, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(hosted, "PATIENCE", 0.05)
     now, adapter, observation = 0.0, get_adapter("robodojo"), ideal().get_obs()
     keys = ROBODOJO.translator(adapter.body, adapter.cameras)
-    episode = trial.Trial(keys, adapter.body, ROBODOJO.period, observation, Brief())
+    episode = hosted.HostedEpisode(keys, adapter.body, ROBODOJO.period, observation, Brief())
     with ThreadPoolExecutor(1) as pool:
         moving = pool.submit(episode.command, adapter.body.home)
         assert isinstance(episode.answer(60), dict)

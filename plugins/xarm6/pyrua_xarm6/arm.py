@@ -14,7 +14,7 @@ from pyrua.contract import Values
 from pyrua.hardware import Device, Diagnosis, Reading
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, angle_between, to_matrix, vec3
-from pyrua_xarm6.gripper import Gripper
+from pyrua_xarm6.gripper import XArmGripper
 
 if TYPE_CHECKING:
     from pyrua_xarm6.driver import XArmDriver
@@ -42,7 +42,7 @@ class XArm(Device):
     def __init__(self, keys: "XArmDriver", config: BackendConfig) -> None:
         arm = config.body.arm()
         self.keys, self.joints, self.deadline = keys, arm.joints, 1 + 4 * keys.timeout
-        self.gripper = Gripper(arm.hand, config.body.variant == "standard-gripper") if arm.hand else None
+        self.gripper = XArmGripper(arm.hand, config.body.variant == "standard-gripper") if arm.hand else None
         self.unramped = arm.hand.channels if arm.hand else ()
         self.longest_step = config.cell.joint_speed * self.period
         self.arm_name, self.configured, self.own_geometry = arm.name, False, False

@@ -29,7 +29,7 @@ def pulses_of(width: float, hand: Hand, standard: bool) -> int:
     return round((math.degrees(math.asin((width - 0.016) / 0.11)) + 8.33) * 18.28)
 
 
-class Gripper:
+class XArmGripper:
     def __init__(self, hand: Hand, standard: bool) -> None:
         self.hand, self.standard, self.orders = hand, standard, Orders(hand)
         self.fault: str | None = None

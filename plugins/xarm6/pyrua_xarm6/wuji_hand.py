@@ -23,7 +23,7 @@ HOTTEST = 65.0  # degrees Celsius
 HARMLESS = ("Info", "Warning")
 
 
-class Stream:
+class HandStream:
     """The newest entry of each joint. A frame lists only the joints that are online."""
 
     def __init__(self, subscription: Any, index_of: Callable[[int], int]) -> None:
@@ -63,8 +63,8 @@ class WujiHand(Device):
                 raise PyruaError(
                     f"{self.label} runs {self.firmware}; update it to {OLDEST_FIRMWARE}.0 or later"
                 )
-            self.states = Stream(hand.joint_states().subscribe(), self.hand.nid_to_joint_index)
-            self.health = Stream(hand.joint_diagnostics().subscribe(), self.hand.nid_to_joint_index)
+            self.states = HandStream(hand.joint_states().subscribe(), self.hand.nid_to_joint_index)
+            self.health = HandStream(hand.joint_diagnostics().subscribe(), self.hand.nid_to_joint_index)
             self.publisher = hand.joint_command().publish()
             self._await(lambda: bool(self.states.entries and self.health.entries))
 

@@ -13,9 +13,9 @@ import pytest
 from isolated import isolated
 
 from pyrua import PyruaError, Refused, get_adapter
-from pyrua.bench import stop
+from pyrua.cli.speed import stop
+from pyrua.episodes.batch import reference_controller
 from pyrua.hardware.rehearsal import rehearsal
-from pyrua.training.evaluation import reference_controller
 
 XARM = get_adapter("xarm6")
 FAST = {"joint_speed": 1.2, "joint_acceleration": 6.0, "tool_speed": 0.25}

@@ -8,9 +8,9 @@ from pyrua.errors import ToolError, unknown
 from pyrua.motion.transforms import Array, transform, vec3
 from pyrua.specs import Vec3
 from pyrua.tools.util.robot import Robot
+from pyrua.vision.camera_checks import trusted
 from pyrua.vision.frame import Frame
 from pyrua.vision.paint import Paint, named, paint_at
-from pyrua.vision.trust import trusted
 
 
 def believed(robot: Robot, frames: Iterable[Frame]) -> tuple[list[Frame], list[str]]:

@@ -1,0 +1,35 @@
+"""Learned primitives, as a plugin like any other: `segment` by SAM, and `vla_act`.
+
+Each is there only if `learned.toml` under PYRUA_HOME sets it up. A later plugin replaces one by giving a
+service or a tool of the same name.
+"""
+
+from pathlib import Path
+
+from pyrua.hookspecs import Service, hookimpl
+
+TOOLS = Path(__file__).with_name("tools")
+
+
+@hookimpl
+def pyrua_services(robot: str) -> dict[str, Service]:
+    from pyrua_learned.settings import read_settings
+
+    settings, services = read_settings(), dict[str, Service]()
+    if settings.sam:
+        from pyrua_learned.sam import Segmenter
+
+        services["sam"] = Segmenter(settings.sam)
+    if robot in settings.vla:
+        from pyrua_learned.vla import RemotePolicy
+
+        services["vla"] = RemotePolicy(settings.vla[robot])
+    return services
+
+
+@hookimpl
+def pyrua_tools() -> list[Path]:
+    """`vla_act` is left out by what it needs. SAM's `segment` must not hide the built-in one."""
+    from pyrua_learned.settings import read_settings
+
+    return [TOOLS / "vla_act.py", *([TOOLS / "segment.py"] if read_settings().sam else [])]

@@ -1,0 +1,75 @@
+"""`learned.toml`: the operator's choice of models and servers. No workspace can change it."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from pyrua._util.paths import home
+from pyrua._util.settings_file import read_settings_file
+from pyrua.errors import PyruaError
+
+
+class Sam(Struct, forbid_unknown_fields=True):
+    """`model` is a name on the Hugging Face hub, or a folder. `python` has PyTorch and Transformers."""
+
+    model: str
+    device: str | None = None
+    python: str | None = None
+
+
+class Vla(Struct, forbid_unknown_fields=True):
+    """`images` gives a camera, and `state` the channels, for each key of the policy's observation.
+
+    An openpi action is the channels of `state` in order, or those of `action`; any further values are left
+    out. An XPolicyLab action has the keys of `state`. `gripper` is the policy's closed and open, and
+    `velocity_scale` the speed that it means by 1. `steps` is how many actions of each chunk are used, at
+    `rate` a second.
+    """
+
+    protocol: Literal["openpi", "xpolicylab"]
+    url: Annotated[str, Meta(pattern="^wss?://")]
+    rate: Annotated[float, Meta(ge=0.1, le=1000)]
+    state: Annotated[dict[str, list[str]], Meta(min_length=1)]
+    images: dict[str, str | dict[str, str]] = {}
+    action: list[str] | None = None
+    joints: Literal["position", "velocity"] = "position"
+    velocity_scale: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+    gripper: tuple[float, float] = (0.0, 1.0)
+    steps: Annotated[int, Meta(ge=1, le=1000)] = 1000
+    image_size: Annotated[int, Meta(ge=16, le=4096)] | None = None
+    channels_first: bool = False
+    generation: Literal[1, 2] = 2
+    api_key_env: str | None = None
+    seconds: Annotated[float, Meta(gt=0, le=3600)] = 120.0
+
+    def __post_init__(self) -> None:
+        if not abs(self.gripper[1] - self.gripper[0]) > 0:
+            raise ValueError("gripper must be two different numbers, for closed and open")
+        if self.protocol == "xpolicylab" and (self.action or self.channels_first or self.api_key_env):
+            raise ValueError("action, channels_first and api_key_env are for the protocol openpi")
+        if self.protocol == "xpolicylab" and any(isinstance(each, dict) for each in self.images.values()):
+            raise ValueError("for xpolicylab, images gives one camera for each key of vision")
+
+    @property
+    def cameras(self) -> list[str]:
+        groups = ([each] if isinstance(each, str) else each.values() for each in self.images.values())
+        return sorted({camera for group in groups for camera in group})
+
+
+class Learned(Struct, forbid_unknown_fields=True):
+    """`vla` is by robot."""
+
+    format: Literal[1]
+    sam: Sam | None = None
+    vla: dict[str, Vla] = {}
+
+
+def read_settings() -> Learned:
+    path = home() / "learned.toml"
+    if not path.exists():
+        return Learned(1)
+    try:
+        return msgspec.convert(read_settings_file(path, 1), Learned)
+    except (ValueError, OSError, RecursionError) as error:
+        raise PyruaError(f"cannot use {path}: {error}") from None

@@ -1,0 +1,1 @@
+"""The MCP server, and the client settings that start it."""

@@ -1,0 +1,121 @@
+"""What confined code may read and write, and what its environment holds. No mechanism is named here."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from pathlib import Path
+
+from pyrua._util.paths import home
+from pyrua.errors import PyruaError
+
+
+class Access(IntEnum):
+    NONE = 0
+    LIST = 1
+    READ = 2
+    WRITE = 3
+
+
+Rules = dict[Path, Access]
+"""By real path. A rule covers all beneath it, the deepest wins, and what has none is out of reach."""
+
+# What agents, editors and git execute from a workspace, with the user's own rights.
+GUARDED_FOLDERS = (".git", ".claude", ".codex", ".gemini", ".opencode", ".agents", ".vscode")
+GUARDED_FILES = (".mcp.json", "opencode.json", "opencode.jsonc", ".env", ".envrc")
+SCRATCH = ".pyrua/tmp"
+PACKAGE = Path(__file__).resolve().parents[2]
+SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu"),
+    *("/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/etc/passwd", "/etc/group"),
+    *("/System/Library", "/Library/Frameworks", "/opt/homebrew/Cellar", "/opt/homebrew/opt"),
+)
+KEPT_VARIABLES = re.compile(r"HOME|LANG|LC_\w+|TZ|(LD|DYLD)_LIBRARY_PATH|PYTHON(HASHSEED|USERBASE)")
+SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+
+
+def workspace_rules(root: Path, code: Path | None = None) -> Rules:
+    """The rules for code that works in `root`. `code` is a controller, or a folder, that it may also read."""
+    rules = {path.resolve(): Access.LIST for path in _import_folders(root)}
+    rules |= {path.resolve(): Access.READ for path in installed(root)}
+    rules[PACKAGE / "sim/tasks"] = Access.NONE
+    if code and not code.is_relative_to(root):
+        rules |= _beside(code)
+    rules |= {home(): Access.NONE, root: Access.WRITE}
+    for path in guarded(root):
+        if path.is_symlink():
+            raise PyruaError(f"{path} is a link, which confinement cannot guard; put a copy in its place")
+        rules[path] = Access.READ
+    return rules
+
+
+def guarded(root: Path) -> list[Path]:
+    return [root / name for name in (*GUARDED_FOLDERS, *GUARDED_FILES)]
+
+
+def installed(root: Path) -> list[Path]:
+    """The system, this Python and its packages, and what PYRUA_READABLE adds, with links unresolved."""
+    paths = [*SYSTEM, sys.prefix, sys.base_prefix, sys.executable, str(PACKAGE)]
+    for variable in "PYRUA_READABLE", "LD_LIBRARY_PATH":
+        paths += filter(os.path.isabs, os.environ.get(variable, "").split(os.pathsep))
+    found = [*map(Path, paths), *_plugins()]
+    for folder in _import_folders(root):
+        found += [folder] if folder.name.endswith("-packages") else _importable(folder)
+    return [path for path in found if path.exists()]
+
+
+def access(rules: Rules, path: Path) -> Access:
+    return next((rules[each] for each in (path, *path.parents) if each in rules), Access.NONE)
+
+
+def environment(root: Path, confined: bool) -> dict[str, str]:
+    """Confined code gets next to nothing. Other code gets all but what is named like a secret."""
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if (KEPT_VARIABLES.fullmatch(name) if confined else not SECRET.search(name))
+    }
+    paths = [Path(path).resolve() for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    variables["PYTHONPATH"] = os.pathsep.join(str(path) for path in paths if not path.is_relative_to(root))
+    if confined:
+        search = os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin"])
+        variables |= {"PATH": search, "TMPDIR": str(root / SCRATCH), "MALLOC_ARENA_MAX": "2"}
+    return {"OPENBLAS_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8:backslashreplace", **variables}
+
+
+def _import_folders(root: Path) -> list[Path]:
+    """Where Python imports from outside its own prefix, as with an editable install."""
+    folders = [Path(entry) for entry in sys.path[0 if sys.flags.safe_path else 1 :] if entry]
+    return [
+        folder
+        for folder in folders
+        if folder.is_dir()
+        and folder.resolve() != root
+        and not any(folder.is_relative_to(prefix) for prefix in (sys.prefix, sys.base_prefix))
+    ]
+
+
+def _importable(folder: Path) -> Iterable[Path]:
+    """A source tree's modules and packages, without whatever else is kept there."""
+    patterns = "*.py", "*.so", "*.dist-info", "*.egg-info", "*/__init__.py"
+    return [folder / path.relative_to(folder).parts[0] for each in patterns for path in folder.glob(each)]
+
+
+def _plugins() -> Iterator[Path]:
+    """The plugins' packages, which an editable install may leave off the import path."""
+    from importlib.metadata import entry_points
+    from importlib.util import find_spec
+
+    for point in entry_points(group="pyrua"):
+        if spec := find_spec(point.module.partition(".")[0]):
+            yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
+
+
+def _beside(code: Path) -> Rules:
+    """A controller's folder, for its helpers and data, without the dot files, where keys are kept."""
+    folder = code if code.is_dir() else code.parent
+    if folder in Path.home().resolve().parents:
+        return {code: Access.READ}
+    hidden = {path: Access.NONE for path in folder.glob(".*") if not path.is_symlink()}
+    return {folder: Access.READ, **hidden, code: Access.READ}

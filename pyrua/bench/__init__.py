@@ -1,1 +1,0 @@
-"""Benchmarks. Each file measures its figures beside their baselines, in one run."""

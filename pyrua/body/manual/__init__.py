@@ -1,0 +1,1 @@
+"""The joint manual: a page and a picture for each channel."""

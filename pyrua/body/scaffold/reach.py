@@ -1,0 +1,92 @@
+"""Which of many points one arm reaches without a collision."""
+
+from collections.abc import Sequence
+from copy import copy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrua.body.scaffold.overlaps import random_poses, room
+from pyrua.motion.chain import Chain
+from pyrua.motion.collision import Collider
+from pyrua.motion.pairs import Pairs
+from pyrua.motion.transforms import Array, rotation, transform, unit
+from pyrua.specs import Arm
+
+SAMPLES, TRIES, STEPS = 1500, 4, 12
+NEAR = np.array([0.002, 0.005])  # the misses, as a chain counts them, that will do
+
+
+class Reach:
+    """One arm of a robot that stands at `q`: where its `shoulder` is, and its `length` from there.
+
+    `angles` are free postures all over its range, and `tools` their tool poses.
+    """
+
+    def __init__(self, collider: Collider, arm: Arm, q: Array) -> None:
+        kinematics = collider.kinematics
+        self.kinematics, self.arm, self.chain = kinematics, arm, Chain(kinematics, arm, q)
+        self.links = kinematics.carried_by(arm.joints[0])
+        self.angles = random_poses(kinematics, SAMPLES)[:, self.chain.channels]
+        self.tools = self.chain.poses(self.angles)
+        self.shoulder = kinematics.link_poses(q)[self.links[0], :3, 3]
+        self.length = max(float(np.linalg.norm(self.tools[:, :3, 3] - self.shoulder, axis=1).max()), 0.05)
+        self._alone = self.own_pairs(collider, but=kinematics.body.arms)
+        if (free := self._free(self.angles)).sum() > 10 * TRIES:
+            self.angles, self.tools = self.angles[free], self.tools[free]
+
+    def _free(self, angles: Array) -> NDArray[np.bool_]:
+        return np.asarray(
+            (room(self._alone, self.chain.configurations(angles, self.chain.q)) >= 0).all(axis=1)
+        )
+
+    def own_pairs(self, collider: Collider, but: Sequence[Arm]) -> Collider:
+        """A collider for only the pairs that this arm is in, without those with the other arms named."""
+        kinematics, pairs = self.kinematics, collider.pairs
+        links = np.array([kinematics.links.get(name, -1) for name in collider.names])[pairs.parts]
+        others = [link for arm in but if arm != self.arm for link in kinematics.carried_by(arm.joints[0])]
+        kept = np.isin(links, self.links).any(axis=1) & ~np.isin(links, others).any(axis=1)
+        fewer = copy(collider)
+        fewer.pairs = Pairs(pairs.parts[kept], pairs.floors[kept], pairs.levers[kept])
+        return fewer
+
+    def leaning(self, points: Array, tilt: float) -> Array:
+        """Tool rotations (n, 3, 3) at points: down, but for `tilt` away from the shoulder."""
+        x, y, _ = (points - self.shoulder).T
+        return np.asarray(rotation(np.outer(np.arctan2(y, x), (0, 0, 1))) @ rotation((0, np.pi - tilt, 0)))
+
+    def covers(self, points: Array, tilt: float | None) -> NDArray[np.bool_]:
+        """Whether the tool gets to each point, with its jaws any way round. None is any tilt.
+
+        The first tries start from postures with the tool near the point, the last from neighbours' solutions.
+        """
+        approaches, lever = self.leaning(points, tilt or 0)[..., 2], 0 if tilt is None else self.length / 4
+        known = np.hstack([self.tools[:, :3, 3], lever * self.tools[:, :3, 2]])
+        costs = (known**2).sum(axis=1) - 2 * np.hstack([points, lever * approaches]) @ known.T
+        nearest = np.argpartition(costs, TRIES, axis=1)
+        covered, solved = np.zeros(len(points), bool), np.zeros((len(points), len(self.arm.joints)))
+        for attempt in range(TRIES + 2):
+            left, done = np.flatnonzero(~covered), np.flatnonzero(covered)
+            if not len(left) or (attempt >= TRIES and not len(done)):
+                break
+            if attempt < TRIES:
+                starts = self.angles[nearest[left, attempt]]
+            else:
+                starts = solved[
+                    done[np.linalg.norm(points[left, None] - points[done], axis=2).argmin(axis=1)]
+                ]
+            solved[left], covered[left] = self._try(
+                starts, points[left], None if tilt is None else approaches[left]
+            )
+        return covered
+
+    def _try(self, starts: Array, points: Array, approaches: Array | None) -> tuple[Array, NDArray[np.bool_]]:
+        turns = self.chain.poses(starts)[:, :3, :3]
+        if approaches is not None:  # the least swing that gives the approach
+            angle = np.arccos(np.clip((turns[..., 2] * approaches).sum(axis=1, keepdims=True), -1, 1))
+            turns = rotation(angle * unit(np.cross(turns[..., 2], approaches))) @ turns
+        angles, misses = self.chain.descend(starts, transform(points, turns), STEPS)
+        good = (misses[:, 0] < NEAR[0]) & ((misses[:, 1] < NEAR[1]) | (approaches is None))
+        if good.any():
+            good[good] = self._free(angles[good])
+        return angles, good

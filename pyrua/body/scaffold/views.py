@@ -1,0 +1,110 @@
+"""Default cameras: those that the URDF has frames for, one on each wrist, and two over the work area."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from pyrua.body.scaffold.limbs import says
+from pyrua.errors import unknown
+from pyrua.motion.collision import Collider
+from pyrua.motion.solids import Solids
+from pyrua.motion.transforms import (
+    Array,
+    apply,
+    inverse,
+    planar,
+    rotation,
+    to_matrix,
+    to_pose,
+    transform,
+    vec3,
+)
+from pyrua.specs import Area, Arm, Camera, Pose
+
+WIDE = (400.0, 400.0)
+# From the middle of the work area: away from the robot, to one side, and up.
+FACING, OUTWARD = (0.3, 0.42, 0.62), (-0.3, 0.42, 0.62)
+OTHERS = (-0.3, 0.1, 0.62), (0.0, 0.1, 0.8), (0.0, 0.6, 0.45), FACING, (0.5, 0.2, 0.45)
+IN_SIGHT = 0.8  # the share of the area that will do
+
+
+def find_cameras(collider: Collider, area: Area, chosen: Mapping[str, str]) -> list[Camera]:
+    kinematics, body = collider.kinematics, collider.kinematics.body
+    if chosen:
+        for link in chosen.values():
+            if link not in kinematics.links:
+                raise unknown("link", link, kinematics.links)
+        return [_mounted(collider, name, link) for name, link in chosen.items()]
+    poses, lenses = kinematics.link_poses(body.home), list[str]()
+    optical = [
+        link for link in kinematics.links if says("optical", link) and not says("imu|accel|gyro", link)
+    ]
+    for link in sorted(optical, key=lambda link: not says("color|colour|rgb", link)):
+        here = poses[kinematics.links[link], :3, 3]
+        if all(np.linalg.norm(here - poses[kinematics.links[other], :3, 3]) > 0.12 for other in lenses):
+            lenses.append(link)
+
+    wrists = []
+    for arm in body.arms:
+        name = "wrist" if len(body.arms) == 1 else re.sub(r"\W", "_", f"{arm.name}_wrist", flags=re.ASCII)
+        own = [link for link in lenses if kinematics.links[link] in kinematics.carried_by(arm.joints[0])]
+        lenses = [link for link in lenses if link not in own]
+        approach = kinematics.tool_pose(body.home, arm)[:3, 2]
+        own = [link for link in own if poses[kinematics.links[link], :3, 2] @ approach > 0.7]
+        wrists.append(_mounted(collider, name, own[0]) if own else _beside_hand(collider, name, arm))
+    lenses.sort(key=lambda link: -poses[kinematics.links[link], 2, 3])
+    heads = [_mounted(collider, name, link) for name, link in zip(("head", "body"), lenses, strict=False)]
+    return [*_over_area(collider, area), *heads, *wrists]
+
+
+def _mounted(collider: Collider, name: str, link: str) -> Camera:
+    """A camera at a link's own frame, which hides the links that its lens is inside of."""
+    kinematics, body = collider.kinematics, collider.kinematics.body
+    poses = kinematics.link_poses(body.home)
+    lens = poses[kinematics.links[link], :3, 3]
+    hides = [
+        each.name
+        for each, pose in zip(body.links, poses, strict=True)
+        if each.shapes and Solids.of(each.shapes).moved(pose).distance(lens).min() < 0.002
+    ]
+    return Camera(name, link, Pose(), hides=tuple(hides))
+
+
+def _beside_hand(collider: Collider, name: str, arm: Arm) -> Camera:
+    """Just clear of the hand, on the side that faces away from the shoulder, and turned toward the tool."""
+    kinematics, body = collider.kinematics, collider.kinematics.body
+    poses = inverse(kinematics.tool_pose(body.home, arm)) @ kinematics.link_poses(body.home)
+    side = -np.sign(poses[kinematics.carried_by(arm.joints[0])[0], 0, 3]) or 1.0
+    out = back = 0.02
+    for index in kinematics.carried_by(arm.joints[-1]):
+        if shapes := body.links[index].shapes:
+            box = Solids.of(shapes).moved(poses[index]).bounds()
+            out = max(out, side * box.pose.position[0] + box.size[0] / 2)
+            back = max(back, box.size[2] / 2 - box.pose.position[2])
+    turn = rotation((0, -0.25 * side, 0)) @ rotation((0, 0, side * np.pi / 2))
+    pose = transform((side * (out + 0.03), 0, -min(back, 0.12)), turn)
+    return Camera(name, arm.tool_link, to_pose(to_matrix(arm.tool) @ pose), focal=WIDE)
+
+
+def _over_area(collider: Collider, area: Area) -> list[Camera]:
+    """Two that face the robot across the area. Those of a mobile robot ride on it, and look outward.
+
+    Where the robot at home hides the area from there, the camera goes where it sees most.
+    """
+    body, (x, y, z) = collider.kinematics.body, area.center
+    scale, link = max(max(area.size) / 0.4, 0.6), body.links[0].name if body.base else None
+    frame, cameras = transform((0, 0, z)) @ planar((x, y, np.arctan2(y, x))), []
+    for name, side in ("left", 1), ("right", -1):
+        places = apply(frame, np.multiply([OUTWARD if body.base else FACING, *OTHERS], scale) * (1, side, 1))
+        place = max(places, key=lambda each: min(_in_sight(collider, area, each), IN_SIGHT))
+        cameras.append(Camera(name, link, Pose.looking_at(vec3(place), (x, y, z + 0.04 * scale))))
+    return cameras
+
+
+def _in_sight(collider: Collider, area: Area, lens: Array) -> float:
+    """The share of the area that the robot at home does not hide from a point."""
+    spots = area.center + np.mgrid[-2:3, -2:3, 0:1].reshape(3, -1).T * (*area.size, 0) / 5
+    rays = np.linspace(spots, lens, 60)
+    hidden = collider.distances(collider.kinematics.body.home, rays.reshape(-1, 3), within=0.01) < 0.005
+    return float(1 - hidden.reshape(rays.shape[:2]).any(axis=0).mean())

@@ -1,1 +1,0 @@
-"""Reference controllers, one per task. They are never copied into a workspace."""

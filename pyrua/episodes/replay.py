@@ -1,0 +1,138 @@
+"""Runs a simulated episode again from its audit log: each run through the gate, at the same period."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from attrs import evolve, frozen
+
+from pyrua.contract import Run
+from pyrua.errors import PyruaError, Refused
+from pyrua.evaluator.configure import configure
+from pyrua.evaluator.control.loop import ControlLoop
+from pyrua.evaluator.gate.gate import Gate
+from pyrua.evaluator.record import audit
+from pyrua.evaluator.video import Video
+from pyrua.registry import get_adapter
+from pyrua.sim.backend import SimBackend
+
+TOLERANCE = 1e-4
+
+
+@frozen
+class Replayed:
+    """The errors are the farthest that a link and an object end from where they first did, in metres."""
+
+    episode: int
+    seed: int
+    periods: int
+    matches: bool
+    robot_error: float
+    object_error: float
+    success: bool
+    reason: str
+
+
+def ended_episodes(run: Path) -> dict[int, audit.Entry]:
+    return {entry["number"]: entry for entry in audit.entries(run, "episodes")}
+
+
+def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
+    settings, endings = audit.settings_of(run), ended_episodes(run)
+    if settings.backend != "sim":
+        raise PyruaError(f"{run} ran on the {settings.backend} backend; only a simulated run can be replayed")
+    if episode not in endings:
+        raise ValueError(f"episode {episode} of {run} has not ended, so its seed is not on record")
+    ending, published = endings[episode], audit.published_in(run)
+    adapter = get_adapter(
+        settings.robot, settings.variant, Path(settings.meshes) if settings.meshes else None
+    )
+    config = configure(evolve(settings, seed=ending["seed"]), adapter)
+    gate = Gate(published.body, published.cell, published.timing.period)
+    with ExitStack() as stack:
+        backend = stack.enter_context(closing(SimBackend(config)))
+        film: Video | None = None
+        loop = ControlLoop(
+            backend, config.body, lambda kind, value: film.add(value) if film and kind == "frame" else None
+        )
+        if video and config.cameras:
+            camera = min(config.cameras, key=lambda each: each.link is not None)
+            with _hushed():
+                film = stack.enter_context(closing(Video(video, camera)))
+            film.add(backend.observe([camera.name]))
+            loop.film(camera.name)
+        _follow(loop, gate, run, episode, ending["tick"])
+        again, verdict = msgspec.to_builtins(loop.ending()), loop.verdict()
+
+    links = [gate.kinematics.link_poses(each["positions"])[:, :3, 3] for each in (ending, again)]
+    if list(ending["items"]) != list(again["items"]):
+        raise PyruaError(f"seed {ending['seed']} now lays out other objects than it did in {run}")
+    items = [
+        np.reshape([pose["position"] for pose in each["items"].values()], (-1, 3)) for each in (ending, again)
+    ]
+    robot, objects = (float(np.linalg.norm(a - b, axis=1).max(initial=0)) for a, b in (links, items))
+    matches = max(robot, objects) <= TOLERANCE
+    return Replayed(
+        episode, ending["seed"], loop.ticks, matches, robot, objects, verdict.success, verdict.reason
+    )
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """OpenCV prints that WebM does not support VP8, whatever its log level, and then writes it."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
+def _follow(loop: ControlLoop, gate: Gate, run: Path, episode: int, last: int) -> None:
+    """Arming and the operator's speed carry over from earlier episodes."""
+    asked: dict[str, Any] = {}
+    now = 1
+    loop.arm()
+    for entry in audit.entries(run):
+        event = entry["event"]
+        now = entry["number"] if event == "episode" else now
+        if now > episode or (now == episode and entry.get("tick", 0) > last):
+            break
+        if now == episode:
+            _advance(loop, entry.get("planned" if event == "load" else "tick", 0))
+        if event == "paced":
+            loop.set_pace(entry["pace"])
+        elif event == "armed" and entry["on"]:
+            loop.arm()
+        elif event == "armed":
+            loop.disarm("as in the run")
+        elif now == episode and event == "request" and entry["op"] == "run":
+            asked[entry["client"]] = entry["arguments"].get("run")
+        elif now == episode and event == "held":
+            loop.halt(entry["reason"])
+        elif now == episode and event == "load":
+            _load(loop, gate, msgspec.convert(entry.get("run") or asked[entry["client"]], Run), entry)
+    _advance(loop, last)
+
+
+def _load(loop: ControlLoop, gate: Gate, motion: Run, entry: audit.Entry) -> None:
+    """On a free clock, periods passed while the gate checked the run."""
+    status, lead = loop.status(), 0 if loop.timing.waits else round(entry["lead"] / loop.timing.period)
+    try:
+        plan = gate.plan(motion, status.commands, status.observation, lead)
+    except Refused as error:
+        raise PyruaError(f"the replay parts from the run at period {loop.ticks}: {error}") from None
+    _advance(loop, entry["tick"])
+    at, replace = status.cursor + plan.keep, motion.mode == "replace"
+    loop.load(status.epoch, at, plan.rows, motion.grip, plan.guards, replace, {})
+
+
+def _advance(loop: ControlLoop, tick: int) -> None:
+    while loop.ticks < tick:
+        loop.tick()

@@ -1,0 +1,1 @@
+"""The safety gate: every run is checked whole before anything moves."""

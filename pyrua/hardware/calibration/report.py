@@ -1,0 +1,114 @@
+"""How good a calibration is, judged on sightings that it was not fitted to."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations, product
+
+import cv2
+import numpy as np
+from attrs import frozen
+
+from pyrua.hardware.calibration.board import Board
+from pyrua.hardware.calibration.solve import BoardSighting, CalibrationFit, solve, turning
+from pyrua.motion.transforms import Array, apply
+from pyrua.vision.drawing import MARK, label
+from pyrua.vision.frame import Pixels
+
+EVERY = 4  # one view in so many is held out
+BIASED, BIASED_SHARE = 0.005, 0.015  # depth is biased when it is off by more than both
+MOVED = 0.03  # a place is a new one when the corners have moved this far
+TILE = (640, 480)
+
+
+@frozen
+class CameraAccuracy:
+    """Of one camera, in metres. `held_out` is None where nothing but the fit itself could check it."""
+
+    views: int
+    held_out: float | None
+    depth_bias: float | None
+    biased: bool
+
+
+@frozen
+class CalibrationReport:
+    """`cross_camera` is, by pair, how far apart two cameras put the board. `square` is as measured."""
+
+    cameras: dict[str, CameraAccuracy]
+    cross_camera: dict[str, float]
+    square: float
+
+    @property
+    def worst(self) -> float:
+        return max([*(each.held_out or 0.0 for each in self.cameras.values()), *self.cross_camera.values()])
+
+
+def assess(board: Board, sightings: Sequence[BoardSighting], solution: CalibrationFit) -> CalibrationReport:
+    """Fits again without some views, and without the board's last place, and then measures those."""
+    anchors, last = turning(sightings), max(solution.places)
+    sightings = [s for s in sightings if s.camera.name in solution.mounts and s.place in solution.places]
+    *earlier, final = (apply(solution.places[place], board.points) for place in sorted(solution.places))
+    fresh = min((_rms([final - each]) or 0 for each in earlier), default=0) > MOVED
+    held = [each for each in sightings if each.place == last and fresh]
+    for name in anchors:
+        held += [each for each in sightings if each.camera.name == name and each not in held][2::EVERY]
+    trial = solve(board, [each for each in sightings if each not in held])
+    placed = {s: apply(trial.board_seen(s), board.points) for s in held if s.camera.name in trial.mounts}
+
+    truth = {place: apply(pose, board.points) for place, pose in trial.places.items()}
+    if near := [points for s, points in placed.items() if s.place == last and s.camera.name in anchors]:
+        truth.setdefault(last, np.mean(near, axis=0))
+    findings = {}
+    for name in solution.mounts:
+        own = [each for each in sightings if each.camera.name == name]
+        error = _rms(placed[s] - truth[s.place] for s in own if s in placed and s.place in truth)
+        biases = [each.depth_bias for each in own if each.depth_bias is not None]
+        bias = float(np.median(biases)) if biases else None
+        away = np.median([apply(each.pose, board.size / 2)[2] for each in own])
+        findings[name] = CameraAccuracy(
+            len(own), error, bias, bool(abs(bias or 0) > max(BIASED, BIASED_SHARE * away))
+        )
+
+    cross = {}
+    for names in combinations(solution.mounts, 2):
+        pairs = product(*([s for s in placed if s.camera.name == name] for name in names))
+        if (error := _rms(placed[a] - placed[b] for a, b in pairs if a.place == b.place)) is not None:
+            cross[" and ".join(names)] = error
+    return CalibrationReport(
+        findings, cross, float(board.square * solve(board, sightings, scaled=True).scale)
+    )
+
+
+def describe(name: str, finding: CameraAccuracy) -> str:
+    held_out = "not checked" if finding.held_out is None else f"{1000 * finding.held_out:.1f} mm held out"
+    depth = "" if finding.depth_bias is None else f", depth {1000 * finding.depth_bias:+.1f} mm"
+    return f"{name}: {finding.views} views, {held_out}{depth}{' BIASED' if finding.biased else ''}"
+
+
+def draw(
+    board: Board,
+    pictures: Mapping[str, tuple[Pixels, BoardSighting]],
+    solution: CalibrationFit,
+    report: CalibrationReport,
+) -> Pixels:
+    """Each camera's picture, with a dot on each corner found and a ring where the calibration puts it."""
+    tiles = []
+    for name, finding in report.cameras.items():
+        rgb, sighting = pictures[name]
+        scale = min(np.divide(TILE, rgb.shape[1::-1]))
+        tile, small = np.zeros((*TILE[::-1], 3), np.uint8), cv2.resize(rgb, None, fx=scale, fy=scale)
+        tile[: len(small), : small.shape[1]] = small
+        rings = (
+            solution.pixels(sighting, board.points) if sighting.place in solution.places else np.zeros((0, 2))
+        )
+        for pixels, radius, color, line in (rings, 5, MARK, 1), (sighting.corners.pixels, 2, (0, 255, 0), -1):
+            for center in np.round(16 * ((pixels + 0.5) * scale - 0.5)).clip(-1e6, 1e6).astype(int).tolist():
+                cv2.circle(tile, center, 16 * radius, color, line, cv2.LINE_AA, shift=4)
+        label(tile, describe(name, finding), (6, 16))
+        label(tile, "green: corners found; magenta: where the calibration puts them", (6, TILE[1] - 8))
+        tiles.append(tile)
+    return np.hstack(tiles)
+
+
+def _rms(misses: Iterable[Array]) -> float | None:
+    squares = [(each**2).sum(axis=1).mean() for each in misses]
+    return float(np.sqrt(np.mean(squares))) if squares else None

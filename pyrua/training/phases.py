@@ -1,0 +1,162 @@
+"""Training's three phases: solve by hand, write and repair a controller, evaluate it with no model."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from pyrua._util.folder import Folder
+from pyrua.agents.job import Agent, Budgets
+from pyrua.agents.play import play
+from pyrua.episodes import batch
+from pyrua.episodes.runner import settings_in_force
+from pyrua.episodes.store import Experiment, Trial, writing
+from pyrua.episodes.workers import Work
+from pyrua.evaluator.launch import operate
+from pyrua.training.trial_server import TrialServer
+from pyrua.workspace.frozen import SUFFIX, read_frozen
+
+POLL = 0.2
+IDLE_STARTS = 3  # how often in a row an agent may leave with no trial before training pauses
+LAST_WORDS = 20.0  # seconds in which an agent may finish its notes, once there is nothing more to try
+FRESH_SEEDS = 10_000_000  # above any trial's; each deployment has as many to itself
+
+OnEvent = Callable[[str, str], None] | None
+
+
+@frozen
+class Deployed:
+    frozen: Path
+    sha256: str
+    folder: Path
+    trials: list[Trial]
+
+
+def teach(trainer: TrialServer, agent: Agent | None, budgets: Budgets, on_event: OnEvent) -> str | None:
+    """The first two phases. Returns why they paused, if they did. With no `agent`, the user starts one."""
+    progress, idle = trainer.progress, 0
+    run = Path(operate(trainer.root, "status")["run_dir"])
+    progress.runs.setdefault(str(run), [path.name for path in run.glob("agent-*")])
+    progress.limits = {"trials": trainer.rules.max_trials}
+    progress.limits |= (
+        {"calls": budgets.calls, "tokens": budgets.tokens, "seconds": budgets.seconds} if agent else {}
+    )
+    progress.save(trainer.study.folder)
+    trainer.film_manual()
+    while trainer.phase != "deploy":
+        if spent := _spent(trainer):
+            if trainer.passes < trainer.rules.passes:
+                return f"the budget of {spent} is spent"
+            trainer.hand_in()
+        elif agent is None:
+            trainer.serve()
+            time.sleep(POLL)
+        else:
+            before = len(trainer.study.trials)
+            if error := _session(trainer, agent, budgets, on_event):
+                return f"the agent failed: {error}"
+            if trainer.phase == "manual":
+                trainer.judge_manual()
+            elif trainer.phase == "controller" and trainer.passes >= trainer.rules.passes:
+                trainer.hand_in()
+            idle = idle + 1 if len(trainer.study.trials) == before and progress.repairing else 0
+            if idle >= IDLE_STARTS:
+                return f"the agent left {idle} times with no trial"
+    return None
+
+
+def _spent(trainer: TrialServer) -> str | None:
+    usage = trainer.progress.usage()
+    used = {
+        "trials": len(trainer.study.trials),
+        "calls": usage.calls,
+        "tokens": usage.tokens,
+        "seconds": usage.seconds,
+    }
+    limits = trainer.progress.limits.items()
+    return next(
+        (f"{most:.0f} {name}" for name, most in limits if most is not None and used[name] >= most), None
+    )
+
+
+def _session(trainer: TrialServer, agent: Agent, budgets: Budgets, on_event: OnEvent) -> str | None:
+    """Starts the agent with what is left of the budgets, and serves it until it leaves. Returns its error."""
+    usage, stop, state = (
+        trainer.progress.usage(),
+        threading.Event(),
+        operate(trainer.root, "status"),
+    )
+    if state["over"] and trainer.phase == "manual" and not trainer.judge_manual():
+        trainer.referee.lay_out(None, "a new scene for the agent")
+    left = evolve(
+        budgets,
+        seconds=budgets.seconds - usage.seconds,
+        calls=budgets.calls - usage.calls,
+        tokens=budgets.tokens and budgets.tokens - usage.tokens,
+    )
+    with ThreadPoolExecutor(1) as pool:
+        playing = pool.submit(
+            play, trainer.root, agent, left, brief(trainer), end=False, stop=stop, on_event=on_event
+        )
+        try:
+            while not wait([playing], POLL).done:
+                trainer.serve()
+                if trainer.phase == "deploy" or len(trainer.study.trials) >= trainer.rules.max_trials:
+                    wait([playing], LAST_WORDS)
+                    break
+        finally:
+            stop.set()
+    return None if trainer.phase == "deploy" else playing.result().error
+
+
+def brief(trainer: TrialServer) -> str:
+    """What an agent is told when it starts, or starts again."""
+    task = operate(trainer.root, "status")["instruction"] or "see TASK.md."
+    lines = [
+        f"Train a controller: a program that does this task on new scenes with no model.\n\nTask: {task}\n"
+    ]
+    if past := trainer.study.trials[-5:]:
+        lines += ["You have been here before: read notes/ and controllers/. The last trials:"]
+        lines += [
+            f"- {each.number} ({'controller' if each.code else 'by hand'}): {each.describe()}"
+            for each in past
+        ]
+    return "\n".join(
+        [
+            *lines,
+            trainer.advice,
+            "Go on through the phases until request_trial says that training is over.",
+        ]
+    )
+
+
+def deploy(
+    trainer: TrialServer, scenes: int, jobs: int, counter: Callable[[int, int], batch.OnTrial]
+) -> Deployed:
+    """The third phase: the version that was handed in, on scenes that no trial had.
+
+    `counter(done, total)` makes what hears of each scene.
+    """
+    rules, study, turn = trainer.rules, trainer.study, len(trainer.progress.frozen)
+    controller = read_frozen(study.code(trainer.progress.frozen[-1]))
+    file = f"controllers/{Path(controller.name).stem}-{controller.sha256[:8]}{SUFFIX}"
+    with Folder(trainer.root) as workspace:
+        workspace.write(file, controller.content)
+    settings = settings_in_force(trainer.root)
+    settings = evolve(settings, live=False, scored=True, record_bytes=0, video=None)
+    plan = Experiment("evaluation", settings, controller.name, controller.sha256, seconds=rules.seconds)
+    with writing(study.folder / f"evaluation-{turn}", plan) as results:
+        on_trial = counter(len(results.trials), scenes)
+        if settings.backend == "sim":
+            work, seeds = (
+                Work(plan, controller, False, rules.unconfined),
+                range(turn * FRESH_SEEDS, turn * FRESH_SEEDS + scenes),
+            )
+            trials = batch.run_scenes(results, work, seeds, on_trial, jobs)
+        else:
+            work = Work(plan, controller, rules.film, rules.unconfined)
+            trials = batch.run_in_place(results, work, trainer.referee, scenes, on_trial)
+    return Deployed(trainer.root / file, controller.sha256, results.folder, trials)
