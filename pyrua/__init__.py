@@ -1,9 +1,10 @@
-"""Let any coding agent drive any robot. These are the public names; each is imported on first use."""
+"""Let any coding agent drive any robot. Names are imported on first use; `public.py` lists the rest."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pyrua.capabilities import *  # noqa: F403
     from pyrua.contract import *  # noqa: F403
     from pyrua.errors import *  # noqa: F403
     from pyrua.hookspecs import *  # noqa: F403
@@ -11,10 +12,11 @@ if TYPE_CHECKING:
     from pyrua.specs import *  # noqa: F403
 
 _PUBLIC = {
-    "contract": "Backend Brief Channel CommandSpace Episodic Grip Hosted Image JointCommand "
+    "capabilities": "Brief Episodic Hosted",
+    "contract": "Backend Channel CommandSpace Grip Image JointCommand "
     "Observation Run StopCondition Timing Verdict Wait",
     "errors": "EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
-    "hookspecs": "BackendConfig RobotInfo ServiceCall hookimpl",
+    "hookspecs": "BackendConfig BackendSpec RobotInfo ServiceCall TaskInfo hookimpl",
     "registry": "RobotAdapter get_adapter",
     "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Motor Pose Shape Visual",
 }

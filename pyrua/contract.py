@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from pyrua.specs import Camera
-
 Values = tuple[float, ...]
 
 
@@ -174,39 +172,8 @@ class Backend(Protocol):
 
 @frozen
 class Verdict:
-    """Whether the task is done, and why."""
+    """Whether the task is done, and why. A backend that checks every step gives that of the first success."""
 
     success: bool
     reason: str
-
-
-class Episodic(Protocol):
-    """What a backend adds when it owns the scene. Only the operator reaches these."""
-
-    def reset(self, seed: int) -> None:
-        """Lays out the scene of `seed`, with the robot at home."""
-
-    def verdict(self) -> Verdict:
-        """Judges the scene, and leaves it as it was."""
-
-
-@frozen
-class Brief:
-    """What a benchmark says of an episode. None is what it does not say."""
-
-    instruction: str | None = None
-    max_steps: int | None = None
-    cameras: "tuple[Camera, ...] | None" = None
-
-
-class Hosted(Protocol):
-    """What a backend adds to `Episodic` when a benchmark's client begins, ends and judges its episodes.
-
-    Its `command` raises EpisodeFinished once the client has ended one.
-    """
-
-    def meet(self) -> Brief:
-        """Takes up the episode that the client has begun. Until there is one, it raises Refused."""
-
-    def conclude(self) -> Verdict | None:
-        """Tells the client that we are done, and returns the verdict if it gives one."""
+    first_success_step: int | None = None

@@ -6,16 +6,13 @@ every robot, and its answers win. An implementation may leave out arguments that
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
 from attrs import field, frozen
 
 from pyrua.contract import Backend, Observation
 from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
-
-if TYPE_CHECKING:
-    from pyrua.sim.task import Task
 
 hookspec = pluggy.HookspecMarker("pyrua")
 hookimpl = pluggy.HookimplMarker("pyrua")
@@ -35,6 +32,23 @@ class RobotInfo:
 
 
 @frozen
+class TaskInfo:
+    """One of a backend's tasks. A name of the form `suite/task` makes it a member of that suite.
+
+    `controller` is a reference controller for it. `seeds` is the number of episodes, if there is a limit.
+    """
+
+    name: str
+    instruction: str | None = None
+    controller: Path | None = field(default=None, kw_only=True)
+    seeds: int | None = field(default=None, kw_only=True)
+
+    def fits(self, body: Body) -> bool:
+        """Whether that body can do the task."""
+        return True
+
+
+@frozen
 class BackendConfig:
     """What a backend is made from. `visuals` are by link name; the rest comes from `pyrua up`.
 
@@ -45,7 +59,7 @@ class BackendConfig:
     visuals: Mapping[str, tuple[Visual, ...]]
     cameras: tuple[Camera, ...]
     cell: Cell
-    task: "Task | None" = None
+    task: TaskInfo | None = None
     seed: int = 0
     sensors: str = "realistic"
     fault: str | None = None
@@ -64,6 +78,21 @@ class ServiceCall:
 
 BackendFactory = Callable[[BackendConfig], Backend]
 Service = Callable[[ServiceCall], Any]
+
+
+@frozen
+class BackendSpec:
+    """A backend factory that also lists its tasks. The first is the default, and comes in `config.task`.
+
+    `tasks` must be quick, and need no connection. `load_task` reads the file that `--scene` names.
+    """
+
+    make: BackendFactory
+    tasks: Callable[[], Sequence[TaskInfo]] = tuple
+    load_task: Callable[[Path], TaskInfo] | None = None
+
+    def __call__(self, config: BackendConfig) -> Backend:
+        return self.make(config)
 
 
 class Hooks:
@@ -95,7 +124,10 @@ class Hooks:
 
     @hookspec
     def pyrua_backends(self, robot: str, variant: str | None) -> Mapping[str, BackendFactory] | None:
-        """Backends by the name that `--backend` takes. Every robot has `sim` already."""
+        """Backends by the name that `--backend` takes. Give a `BackendSpec` for one that has tasks.
+
+        Every robot has `sim` and `hardware` already.
+        """
 
     @hookspec
     def pyrua_drivers(self, robot: str, variant: str | None) -> Mapping[str, Any] | None:
@@ -114,8 +146,8 @@ class Hooks:
         """Skill folders. One that is named like a built-in skill replaces it."""
 
     @hookspec
-    def pyrua_tasks(self, robot: str, variant: str | None) -> "Sequence[Task] | None":
-        """Simulator tasks. One that is named like a built-in task replaces it."""
+    def pyrua_tasks(self, robot: str, variant: str | None) -> Sequence[TaskInfo] | None:
+        """Simulator tasks, each a `pyrua.sim.task.Task`. One named like a built-in task replaces it."""
 
     @hookspec(firstresult=True)
     def pyrua_robot_class(self, robot: str, variant: str | None) -> type | None:

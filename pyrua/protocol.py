@@ -104,11 +104,15 @@ def unpack_observation(packed: dict[str, Any]) -> Observation:
     return Observation(**fields)
 
 
-def pack_error(error: BaseException) -> dict[str, str]:
+def portable_error(error: BaseException) -> BaseException:
+    """The error as one of `ERRORS`, which every process can rebuild."""
     kind = next((kind for kind in ERRORS if isinstance(error, kind)), None)
-    if kind is None:
-        return {"error": f"the evaluator failed: {type(error).__name__}: {error}", "kind": "ToolError"}
-    return {"error": str(error), "kind": kind.__name__}
+    return kind(str(error)) if kind else ToolError(f"the evaluator failed: {type(error).__name__}: {error}")
+
+
+def pack_error(error: BaseException) -> dict[str, str]:
+    portable = portable_error(error)
+    return {"error": str(portable), "kind": type(portable).__name__}
 
 
 def unpack_reply(reply: dict[str, Any]) -> Any:

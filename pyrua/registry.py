@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import pluggy
+from attrs import evolve
 
-from pyrua.contract import Backend
 from pyrua.errors import PyruaError, unknown
-from pyrua.hookspecs import BackendConfig, BackendFactory, Hooks, RobotInfo, Service
+from pyrua.hookspecs import BackendFactory, BackendSpec, Hooks, RobotInfo, Service, TaskInfo
 from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
 
-if TYPE_CHECKING:
-    from pyrua.sim.task import Task
+T = TypeVar("T")
+
+DEFAULT_BACKEND = "sim"
+BUILT_IN_PLUGINS = ("pyrua.sim.plugin", "pyrua.hardware.plugin")
+BACKEND_HOOKS = ("pyrua_backends", "pyrua_drivers", "pyrua_tasks")  # the hooks that those answer
 
 
 class Registry:
@@ -80,20 +84,28 @@ class RobotAdapter:
 
     @cached_property
     def _hooks(self) -> pluggy.HookRelay:
-        """The robot's own plugin, then those that extend every robot. pluggy asks the last one first."""
+        return self._relay(())
+
+    @cached_property
+    def _backend_hooks(self) -> pluggy.HookRelay:
+        """Apart from `_hooks`, so that a tool's process imports no backend."""
+        return self._relay(BUILT_IN_PLUGINS)
+
+    def _relay(self, built_in: Iterable[str]) -> pluggy.HookRelay:
+        """Built-in plugins, the robot's own, then those that extend every robot. The last one wins."""
         manager = pluggy.PluginManager("pyrua")
         manager.add_hookspecs(Hooks)
         owners = self._registry.owners
         installed = self._registry.manager.list_name_plugin()
         own = [(name, plugin) for name, plugin in installed if plugin is owners[self.name]]
         extending = [(name, plugin) for name, plugin in installed if plugin not in owners.values()]
-        for name, plugin in own + extending:
+        for name, plugin in [*((name, import_module(name)) for name in built_in), *own, *extending]:
             manager.register(plugin, name)
         return manager.hook
 
     def _ask(self, hook: str) -> list[Any]:
         """The answers to a hook, with the one that wins last."""
-        caller = getattr(self._hooks, hook)
+        caller = getattr(self._backend_hooks if hook in BACKEND_HOOKS else self._hooks, hook)
         answer = caller(robot=self.name, variant=self.variant)
         answers = [answer] if caller.spec.opts["firstresult"] else answer[::-1]
         return [each for each in answers if each is not None]
@@ -141,21 +153,31 @@ class RobotAdapter:
         return _merged(self._ask("pyrua_joint_notes"))
 
     @property
-    def backends(self) -> dict[str, BackendFactory]:
+    def backends(self) -> dict[str, BackendSpec]:
+        """By name. Each applies the motors' signs and offsets, unless it is simulated."""
         from pyrua.body.motors import with_motors
-        from pyrua.sim.backend import SimBackend
 
-        added = {"hardware": _hardware} | _merged(self._ask("pyrua_backends"))
-        mapped = {name: with_motors(make, self.spec.motors) for name, make in added.items() if name != "sim"}
-        return {"sim": added.get("sim", SimBackend), **mapped}
+        factories: dict[str, BackendFactory] = _merged(self._ask("pyrua_backends"))
+        specs = {
+            name: make if isinstance(make, BackendSpec) else BackendSpec(make)
+            for name, make in factories.items()
+        }
+        return {
+            name: evolve(spec, make=with_motors(spec.make, self.spec.motors)) for name, spec in specs.items()
+        }
+
+    def backend(self, name: str) -> BackendSpec:
+        backends = self.backends
+        if name not in backends:
+            raise unknown(f"{self._title} backend", name, backends)
+        return backends[name]
 
     @property
     def drivers(self) -> dict[str, Any]:
-        """The plugin's own hardware drivers, then those that suit any robot."""
-        from pyrua.hardware import READY_DRIVERS
-
-        own = _merged(self._ask("pyrua_drivers"))
-        return own | {name: driver for name, driver in READY_DRIVERS.items() if name not in own}
+        """The plugins' hardware drivers, then the built-in ones that suit any robot."""
+        built_in, *added = self._ask("pyrua_drivers")
+        own = _merged(added)
+        return own | {name: driver for name, driver in built_in.items() if name not in own}
 
     @property
     def kinematics(self) -> Path | None:
@@ -193,23 +215,46 @@ class RobotAdapter:
         return {path.name: path for paths in [built_in, *self._ask("pyrua_skills")] for path in paths}
 
     @property
-    def tasks(self) -> "dict[str, Task]":
+    def tasks(self) -> dict[str, TaskInfo]:
         """The simulator tasks that suit this body, by name."""
-        from pyrua.sim.tasks import TASKS
+        tasks: list[TaskInfo] = [task for tasks in self._ask("pyrua_tasks") for task in tasks]
+        return {task.name: task for task in tasks if task.fits(self.body)}
 
-        tasks = [task for tasks in [TASKS, *self._ask("pyrua_tasks")] for task in tasks]
-        return {task.name: task for task in tasks if task.suits(self.body)}
+    def backend_tasks(self, backend: str) -> dict[str, TaskInfo]:
+        """A backend's own tasks that suit this body, by name."""
+        return {task.name: task for task in self.backend(backend).tasks() if task.fits(self.body)}
 
-    def task(self, name: str) -> "Task":
-        if name not in self.tasks:
-            raise unknown(f"{self.name} task", name, self.tasks)
-        return self.tasks[name]
+    def suite(self, name: str, backend: str = DEFAULT_BACKEND) -> list[TaskInfo]:
+        """The task of that name, or else all the tasks of that suite.
+
+        A backend with no tasks of its own, such as a real robot, takes the instructions of the simulator's.
+        """
+        tasks = self.backend_tasks(backend) if self.backend(backend).tasks() else self.tasks
+        members = [task for task in tasks.values() if task.name.rpartition("/")[0] == name != ""]
+        if name not in tasks and not members:
+            raise unknown(f"{self._title} task", name, task_ranges(tasks))
+        return [tasks[name]] if name in tasks else members
+
+    def task(self, name: str, backend: str = DEFAULT_BACKEND) -> TaskInfo:
+        first = self.suite(name, backend)[0]
+        if first.name != name:
+            raise ValueError(f"{name} is a suite, and this takes one of its tasks, such as {first.name}")
+        return first
+
+    @property
+    def _title(self) -> str:
+        return f"{self.name} {self.variant}" if self.variant else self.name
 
 
-def _hardware(config: BackendConfig) -> Backend:
-    from pyrua.hardware.backend import HardwareBackend
-
-    return HardwareBackend(config)
+def task_ranges(names: Iterable[str]) -> list[str]:
+    """Task names for a listing, with each suite's members as one entry: `suite/0 to 9`."""
+    suites: dict[str, list[str]] = {}
+    for name in names:
+        suites.setdefault(name.rpartition("/")[0] or name, []).append(name)
+    return [
+        f"{members[0]} to {members[-1].rpartition('/')[2]}" if len(members) > 1 else members[0]
+        for members in suites.values()
+    ]
 
 
 def _merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -227,6 +272,22 @@ def registry() -> Registry:
         except (Exception, SystemExit) as error:
             found.problems.append((point.name, f"{type(error).__name__}: {error}"))
     return found
+
+
+def read_plugin_settings(name: str, kind: type[T], format: int) -> T | None:
+    """The operator's `NAME.toml` under PYRUA_HOME as a msgspec type, or None if there is no such file."""
+    import msgspec
+
+    from pyrua._util.paths import home
+    from pyrua._util.settings_file import read_settings_file
+
+    path = home() / f"{name}.toml"
+    if not path.exists():
+        return None
+    try:
+        return msgspec.convert(read_settings_file(path, format), kind)
+    except (ValueError, OSError) as error:
+        raise PyruaError(f"cannot use {path}: {error}") from None
 
 
 def get_adapter(name: str, variant: str | None = None, meshes: Path | None = None) -> RobotAdapter:

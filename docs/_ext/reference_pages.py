@@ -13,12 +13,10 @@ import attrs
 import typer
 
 import pyrua
-import pyrua.hardware
-import pyrua.testing
 from pyrua import hookspecs
-from pyrua.api.robot import RobotBase, connect
 from pyrua.cli import build
 from pyrua.client.toolbox import Tool
+from pyrua.public import PUBLIC
 
 WIDTH = 88
 TOOLS = """\
@@ -88,13 +86,22 @@ def cli_page() -> str:
 def api_page() -> str:
     parts = [
         "# Python API",
-        "What plugins and programs import. The methods of `robo` are the [tools](tools.md).",
+        "What plugins and programs may import; any other name is private. "
+        "The methods of `robo` are the [tools](tools.md).",
     ]
-    for module in pyrua, pyrua.hardware, pyrua.testing:
-        parts.append(f"## `{module.__name__}`")
-        named = (getattr(module, name) for name in module.__all__)
-        parts += [_entry(each) for each in named if inspect.isclass(each) or inspect.isfunction(each)]
-    return "\n\n".join([*parts, "## `pyrua.api.robot`", _entry(connect), _entry(RobotBase)])
+    shown: set[int] = set()
+    for title, modules in ({"The package": {"pyrua": " ".join(pyrua.__all__)}} | PUBLIC).items():
+        parts.append(f"## {title}")
+        for module, names in modules.items():
+            parts += [f"### `{module}`", ", ".join(f"`{name}`" for name in names.split())]
+            for name in names.split():
+                member = getattr(import_module(module), name)
+                ours = getattr(member, "__module__", "").startswith("pyrua")
+                defined = ours and (inspect.isclass(member) or inspect.isfunction(member))
+                if defined and id(member) not in shown and not get_args(member):
+                    shown.add(id(member))
+                    parts.append(_entry(member))
+    return "\n\n".join(parts)
 
 
 def hooks_page() -> str:
@@ -111,7 +118,7 @@ def hooks_page() -> str:
 def _entry(thing: Any) -> str:
     node = _node(thing)
     code = _stub(thing) if inspect.isclass(thing) else _signature(node)
-    parts = [f"### {thing.__name__}", _python(code), _prose(ast.get_docstring(node))]
+    parts = [f"#### {thing.__name__}", _python(code), _prose(ast.get_docstring(node))]
     notes = [(each.name, ast.get_docstring(each)) for each in _methods(node)]
     listed = (f"- `{name}`: {' '.join(_prose(note).split())}" for name, note in notes if note)
     return "\n\n".join([*parts, "\n".join(listed)])

@@ -1,16 +1,16 @@
-"""Puts a backend that counts as its motors do behind the URDF's signs and zeros."""
+"""Applies each motor's sign and offset, between the URDF's joint values and a backend's."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from attrs import evolve
 
+from pyrua.capabilities import BackendWrapper, Simulated, capability
 from pyrua.contract import Backend, JointCommand, Observation, Timing, Values
 from pyrua.hookspecs import BackendConfig, BackendFactory
 from pyrua.specs import Motor
 
 
-class MappedBackend:
+class MappedBackend(BackendWrapper):
     """A backend, and the `Motor` of each of its channels. An offset applies to positions alone."""
 
     def __init__(self, config: BackendConfig, backend: Backend, motors: Mapping[str, Motor]) -> None:
@@ -40,13 +40,13 @@ class MappedBackend:
     def close(self) -> None:
         self.backend.close()
 
-    def __getattr__(self, name: str) -> Any:
-        """Whatever the backend adds to the five methods, such as `reset`."""
-        return getattr(self.backend, name)
-
     def _signed(self, values: Values) -> Values:
         return tuple(motor.sign * value for motor, value in zip(self._motors, values, strict=True))
 
 
 def with_motors(make: BackendFactory, motors: Mapping[str, Motor]) -> BackendFactory:
-    return (lambda config: MappedBackend(config, make(config), motors)) if motors else make
+    def make_mapped(config: BackendConfig) -> Backend:
+        backend = make(config)
+        return backend if capability(backend, Simulated) else MappedBackend(config, backend, motors)
+
+    return make_mapped if motors else make

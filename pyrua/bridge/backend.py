@@ -4,27 +4,39 @@ Under `pyrua up` it listens for the client itself, and takes the options `host`,
 Under a `Host` it is given the `relay` to a trial that has begun.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from typing import cast
+from typing import Any, cast
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from pyrua.bridge.benchmark import Benchmark, Raw
 from pyrua.bridge.hosted import Bridge, HostedEpisode
 from pyrua.bridge.relay import RemoteEpisode
 from pyrua.bridge.server import LOOPBACK, listening
-from pyrua.contract import Brief, JointCommand, Observation, Timing, Verdict
+from pyrua.bridge.translator import Raw, Translator
+from pyrua.capabilities import Brief, Episodic, Hosted, LivePictures
+from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import EpisodeFinished, PyruaError, Refused, unknown
 from pyrua.hookspecs import BackendConfig
 
 OPTIONS = ("host", "port", "instruction")
 
 
-class BridgeBackend:
-    """A `Backend` that is `Hosted`. Time passes only in `command`."""
+@frozen
+class Endpoint:
+    """The parts of a `Benchmark` that its backend uses. `translator` makes one for a new episode."""
 
-    def __init__(self, config: BackendConfig, benchmark: Benchmark) -> None:
+    backend: str
+    period: float
+    port: int
+    translator: Callable[[], Translator]
+    conversation: Callable[[Bridge], Callable[[Any], None]]
+
+
+class BridgeBackend(Episodic, Hosted, LivePictures):
+    """Time passes only in `command`."""
+
+    def __init__(self, config: BackendConfig, benchmark: Endpoint) -> None:
         for name in config.options.keys() - {*OPTIONS, "relay"}:
             raise unknown(f"{benchmark.backend} option", name, OPTIONS)
         if not str(port := config.options.get("port", benchmark.port)).isdecimal():
@@ -51,7 +63,7 @@ class BridgeBackend:
     def _begin(self, raw: Raw, brief: Brief) -> HostedEpisode:
         config, benchmark = self._config, self._benchmark
         brief = evolve(brief, instruction=config.options.get("instruction", brief.instruction))
-        translator = benchmark.translator(config.body, config.cameras)
+        translator = benchmark.translator()
         self._begun = HostedEpisode(translator, config.body, benchmark.period, raw, brief)
         return self._begun
 

@@ -1,10 +1,12 @@
 """What the bridge must know of a benchmark. For one of XPolicyLab's, `keymap.KeyMap` says it all."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from pyrua.contract import Backend, Image, Values, Verdict
+from pyrua.bridge.translator import Translator
+from pyrua.contract import Backend, Verdict
 from pyrua.hookspecs import BackendConfig, BackendFactory
 from pyrua.specs import Body, Camera
 
@@ -13,24 +15,7 @@ if TYPE_CHECKING:
 
     from pyrua.bridge.hosted import Bridge
 
-Raw = Mapping[str, Any]  # an observation, as the client sent it
 Conversation = Callable[["ServerConnection"], None]
-
-
-class Translator(Protocol):
-    """Converts one episode's observations and actions. What it cannot read is a ValueError."""
-
-    def state(self, raw: Raw) -> tuple[Values, Values | None]:
-        """Each channel's position and, if the client sends them, velocities. It is called once a step."""
-
-    def pictures(self, raw: Raw) -> dict[str, Image]:
-        """Those that the observation holds, by our cameras' names."""
-
-    def cameras(self, raw: Raw, positions: Values) -> tuple[Camera, ...]:
-        """The cameras, as the episode's first observation shows them."""
-
-    def action(self, values: Values) -> Any:
-        """A joint command, as the client takes it."""
 
 
 class Benchmark(Protocol):
@@ -65,8 +50,13 @@ def bridged(reference: str) -> BackendFactory:
     """The backend of the benchmark at "module:name", for the hook `pyrua_backends`."""
 
     def make(config: BackendConfig) -> Backend:
-        from pyrua.bridge.backend import BridgeBackend
+        from pyrua.bridge.backend import BridgeBackend, Endpoint
 
-        return BridgeBackend(config, load(reference))
+        benchmark = load(reference)
+        translator = partial(benchmark.translator, config.body, config.cameras)
+        endpoint = Endpoint(
+            benchmark.backend, benchmark.period, benchmark.port, translator, benchmark.conversation
+        )
+        return BridgeBackend(config, endpoint)
 
     return make

@@ -17,12 +17,13 @@ from queue import SimpleQueue
 
 from attrs import evolve, frozen
 
-from pyrua.bridge.benchmark import Benchmark, Raw
+from pyrua.bridge.benchmark import Benchmark
 from pyrua.bridge.hosted import Bridge, HostedEpisode
 from pyrua.bridge.policies import Policy
 from pyrua.bridge.relay import relayed
 from pyrua.bridge.server import LOOPBACK, listening
-from pyrua.contract import Brief
+from pyrua.bridge.translator import Raw
+from pyrua.capabilities import Brief
 from pyrua.errors import NotRunning
 from pyrua.evaluator.launch import operate, running
 from pyrua.evaluator.settings import Settings, state_dir

@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from pyrua.bridge.benchmark import Raw, Translator
-from pyrua.contract import Brief, Image, Observation, Values, Verdict
+from pyrua.bridge.translator import Raw, Translator
+from pyrua.capabilities import Brief
+from pyrua.contract import Image, Observation, Values, Verdict
 from pyrua.errors import EpisodeFinished
 from pyrua.specs import Body
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
-from pyrua.bridge.benchmark import Conversation, Raw
+from pyrua.bridge.benchmark import Conversation
 from pyrua.bridge.hosted import Bridge
 from pyrua.bridge.pictures import fitted, mounted, picture
+from pyrua.bridge.translator import Raw
 from pyrua.bridge.wire import find, numbers
 from pyrua.bridge.xpolicylab import XPolicyLabServer
 from pyrua.contract import Image, Values, Verdict

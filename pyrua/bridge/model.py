@@ -12,7 +12,8 @@ import msgspec
 
 from pyrua.bridge.hosted import MAX_TRIALS, Bridge, Signal
 from pyrua.bridge.wire import find
-from pyrua.contract import Brief, Verdict
+from pyrua.capabilities import Brief
+from pyrua.contract import Verdict
 
 WAIT_SECONDS = 10.0
 HOLD_SECONDS = 100.0  # clients give up on a request after 120 s

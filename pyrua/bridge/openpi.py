@@ -15,7 +15,7 @@ from websockets.sync.server import ServerConnection
 
 from pyrua.bridge.hosted import MAX_TRIALS, Bridge, HostedEpisode, Signal
 from pyrua.bridge.wire import as_openpi, pack, unpack
-from pyrua.contract import Brief
+from pyrua.capabilities import Brief
 
 HOLD_SECONDS = 500.0  # the evaluator gives up on an action after 600 s
 RECONNECT_SECONDS = 30.0

@@ -8,6 +8,7 @@ from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Listener
 from typing import Any
 
+from pyrua._util import rpc
 from pyrua.bridge.hosted import HostedEpisode
 from pyrua.errors import EpisodeFinished
 
@@ -23,12 +24,7 @@ def relayed(trial: HostedEpisode) -> Iterator[tuple[str, str]]:
 
 def _serve(listener: Listener, trial: HostedEpisode) -> None:
     with suppress(EOFError, OSError, AuthenticationError), listener.accept() as connection:
-        while True:
-            method, arguments = connection.recv()
-            try:
-                connection.send(getattr(trial, method)(*arguments))
-            except (Exception, EpisodeFinished) as error:
-                connection.send(error)
+        rpc.serve(connection, trial, lambda method, error: error)
 
 
 class RemoteEpisode:
@@ -41,11 +37,9 @@ class RemoteEpisode:
         def call(*arguments: Any) -> Any:
             try:
                 self._connection.send((method, arguments))
-                result = self._connection.recv()
+                reply: rpc.Reply = self._connection.recv()
             except (EOFError, OSError):
                 raise EpisodeFinished("the benchmark's server has ended") from None
-            if isinstance(result, BaseException):
-                raise result
-            return result
+            return reply.unwrap()
 
         return call

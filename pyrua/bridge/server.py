@@ -4,14 +4,13 @@ import logging
 import re
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 
 from websockets import ConnectionClosed, Request, Response
 from websockets.sync.server import ServerConnection, serve
 
-from pyrua.bridge.benchmark import Conversation
 from pyrua.bridge.wire import MAX_BYTES
 from pyrua.errors import PyruaError
 
@@ -25,7 +24,9 @@ QUIET.setLevel(logging.CRITICAL)
 
 
 @contextmanager
-def listening(conversation: Conversation, host: str = LOOPBACK, port: int = 0) -> Iterator[str]:
+def listening(
+    conversation: Callable[[ServerConnection], None], host: str = LOOPBACK, port: int = 0
+) -> Iterator[str]:
     """Serves for the length of a `with` block, and gives the URL. Port 0 is any that is free.
 
     Pings are answered while a conversation waits. None is sent: a busy client would not answer it.

@@ -3,29 +3,40 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from attrs import define
 
 from pyrua.bridge.clients import XPolicyLabClient
-from pyrua.bridge.keymap import KeyMap, Keys
 from pyrua.bridge.policy import deploy
 from pyrua.bridge.wire import numbers
 from pyrua.contract import JointCommand, Verdict
 from pyrua.hookspecs import BackendConfig
 from pyrua.sim.backend import SimBackend
+from pyrua.specs import Body, Camera
 
 RAMP = 0.8  # the share of a step in which the joints go to their targets, as in RoboDojo
 PARTS = 5
 HOME_NEAR = 0.1  # radians, in every joint
 
 
+class Keyed(Protocol):
+    """What this takes from a `KeyMap`."""
+
+    @property
+    def period(self) -> float: ...
+    @property
+    def cameras(self) -> Mapping[str, str]: ...
+
+    def translator(self, body: Body, cameras: tuple[Camera, ...]) -> Any: ...
+
+
 class Environment:
     """Has the members of RoboDojo's `TASK_ENV`, with one environment. Success ends the episode at once."""
 
-    def __init__(self, keymap: KeyMap, scene: BackendConfig, max_steps: int | None) -> None:
-        self.keys, self.scene = Keys(keymap, scene.body, scene.cameras), scene
+    def __init__(self, keymap: Keyed, scene: BackendConfig, max_steps: int | None) -> None:
+        self.keys, self.scene = keymap.translator(scene.body, scene.cameras), scene
         self.simulator = SimBackend(scene, keymap.period / PARTS)
         self.simulator.connect()
         self.step_lim, self.take_action_cnt = max_steps, [0]
@@ -91,7 +102,7 @@ class _Vision(Mapping[str, Any]):
     """An observation's pictures, which are drawn only if they are sent."""
 
     images: Mapping[str, Any]
-    keymap: KeyMap
+    keymap: Keyed
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         image = self.images[self.keymap.cameras[key]]
@@ -105,7 +116,7 @@ class _Vision(Mapping[str, Any]):
         return len(self.keymap.cameras)
 
 
-def rehearse(keymap: KeyMap, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
+def rehearse(keymap: Keyed, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
     with closing(Environment(keymap, scene, max_steps)) as environment, XPolicyLabClient(url) as client:
         deploy.eval_one_episode(environment, client)
         return environment.verdict, environment.take_action_cnt[0]

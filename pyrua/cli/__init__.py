@@ -38,7 +38,7 @@ COMMANDS = {
     "report": "records:report",
     "export": "records:export",
     "dashboard": "dashboard:dashboard",
-    "bench": "bench:bench",
+    "bench": "speed:bench",
 }
 
 

@@ -102,7 +102,8 @@ def benchmark_commands(reference: str, summary: str, task: str, variant: str = "
             raise ValueError("the server at --url has its own policy; give it no other")
         benchmark, scenes, results = load(reference), parse_seeds(seeds), []
         scene = scene_of(benchmark.robot, _named(variant), task, 0, sensors)
-        file = controller or (None if agent or url else reference_controller(task))
+        assert scene.task
+        file = controller or (None if agent or url else reference_controller(scene.task))
         choice = Choice(_text(file), agent, False, model, face, base_url, max_seconds, unconfined)
         policy = url or choice.policy(Path())
         for result in rehearsals(benchmark, scene, scenes, max_steps, policy, say):

@@ -136,7 +136,7 @@ def evaluate(
         given = msgspec.to_builtins([player, Budgets(timeout, max_calls, max_tokens)])
         work = Work(Experiment("evaluation", settings, None, None, given[0], given[1], timeout), None)
     else:
-        code = snapshot(controller or batch.reference_controller(settings.task), adapter)
+        code = snapshot(controller or batch.reference_controller(adapter.task(settings.task or "")), adapter)
         work = Work(Experiment("evaluation", settings, code.name, code.sha256, seconds=timeout), code)
     work = evolve(work, film=video or settings.backend != "sim", unconfined=unconfined)
 

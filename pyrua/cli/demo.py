@@ -35,7 +35,7 @@ def demo(
     from pyrua.registry import get_adapter, registry
 
     adapter = get_adapter(robot or registry().demo, variant)
-    instruction, controller = adapter.task(task).instruction, reference_controller(task)
+    instruction, controller = adapter.task(task).instruction, reference_controller(adapter.task(task))
     video = out.resolve() / f"{adapter.name}-{task}-{seed}.webm"
     out.mkdir(parents=True, exist_ok=True)
     settings = Settings(

@@ -65,9 +65,8 @@ def train(
         _trial_server(folder, rules, task, sensors, max_steps) as trainer,
     ):
         trainer.progress.repairing |= again
-        say(
-            f"Phase: {trainer.phase}, after {len(trainer.study.trials)} trials. Records: {trainer.study.folder}"
-        )
+        say(f"Phase: {trainer.phase}, after {len(trainer.study.trials)} trials.")
+        say(f"Records: {trainer.study.folder}")
         if player is None and trainer.phase != "deploy":
             say(f"Start your agent in {trainer.root}, and tell it:\n\n{phases.brief(trainer)}\n")
         paused = phases.teach(

@@ -21,6 +21,7 @@ from pyrua.episodes.runner import OnLine
 from pyrua.episodes.store import Experiment, Trial, TrialStore, writing
 from pyrua.episodes.workers import Attempt, EpisodeWorker, Work, Worker
 from pyrua.evaluator.settings import Settings, state_dir
+from pyrua.hookspecs import TaskInfo
 from pyrua.registry import get_adapter
 from pyrua.workspace.frozen import snapshot
 from pyrua.workspace.generator import create_workspace
@@ -44,11 +45,10 @@ def parse_seeds(text: str) -> list[int]:
     return list(dict.fromkeys(seeds))
 
 
-def reference_controller(task: str | None) -> Path:
-    path = Path(__file__).parents[1] / "sim/tasks" / f"{task}/controller.py".replace("-", "_")
-    if not path.is_file():
-        raise ValueError(f"the task {task!r} has no reference controller; give one with --controller")
-    return path
+def reference_controller(task: TaskInfo) -> Path:
+    if task.controller is None:
+        raise ValueError(f"the task {task.name!r} has no reference controller; give one with --controller")
+    return task.controller
 
 
 def new_folder(robot: str) -> Path:

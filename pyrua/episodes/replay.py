@@ -18,7 +18,6 @@ from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.record import audit
 from pyrua.evaluator.video import Video
 from pyrua.registry import get_adapter
-from pyrua.sim.backend import SimBackend
 
 TOLERANCE = 1e-4
 
@@ -43,18 +42,18 @@ def ended_episodes(run: Path) -> dict[int, audit.Entry]:
 
 def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
     settings, endings = audit.settings_of(run), ended_episodes(run)
-    if settings.backend != "sim":
-        raise PyruaError(f"{run} ran on the {settings.backend} backend; only a simulated run can be replayed")
     if episode not in endings:
         raise ValueError(f"episode {episode} of {run} has not ended, so its seed is not on record")
     ending, published = endings[episode], audit.published_in(run)
+    if ending["items"] is None or settings.dry_run:
+        raise PyruaError(f"{run} ran on the {settings.backend} backend, whose episodes cannot be replayed")
     adapter = get_adapter(
         settings.robot, settings.variant, Path(settings.meshes) if settings.meshes else None
     )
     config = configure(evolve(settings, seed=ending["seed"]), adapter)
     gate = Gate(published.body, published.cell, published.timing.period)
     with ExitStack() as stack:
-        backend = stack.enter_context(closing(SimBackend(config)))
+        backend = stack.enter_context(closing(adapter.backend(settings.backend)(config)))
         film: Video | None = None
         loop = ControlLoop(
             backend, config.body, lambda kind, value: film.add(value) if film and kind == "frame" else None
@@ -67,6 +66,7 @@ def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
             loop.film(camera.name)
         _follow(loop, gate, run, episode, ending["tick"])
         again, verdict = msgspec.to_builtins(loop.ending()), loop.verdict()
+    assert verdict
 
     links = [gate.kinematics.link_poses(each["positions"])[:, :3, 3] for each in (ending, again)]
     if list(ending["items"]) != list(again["items"]):

@@ -8,13 +8,13 @@ from pathlib import Path
 from attrs import evolve
 
 from pyrua._util.paths import home
+from pyrua.capabilities import Exclusive, capability
 from pyrua.contract import Backend
-from pyrua.errors import PyruaError, unknown
+from pyrua.errors import PyruaError
 from pyrua.evaluator.control.dry_run import DryRun
 from pyrua.evaluator.settings import Settings
-from pyrua.hookspecs import BackendConfig
+from pyrua.hookspecs import BackendConfig, TaskInfo
 from pyrua.registry import RobotAdapter
-from pyrua.sim.task import Task
 
 
 def configure(settings: Settings, adapter: RobotAdapter) -> BackendConfig:
@@ -39,12 +39,10 @@ def configure(settings: Settings, adapter: RobotAdapter) -> BackendConfig:
 
 
 def make_backend(settings: Settings, adapter: RobotAdapter, config: BackendConfig) -> Backend:
-    """It is not yet connected. One that names a `device` is the only one for it, until this process ends."""
-    backends = adapter.backends
-    if settings.backend not in backends:
-        raise unknown(f"{settings.robot} backend", settings.backend, backends)
-    backend = backends[settings.backend](config)
-    if device := getattr(backend, "device", None):
+    """Not yet connected. An `Exclusive` one is the only one for its device, until this process ends."""
+    backend = adapter.backend(settings.backend)(config)
+    if exclusive := capability(backend, Exclusive):
+        device = exclusive.device
         (folder := home() / "devices").mkdir(parents=True, exist_ok=True)
         name = hashlib.sha256(device.encode()).hexdigest()[:12]
         claim(folder / name, f"another evaluator already drives {device}; end it with `pyrua down`")
@@ -59,11 +57,12 @@ def claim(lock: Path, refusal: str) -> None:
         raise PyruaError(refusal) from None
 
 
-def _task(settings: Settings, adapter: RobotAdapter) -> Task | None:
+def _task(settings: Settings, adapter: RobotAdapter) -> TaskInfo | None:
     if settings.scene:
-        from pyrua.sim.scene_file import load_scene
-
-        return load_scene(Path(settings.scene))
+        load = adapter.backend(settings.backend).load_task
+        if load is None:
+            raise ValueError(f"the {settings.backend} backend takes no scene file")
+        return load(Path(settings.scene))
     if settings.task:
-        return adapter.task(settings.task)
-    return next(iter(adapter.tasks.values()), None) if settings.backend == "sim" else None
+        return adapter.task(settings.task, settings.backend)
+    return next(iter(adapter.backend_tasks(settings.backend).values()), None)

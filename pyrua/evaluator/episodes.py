@@ -4,7 +4,8 @@ import threading
 import time
 from typing import Any
 
-from pyrua.contract import Backend, Brief, Verdict
+from pyrua.capabilities import Brief, Episodic, Hosted, capability
+from pyrua.contract import Backend, Verdict
 from pyrua.errors import EpisodeFinished, PyruaError
 from pyrua.evaluator.control.lease import MotionLease
 from pyrua.evaluator.control.loop import LoopStatus
@@ -22,8 +23,10 @@ class Episodes:
 
     def __init__(self, settings: Settings, backend: Backend, lease: MotionLease, record: RunRecord) -> None:
         self._settings, self._lease, self._record = settings, lease, record
-        self.judged, self.hosted = hasattr(backend, "verdict"), hasattr(backend, "meet")
-        self.staged, self.awaiting = hasattr(backend, "reset") and not self.hosted, self.hosted
+        self.judged = capability(backend, Episodic) is not None
+        self.hosted = capability(backend, Hosted) is not None
+        self.staged = self.judged and not self.hosted
+        self.awaiting = self.hosted
         self.max_steps = settings.max_steps
         self.number, self._seed, self._began = 1, settings.seed, time.monotonic()
         self.over: str | None = None
@@ -36,9 +39,14 @@ class Episodes:
         if not self.awaiting:
             return None
         brief: Brief = self._lease.control.call("meet")
-        self.max_steps, self._began = brief.max_steps or self._settings.max_steps, time.monotonic()
+        self._began = time.monotonic()
         self.awaiting = False
         return brief
+
+    def limit_steps(self, brief: Brief) -> None:
+        """The operator's step budget replaces the backend's, unless a benchmark's client enforces its own."""
+        own, given = brief.max_steps, self._settings.max_steps
+        self.max_steps = (own or given) if self.hosted else (given or own)
 
     def describe(self, status: LoopStatus) -> Episode:
         if status.finished:
@@ -93,7 +101,6 @@ class Episodes:
             self._lease.control.call("reset", self._seed)
             self.number, self._began = self.number + 1, time.monotonic()
             self.over, self._given, self.awaiting = None, None, self.hosted
-            self.max_steps = self._settings.max_steps
             self._record.note("episode", "evaluator", number=self.number)
 
     def _write(self) -> None:

@@ -15,6 +15,7 @@ from attrs import evolve
 from pyrua import protocol
 from pyrua._util.folder import Folder
 from pyrua._util.paths import home
+from pyrua.capabilities import Brief, LivePictures, Replayable, Simulated, capability
 from pyrua.contract import Observation, Run
 from pyrua.errors import Refused, ToolError, unknown
 from pyrua.evaluator.configure import configure, make_backend
@@ -41,7 +42,7 @@ STALE = 0.5  # seconds after which a real camera's picture is refused
 class Evaluator:
     """Connects the backend. The methods named in `OPERATIONS` are all that the workspace link reaches.
 
-    A robot is `physical` if its clock does not wait and it is not the simulator.
+    A robot is `physical` if its clock does not wait and it is not `Simulated`.
     """
 
     OPERATIONS = (
@@ -58,20 +59,24 @@ class Evaluator:
         body, cameras = self.control.call("model") or (self.config.body, self.config.cameras)
         self.config, cell = evolve(self.config, body=body, cameras=cameras), self.config.cell
         timing, session = self.control.timing, os.urandom(8).hex()
-        self.physical = settings.backend != "sim" and not timing.waits
+        self.physical = capability(backend, Simulated) is None and not timing.waits
+        self.replayable = capability(backend, Replayable) is not None and not settings.dry_run
+        self._live = settings.live and capability(backend, LivePictures) is not None
 
         instruction = settings.instruction or (self.config.task.instruction if self.config.task else None)
         model = timing, body, cameras, cell, instruction, tuple(self.services)
-        self.published = Published(protocol.VERSION, session, settings.backend, *model)
+        self._nominal = Published(protocol.VERSION, session, settings.backend, *model)
+        brief: Brief = self.control.call("brief")
+        self.published = self._briefed(brief)
+        cameras, cell = self.published.cameras, self.published.cell
         self._folder, self._meeting = folder, threading.Lock()
         self._announce()
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
         self.record = RunRecord(home() / "runs" / name, self.published, settings)
         self.lease = MotionLease(self.control, Gate(body, cell, timing.period))
-        self.episodes, self.requests = (
-            Episodes(settings, backend, self.lease, self.record),
-            OperatorRequests(),
-        )
+        self.episodes = Episodes(settings, backend, self.lease, self.record)
+        self.episodes.limit_steps(brief)
+        self.requests = OperatorRequests()
         self.perception = Perception(folder, self.lease.gate.kinematics, cameras, self.record, timing.waits)
         self.review = MovePreview(self.lease, self.record, self.requests, cameras, self.look)
         self.video: Video | None = None
@@ -139,7 +144,8 @@ class Evaluator:
     def service(self, caller: Request, name: str, arguments: dict[str, Any] | None = None) -> Any:
         if name not in self.services:
             raise unknown("service", name, self.services)
-        return self.services[name](ServiceCall(arguments or {}, self.config, self.look))
+        config = evolve(self.config, cameras=self.published.cameras, cell=self.published.cell)
+        return self.services[name](ServiceCall(arguments or {}, config, self.look))
 
     def note(self, caller: Request, stage: str | None = None, error: str | None = None) -> None:
         """Both are for the audit log."""
@@ -177,11 +183,16 @@ class Evaluator:
         for name, image in seen.images.items() if self.physical else ():
             if (age := seen.time - image.time) > STALE:
                 raise ToolError(f"the camera {name} has sent no picture for {age:.1f} s; check its cable")
+        if self.settings.sensors == "rgb":
+            return evolve(
+                seen, images={name: evolve(image, depth=None) for name, image in seen.images.items()}
+            )
         return seen
 
     def reset(self, seed: int | None, reply: str = "The scene is new; look again.") -> None:
         with self.episodes.turning, DRAWING:
             self.episodes.begin(seed)
+            self._adopt(self.control.call("brief"))
             self.perception.tracks = {}
         self.refresh()
         self.requests.close("reset", reply)
@@ -191,7 +202,7 @@ class Evaluator:
         """Brings perception/ up to date, if it is live and the robot has moved."""
         with suppress(Refused):
             self._meet()
-        if self.settings.live and not self.episodes.awaiting:
+        if self._live and not self.episodes.awaiting:
             with DRAWING:
                 if always or self._shown != (self.episodes.number, self.lease.status().steps):
                     self._publish(self.camera_names, asked=False)
@@ -225,12 +236,34 @@ class Evaluator:
         if self.episodes.awaiting:
             with self._meeting:
                 if brief := self.episodes.meet():
-                    before = self.published
-                    told = {"instruction": brief.instruction, "cameras": brief.cameras}
-                    changes: dict[str, Any] = {name: value for name, value in told.items() if value}
-                    self.published = evolve(before, edition=before.edition + 1, **changes)
-                    self.perception.cameras = {camera.name: camera for camera in self.published.cameras}
-                    self._announce()
+                    self._adopt(brief)
+
+    def _briefed(self, brief: Brief) -> Published:
+        """The model in force. The operator's own instruction and cell file win over the backend's."""
+        settings, nominal = self.settings, self._nominal
+        cameras = nominal.cameras if brief.cameras is None else brief.cameras
+        return evolve(
+            nominal,
+            instruction=settings.instruction or brief.instruction or nominal.instruction,
+            cameras=tuple(evolve(each, depth=each.depth and settings.sensors != "rgb") for each in cameras),
+            cell=brief.cell if brief.cell and not settings.cell else nominal.cell,
+        )
+
+    def _adopt(self, brief: Brief) -> None:
+        """Puts a new episode's instruction, step limit, cameras and cell in force."""
+        self.episodes.limit_steps(brief)
+        before = self.published
+        now = evolve(self._briefed(brief), edition=before.edition)
+        if now == before:
+            return
+        self.published = evolve(now, edition=before.edition + 1)
+        if now.cell != before.cell:
+            self.lease.gate = Gate(now.body, now.cell, now.timing.period)
+        self.perception.cameras = {camera.name: camera for camera in now.cameras}
+        self.review = MovePreview(self.lease, self.record, self.requests, now.cameras, self.look)
+        model = {"cameras": now.cameras, "cell": now.cell, "instruction": now.instruction}
+        self.record.note("briefed", "evaluator", edition=self.published.edition, **model)
+        self._announce()
 
     def _announce(self) -> None:
         self._folder.write(f"{protocol.LINK}/evaluator.json", msgspec.json.encode(self.published))

@@ -8,6 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from pyrua.capabilities import (
+    Exclusive,
+    Guidable,
+    LivePictures,
+    Parkable,
+    Powered,
+    Recoverable,
+    SelfCalibrated,
+    Unramped,
+)
 from pyrua.contract import JointCommand, Observation, Timing
 from pyrua.errors import PyruaError, unknown
 from pyrua.hardware.cameras.camera_set import CameraSet
@@ -41,7 +51,9 @@ def read_driver(config: BackendConfig) -> Driver:
     return driver
 
 
-class HardwareBackend:
+class HardwareBackend(
+    SelfCalibrated, Exclusive, Unramped, Powered, Guidable, Recoverable, Parkable, LivePictures
+):
     """A fault raises from `command`, and `observe` goes on for as long as every joint can be measured."""
 
     def __init__(self, config: BackendConfig) -> None:

@@ -4,19 +4,19 @@ Vendors' SDKs print, change global state, crash and block for good; here none of
 """
 
 import os
-import pickle
 import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, Literal
 
 from attrs import frozen
 
+from pyrua._util import rpc
 from pyrua.errors import PyruaError
 
 MAIN = "import sys; sys.path[:] = sys.argv[2:]; import pyrua.hardware.process as p; p.serve(int(sys.argv[1]))"
@@ -75,12 +75,12 @@ class ChildProcess:
                     self.lost = f"{self.label} did not answer `{method}` within {within:g} s. {self._stuck}"
                     self._pipe.close()
                     break
-                failure, result = self._pipe.recv()
+                reply: rpc.Reply = self._pipe.recv()
             except (EOFError, OSError):
                 self.lost = f"the driver of {self.label} has died (exit status {self.process.wait()})"
-        if self.lost or failure:
-            raise PyruaError(self.lost or result)
-        return result
+        if self.lost:
+            raise PyruaError(self.lost)
+        return reply.unwrap()
 
     def hang_up(self) -> None:
         self.lost = self.lost or f"{self.label} is disconnected"
@@ -99,27 +99,20 @@ def serve(descriptor: int) -> None:
     pipe = Connection(descriptor)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     served = pipe.recv()
+    translate = partial(_in_words, served)
     try:
-        with suppress(EOFError, ConnectionError):
-            while True:
-                pipe.send_bytes(_outcome(served, *pipe.recv()))
+        rpc.serve(pipe, served, translate)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        _outcome(served, "close", ())
+        rpc.invoke(served, "close", (), translate)
         sys.stdout.flush()
         os._exit(0)  # an SDK's threads may never end
 
 
-def _outcome(served: Any, method: str, arguments: tuple[Any, ...]) -> bytes:
-    try:
-        result = getattr(served, method)(*arguments)
-        return pickle.dumps((False, list(result) if isinstance(result, Iterator) else result))
-    except PyruaError as error:
-        return pickle.dumps((True, str(error)))
-    except ImportError as error:
-        return pickle.dumps(
-            (True, f"{served.label} needs an SDK that does not load ({error}): {served.install}")
-        )
-    except Exception as error:
-        traceback.print_exc()
-        return pickle.dumps((True, f"{served.label} failed in `{method}`: {type(error).__name__}: {error}"))
+def _in_words(served: Any, method: str, error: BaseException) -> PyruaError:
+    if isinstance(error, PyruaError):
+        return PyruaError(str(error))
+    if isinstance(error, ImportError):
+        return PyruaError(f"{served.label} needs an SDK that does not load ({error}): {served.install}")
+    traceback.print_exception(error)
+    return PyruaError(f"{served.label} failed in `{method}`: {type(error).__name__}: {error}")

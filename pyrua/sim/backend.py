@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from attrs import evolve
 
+from pyrua.capabilities import Episodic, LivePictures, Replayable
 from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
 from pyrua.sim.cameras import Images, SceneRenderer, SceneState
 from pyrua.sim.layout import Layout
 from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
+from pyrua.sim.task import Task
 from pyrua.specs import Pose
 
 if TYPE_CHECKING:
@@ -21,14 +23,18 @@ if TYPE_CHECKING:
 PERIOD = 0.02
 
 
-class SimBackend:
-    """A `Backend` that is `Episodic`. Time passes only in `command`, and starts from 0 in each episode."""
+class SimBackend(Episodic, Replayable, LivePictures):
+    """Time passes only in `command`, and starts from 0 in each episode."""
 
     def __init__(self, config: BackendConfig, period: float = PERIOD) -> None:
         if config.sensors not in SENSORS:
             raise unknown("sensors", config.sensors, SENSORS)
         _check_seed(config.seed)
-        self.config, self.period = config, period
+        if not isinstance(config.task, Task | None):
+            raise PyruaError(f"the simulator's task {config.task.name!r} must be a pyrua.sim.task.Task")
+        self.config = config
+        self.period = period
+        self._task = config.task
         self._fault = (
             None if config.fault is None else parse_fault(config.fault, config.cameras, config.sensors)
         )
@@ -50,8 +56,8 @@ class SimBackend:
 
         _check_seed(seed)
         config, rng = self.config, np.random.default_rng(seed)
-        if config.task:
-            scene = config.task.lay_out(rng, config.body, config.cell)
+        if self._task:
+            scene = self._task.lay_out(rng, config.body, config.cell)
         else:
             scene = Layout(rng, config.body, config.cell).scene()
         self.close()
@@ -108,9 +114,9 @@ class SimBackend:
         """Nothing moves without a command, so the robot holds already."""
 
     def verdict(self) -> Verdict:
-        if self.config.task is None:
+        if self._task is None:
             return Verdict(False, "there is no task to judge")
-        return self.config.task.judge(self.world.states())
+        return self._task.judge(self.world.states())
 
     def items(self) -> dict[str, Pose]:
         """Where each of the scene's items is, for the record of an episode that has ended."""

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from pyrua.contract import Verdict
+from pyrua.hookspecs import TaskInfo
 from pyrua.motion.transforms import apply, inverse
 from pyrua.sim.layout import NoRoom
 from pyrua.sim.scene import ItemState, Scene
@@ -30,7 +31,7 @@ def is_mobile(body: Body) -> bool:
 
 
 @frozen
-class Task:
+class Task(TaskInfo):
     """`generate` draws only from the generator that it is given, and `judge` sees each item by name.
 
     The functions cross into the control process, so define them at the top level of a module.
@@ -41,6 +42,9 @@ class Task:
     generate: Callable[[np.random.Generator, Body, Cell], Scene]
     judge: Callable[[States], Verdict]
     suits: Callable[[Body], bool] = has_hand
+
+    def fits(self, body: Body) -> bool:
+        return self.suits(body)
 
     def lay_out(self, rng: np.random.Generator, body: Body, cell: Cell) -> Scene:
         """`generate`, begun again if what it placed first leaves no room for the rest."""

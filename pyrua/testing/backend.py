@@ -4,11 +4,11 @@ import pickle
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyrua.capabilities import Parkable, Powered, SelfCalibrated, capability
 from pyrua.contract import Backend, JointCommand, Observation, Run, Values
 from pyrua.errors import Refused
 from pyrua.evaluator.gate.gate import Gate
@@ -74,7 +74,8 @@ class BackendHarness:
         self.backend = self.make(self.config)
         self.timing = self.backend.connect()
         require(0 < self.timing.period <= 1, f"the period is {self.timing.period}; give it in seconds")
-        self.body, _ = self._optional("model") or (self.body, ())
+        if calibrated := capability(self.backend, SelfCalibrated):
+            self.body, _ = calibrated.model()
         first = self._positions()
         self._pause(WATCH)
         self._alike(self._positions(), first, "after connecting")
@@ -153,8 +154,8 @@ class BackendHarness:
         return "it stopped in mid-move, and then took commands again"
 
     def close(self) -> str:
-        if self.enabled:
-            self._optional("park")
+        if self.enabled and (parkable := capability(self.backend, Parkable)):
+            parkable.park()
         before = self.truth and self.truth()
         self.backend.close()
         self.backend.close()
@@ -162,9 +163,6 @@ class BackendHarness:
             self._pause(WATCH)
             self._alike(np.array(self.truth()), np.array(before), "on closing")
         return "closed twice"
-
-    def _optional(self, method: str) -> Any:
-        return getattr(self.backend, method, lambda: None)()
 
     def _positions(self) -> Array:
         return np.array(self.backend.observe().positions)
@@ -183,7 +181,8 @@ class BackendHarness:
             raise Skipped("it would move the robot")
         if not self.enabled:
             self.gate, self.enabled = Gate(self.body, self.config.cell, self.timing.period), True
-            self._optional("enable")
+            if powered := capability(self.backend, Powered):
+                powered.enable()
         kinematics = self.gate.kinematics  # a joint that rests on its limit may read a hair beyond it
         return np.where(
             self.kinds == "position", self._positions().clip(kinematics.lower, kinematics.upper), 0.0

@@ -1,9 +1,7 @@
-"""The public surface as one fact a line. Run this file to add new facts to surface.txt."""
+"""`pyrua/public.py`, the commands and the tools, as one fact a line. Run it to pin new facts."""
 
-import ast
 import inspect
 import tempfile
-from importlib import import_module
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -11,39 +9,33 @@ import attrs
 import msgspec
 import typer
 
+import pyrua
 from pyrua.cli import build
 from pyrua.client.toolbox import Toolbox
 from pyrua.evaluator.service import Evaluator
 from pyrua.hookspecs import Hooks
+from pyrua.public import PUBLIC
 from pyrua.registry import get_adapter
 from pyrua.workspace.generator import create_workspace
 
 ROOT = Path(__file__).parents[2]
 PINNED = Path(__file__).with_name("surface.txt")
 ROBOTS = "xarm6", "franka", "x5", "r1pro", "robodojo"
-COPIED = "pyrua.tools", "pyrua.motion", "pyrua.vision"
 
 
 def facts():
     return {*python_facts(), *command_facts(typer.main.get_command(build()), "pyrua"), *robot_facts()}
 
 
-def imported_by_outsiders():
-    """(module, name) of what plugins, examples and a workspace's copies import from the installed core."""
-    outside = [*ROOT.glob("plugins/*/pyrua_*/**/*.py"), *ROOT.glob("examples/*/*.py")]
-    copies = [path for package in COPIED for path in (ROOT / package.replace(".", "/")).rglob("*.py")]
-    for path in outside + copies:
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            ours = isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "pyrua"
-            if ours and not (path in copies and node.module.startswith(COPIED)):
-                yield from ((node.module, each.name) for each in node.names)
+def public_names():
+    """(module, name) of all that the API reference lists."""
+    listed = [item for section in PUBLIC.values() for item in section.items()]
+    names = {(module, name) for module, names in listed for name in names.split()}
+    return names | {("pyrua", name) for name in pyrua.__all__}
 
 
 def python_facts():
-    packages = "pyrua", "pyrua.hardware", "pyrua.testing"
-    names = {(package, name) for package in packages for name in import_module(package).__all__}
-    names |= {("pyrua.api.robot", "connect"), ("pyrua.api.robot", "RobotBase"), ("pyrua.hookspecs", "Hooks")}
-    for module, name in names | set(imported_by_outsiders()):
+    for module, name in public_names() | {("pyrua.hookspecs", "Hooks")}:
         thing = getattr(__import__(module, fromlist=[name]), name)
         yield f"python {module}.{name}"
         if inspect.isfunction(thing) or inspect.isclass(thing):

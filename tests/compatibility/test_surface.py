@@ -1,9 +1,13 @@
 """What programs and plugins rely on stays."""
 
+import ast
 import re
 import runpy
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
+
+from pyrua.public import ENTRY_POINTS
 
 surface = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("surface.py"))))
 
@@ -13,9 +17,49 @@ def test_every_pinned_fact_still_holds():
     assert len(pinned) > 1000 and sorted(pinned - surface.facts()) == []
 
 
-def test_plugins_and_tools_import_nothing_private():
-    names = [f"{module}.{name}" for module, name in surface.imported_by_outsiders()]
-    assert names and [name for name in names if "._" in name] == []
+COPIED = "pyrua.tools", "pyrua.motion", "pyrua.vision"
+
+
+def private_imports(source, copied):
+    """What a file imports from pyrua that the reference does not list. A `copied` one has its own helpers."""
+    public = {f"{module}.{name}" for module, name in surface.public_names()}
+    public |= {module for module, _ in surface.public_names()}
+    found = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            found += [package + each.name for each in node.names]
+    ours = [name for name in found if name.partition(".")[0] == "pyrua"]
+    return [name for name in ours if name not in public and not (copied and name.startswith(COPIED))]
+
+
+def test_a_private_import_is_noticed():
+    source = "from pyrua import Pose\nimport pyrua.evaluator.gate\nfrom pyrua.sim.task import Task, DRAWS"
+    assert private_imports(source, copied=False) == ["pyrua.evaluator.gate", "pyrua.sim.task.DRAWS"]
+
+
+def test_plugins_examples_and_copied_tools_import_only_public_names():
+    root = surface.ROOT
+    outside = [*root.glob("plugins/*/pyrua_*/**/*.py"), *root.glob("examples/**/*.py")]
+    copies = [path for package in COPIED for path in (root / package.replace(".", "/")).rglob("*.py")]
+    found = {
+        str(path.relative_to(root)): private_imports(
+            path.read_bytes(), path in copies or path.parent.name == "tools"
+        )
+        for path in outside + copies
+    }
+    assert len(found) > 100 and {path: names for path, names in found.items() if names} == {}
+
+
+def test_the_entry_points_on_users_disks_can_be_run():
+    for name in ENTRY_POINTS:
+        spec = find_spec(name)
+        main = find_spec(f"{name}.__main__") if spec.submodule_search_locations else spec
+        assert "main(" in Path(main.origin).read_text()
+
+
+def test_the_package_has_at_most_17_subpackages():
+    assert len(list((surface.ROOT / "pyrua").glob("*/__init__.py"))) <= 17
 
 
 def test_the_core_names_no_robot():

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from pyrua import Image, Observation, PyruaError, Timing, hookimpl
+from pyrua.capabilities import Exclusive, Guidable, LivePictures, Parkable
 
 
-class BenchTop:
+class BenchTop(Exclusive, Guidable, Parkable, LivePictures):
     """It logs every call to `wire` in its folder, where a file named after a trouble brings that about."""
 
     def __init__(self, config):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pyrua.controllers import brick_in_tray
-from pyrua.episodes.batch import reference_controller
+from pyrua.registry import get_adapter
 
 SLOW_LINK = "--sensors ideal --clock free --link-delay 0.05"
 FIGURES = [
@@ -30,7 +30,7 @@ def evaluate(cli, robot, options, seeds):
 
 
 def test_the_controller_is_short():
-    assert len(reference_controller("brick-in-tray").read_text().splitlines()) <= 80
+    assert len(get_adapter("xarm6").task("brick-in-tray").controller.read_text().splitlines()) <= 80
 
 
 @pytest.mark.parametrize(("robot", "options"), [figure[:2] for figure in FIGURES[:6]])

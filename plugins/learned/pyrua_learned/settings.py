@@ -2,12 +2,9 @@
 
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
-from pyrua._util.paths import home
-from pyrua._util.settings_file import read_settings_file
-from pyrua.errors import PyruaError
+from pyrua.registry import read_plugin_settings
 
 
 class Sam(Struct, forbid_unknown_fields=True):
@@ -66,10 +63,4 @@ class Learned(Struct, forbid_unknown_fields=True):
 
 
 def read_settings() -> Learned:
-    path = home() / "learned.toml"
-    if not path.exists():
-        return Learned(1)
-    try:
-        return msgspec.convert(read_settings_file(path, 1), Learned)
-    except (ValueError, OSError, RecursionError) as error:
-        raise PyruaError(f"cannot use {path}: {error}") from None
+    return read_plugin_settings("learned", Learned, 1) or Learned(1)

@@ -11,10 +11,11 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pyrua import BackendConfig, Body, Camera, Image, Verdict
-from pyrua.bridge.benchmark import Conversation, Raw
+from pyrua.bridge.benchmark import Conversation
 from pyrua.bridge.hosted import Bridge
 from pyrua.bridge.openpi import OpenpiServer
 from pyrua.bridge.pictures import fitted, mounted, picture
+from pyrua.bridge.translator import Raw
 from pyrua.bridge.wire import numbers
 from pyrua.contract import Values
 from pyrua.motion.kinematics import Kinematics

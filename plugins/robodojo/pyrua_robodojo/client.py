@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from pyrua import PyruaError
@@ -15,10 +16,11 @@ from pyrua.agents.job import Agent, Budgets
 from pyrua.bridge.folder import NAME, write_policy
 from pyrua.bridge.host import Host, Result
 from pyrua.bridge.policies import Choice, Policy
-from pyrua.cli.output import say
 from pyrua.errors import unknown
 from pyrua_robodojo import BENCHMARK
 from pyrua_robodojo.keys import ROBODOJO
+
+say = partial(print, file=sys.stderr)
 
 
 def play(

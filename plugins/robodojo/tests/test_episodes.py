@@ -17,7 +17,7 @@ from pyrua.bridge import hosted, model
 from pyrua.bridge.clients import Dropped, XPolicyLabClient
 from pyrua.bridge.policies import Policy
 from pyrua.bridge.policy import deploy
-from pyrua.contract import Brief
+from pyrua.capabilities import Brief
 from pyrua_robodojo.keys import ROBODOJO
 
 TURN = 'robo.move_joints({"left_joint1": 0.6})'

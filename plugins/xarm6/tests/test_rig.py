@@ -14,7 +14,6 @@ from isolated import isolated
 
 from pyrua import PyruaError, Refused, get_adapter
 from pyrua.cli.speed import stop
-from pyrua.episodes.batch import reference_controller
 from pyrua.hardware.rehearsal import rehearsal
 
 XARM = get_adapter("xarm6")
@@ -56,7 +55,7 @@ def play(cli, tmp_path, seeds, limits):
             for seed in seeds:
                 rig.reset(seed)
                 assert not rig.verdict().success
-                done = cli("run", reference_controller("brick-in-tray"), root)
+                done = cli("run", get_adapter("xarm6").task("brick-in-tray").controller, root)
                 assert rig.verdict().success, (seed, rig.verdict(), done.stdout, done.stderr)
                 subprocess.run([sys.executable, root / "tools" / "home.py"], check=len(seeds) > 1)
         finally:

@@ -22,7 +22,11 @@ def measure(robots: Sequence[str] = (), scenes: int = 5) -> list[dict[str, Any]]
 
 
 def _row(robot: str, scenes: int) -> dict[str, Any]:
-    results = evaluate(Settings("", robot, task=TASK, live=False), reference_controller(TASK), range(scenes))
+    results = evaluate(
+        Settings("", robot, task=TASK, live=False),
+        reference_controller(get_adapter(robot).task(TASK)),
+        range(scenes),
+    )
     robot_seconds = median(result.robot_seconds or 0.0 for result in results)
     speed = median((result.robot_seconds or 0.0) / (result.wall_seconds or 1.0) for result in results)
     done = sum(result.success for result in results)

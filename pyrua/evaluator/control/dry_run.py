@@ -1,29 +1,43 @@
 """A backend that looks through the real one, and never moves it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from attrs import evolve
 
+from pyrua.capabilities import BackendWrapper, Guidable, Parkable, Powered, Unramped
 from pyrua.contract import Backend, JointCommand, Observation, Timing
 from pyrua.specs import Body
 
+T = TypeVar("T")
 
-class DryRun:
-    """Joints read as if every command had been followed. Pictures come with the true pose."""
+
+class DryRun(BackendWrapper):
+    """Joints read as if every command had been followed. Pictures come with the true pose.
+
+    It has the capabilities of the real backend, but for those that would power or move the robot.
+    """
 
     def __init__(self, backend: Backend, body: Body) -> None:
-        self._backend, self._body = backend, body
+        self.backend, self._body = backend, body
         self._positions = np.array([channel.kind == "position" for channel in body.space.channels])
         self._base = body.space.indices(body.base.channels if body.base else ())
 
     def connect(self) -> Timing:
-        self._timing = self._backend.connect()
-        self._imagined, self._time = np.array(self._backend.observe().positions), 0.0
+        self._timing = self.backend.connect()
+        self.restart()
         return self._timing
 
+    def forward(self, kind: Callable[..., T]) -> T | None:
+        return None if kind in (Powered, Guidable, Parkable, Unramped) else super().forward(kind)
+
+    def restart(self) -> None:
+        self._imagined = np.array(self.backend.observe().positions)
+        self._time = 0.0
+
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
-        seen = self._backend.observe(cameras)
+        seen = self.backend.observe(cameras)
         if cameras:
             return seen
         time = self._time if self._timing.waits else seen.time
@@ -42,4 +56,4 @@ class DryRun:
         """The robot has not moved."""
 
     def close(self) -> None:
-        self._backend.close()
+        self.backend.close()

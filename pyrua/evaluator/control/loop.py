@@ -4,12 +4,27 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
-from pyrua.contract import Backend, Brief, Episodic, Grip, Hosted, JointCommand, Observation, Verdict
+from pyrua.capabilities import (
+    BackendWrapper,
+    Brief,
+    Describing,
+    Episodic,
+    Guidable,
+    Hosted,
+    Parkable,
+    Powered,
+    Recoverable,
+    Replayable,
+    SelfCalibrated,
+    Unramped,
+    capability,
+)
+from pyrua.contract import Backend, Grip, JointCommand, Observation, Verdict
 from pyrua.errors import EpisodeFinished, PyruaError, Refused
 from pyrua.evaluator.control.schedule import Schedule
 from pyrua.evaluator.guards import Guard, Guards
@@ -62,7 +77,8 @@ class ControlLoop:
         self.limbs = [index for index, each in enumerate(channels) if each.name not in hands]
         self.joints = [index for index in self.limbs if channels[index].kind == "position"]
         self.slow = np.array([STILL_TURN if "rad" in channel.unit else STILL_SLIDE for channel in channels])
-        unramped = body.space.indices(getattr(backend, "unramped", ()))
+        direct = capability(backend, Unramped)
+        unramped = body.space.indices(direct.unramped if direct else ())
         self.schedule = Schedule(body.space, self.timing.period, unramped)
         self.guards = Guards(body.space, self.joints)
         self.epoch = self.stops = 0
@@ -72,6 +88,8 @@ class ControlLoop:
         self._begin()
 
     def _begin(self) -> None:
+        if isinstance(self.backend, BackendWrapper):
+            self.backend.restart()
         self.seen = self.backend.observe()
         self.schedule.hold(np.where(self.schedule.kinds == "position", self.seen.positions, 0.0))
         self.guards.end(-1)
@@ -153,10 +171,6 @@ class ControlLoop:
     def _log(self, event: str, **details: Any) -> None:
         self.emit("audit", {"event": event, "tick": self.ticks, **details})
 
-    def _optional(self, method: str, *arguments: Any) -> Any:
-        """Calls one of the methods that only some backends have."""
-        return getattr(self.backend, method)(*arguments) if hasattr(self.backend, method) else None
-
     # What the evaluator calls.
 
     def status(self, cameras: Sequence[str] = ()) -> LoopStatus:
@@ -224,7 +238,8 @@ class ControlLoop:
             raise Refused(f"{self.fault}; {RECOVER}")
         if not self.driving:
             self.guide(False)
-            self._optional("enable")
+            if powered := capability(self.backend, Powered):
+                powered.enable()
             self.seen = self.backend.observe()
             self.schedule.hold(self._measured())
             self.epoch += 1
@@ -239,13 +254,14 @@ class ControlLoop:
 
     def guide(self, on: bool) -> None:
         """Lets a person move the arm by hand, which disarms it."""
-        if on and not hasattr(self.backend, "guide"):
+        guidable = capability(self.backend, Guidable)
+        if on and guidable is None:
             raise PyruaError("this backend has no hand guiding; use `pyrua operator jog`")
         if on:
             self.disarm("hand guiding")
             self.driving = False
-        if on or self.guided:
-            self._optional("guide", on)
+        if guidable and (on or self.guided):
+            guidable.guide(on)
             self.guided = on
 
     def set_pace(self, pace: float) -> None:
@@ -258,39 +274,56 @@ class ControlLoop:
     def recover(self) -> None:
         """Clears a fault. Nothing that was under way is taken up again."""
         self.armed_until, self.driving = None, False
-        self._optional("recover")
+        if recoverable := capability(self.backend, Recoverable):
+            recoverable.recover()
         self.seen, self.fault = self.backend.observe(), None
         self.halt("recover")
 
     def shut_down(self) -> None:
         self.halt("shutdown")
         self.guide(False)
-        if self.schedule.cursor and self.fault is None:
-            self._optional("park")
+        parkable = capability(self.backend, Parkable)
+        if parkable and self.schedule.cursor and self.fault is None:
+            parkable.park()
 
     def reset(self, seed: int) -> None:
         """Where a person lays out the scene, only the counts start again."""
         self.ticks = self.steps = 0
-        if hasattr(self.backend, "reset"):
-            cast(Episodic, self.backend).reset(seed)
+        if episodic := capability(self.backend, Episodic):
+            episodic.reset(seed)
             self.epoch += 1
             self._begin()
 
+    def brief(self) -> Brief:
+        """What the backend says of the present episode."""
+        describing = capability(self.backend, Describing)
+        return describing.brief() if describing else Brief()
+
     def meet(self) -> Brief:
-        brief = cast(Hosted, self.backend).meet()
+        hosted = capability(self.backend, Hosted)
+        assert hosted
+        brief = hosted.meet()
         self.epoch += 1
         self._begin()
         return brief
 
     def ending(self) -> dict[str, Any]:
         """What is recorded of an episode's end. A benchmark's client is told of it."""
-        judge = "conclude" if hasattr(self.backend, "conclude") else "verdict"
-        counts = {"steps": self.steps, "tick": self.ticks, "positions": self.seen.positions}
-        return counts | {"verdict": self._optional(judge), "items": self._optional("items")}
+        hosted = capability(self.backend, Hosted)
+        replayable = capability(self.backend, Replayable)
+        return {
+            "steps": self.steps,
+            "tick": self.ticks,
+            "positions": self.seen.positions,
+            "verdict": hosted.conclude() if hosted else self.verdict(),
+            "items": replayable.items() if replayable else None,
+        }
 
     def model(self) -> tuple[Body, tuple[Camera, ...]] | None:
         """The body and the cameras as the devices themselves know them, where they do."""
-        return cast(tuple[Body, tuple[Camera, ...]] | None, self._optional("model"))
+        calibrated = capability(self.backend, SelfCalibrated)
+        return calibrated.model() if calibrated else None
 
-    def verdict(self) -> Verdict:
-        return cast(Episodic, self.backend).verdict()
+    def verdict(self) -> Verdict | None:
+        episodic = capability(self.backend, Episodic)
+        return episodic.verdict() if episodic else None

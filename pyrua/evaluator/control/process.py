@@ -19,6 +19,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from pyrua import protocol
+from pyrua._util import rpc
 from pyrua.contract import Backend, Timing
 from pyrua.errors import EpisodeFinished, NotRunning
 from pyrua.evaluator.control.loop import ControlLoop
@@ -40,21 +41,21 @@ class ControlProcess:
         theirs.close()
         self.on_event: Callable[[str, Any], None] = lambda kind, value: None
         self._lock, self._numbers = threading.Lock(), itertools.count(1)
-        connected: Future[Any] = Future()
+        connected: Future[rpc.Reply] = Future()
         self._pending = {0: connected}
         self.alive = True
         threading.Thread(target=self._receive, daemon=True).start()
-        self.timing: Timing = protocol.unpack_reply(connected.result())
+        self.timing: Timing = connected.result().unwrap()
 
     def call(self, method: str, *arguments: Any) -> Any:
         """Calls a `ControlLoop` method. "wait" takes a number of commands or None, and whether to settle."""
-        future: Future[Any] = Future()
+        future: Future[rpc.Reply] = Future()
         with self._lock:
             if not self.alive:
-                raise NotRunning(_ENDED["error"])
+                raise NotRunning(_ENDED)
             self._pending[number := next(self._numbers)] = future
             self._pipe.send((number, method, arguments))
-        return protocol.unpack_reply(future.result())
+        return future.result().unwrap()
 
     def close(self) -> None:
         with suppress(NotRunning, OSError):
@@ -72,10 +73,10 @@ class ControlProcess:
         with self._lock:
             self.alive = False
         for future in self._pending.values():
-            future.set_result(_ENDED)
+            future.set_result(rpc.Reply(error=NotRunning(_ENDED)))
 
 
-_ENDED = protocol.pack_error(NotRunning("the control process has ended; start again with `pyrua up`"))
+_ENDED = "the control process has ended; start again with `pyrua up`"
 
 
 class _Outbox:
@@ -115,16 +116,20 @@ def _serve(backend: Backend, body: Body, pipe: Connection, other: Connection, st
         try:
             loop = ControlLoop(backend, body, outbox.put)
         except (Exception, EpisodeFinished) as error:
-            outbox.put(0, protocol.pack_error(error))
+            outbox.put(0, rpc.Reply(error=protocol.portable_error(error)))
             return
         outbox.direct = loop.timing.waits
-        outbox.put(0, {"result": loop.timing})
+        outbox.put(0, rpc.Reply(loop.timing))
         try:
             with suppress(EOFError, ConnectionError):
                 _run(loop, pipe, stop, outbox)
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             loop.shut_down()
+
+
+def _portable(method: str, error: BaseException) -> BaseException:
+    return protocol.portable_error(error)
 
 
 def _run(loop: ControlLoop, pipe: Connection, stop: int, outbox: _Outbox) -> None:
@@ -145,14 +150,11 @@ def _run(loop: ControlLoop, pipe: Connection, stop: int, outbox: _Outbox) -> Non
                 count, settle = arguments
                 waiters[number] = loop.schedule.cursor + (float("inf") if count is None else count), settle
             else:
-                try:
-                    outbox.put(number, {"result": getattr(loop, method)(*arguments)})
-                except (Exception, EpisodeFinished) as error:
-                    outbox.put(number, protocol.pack_error(error))
+                outbox.put(number, rpc.invoke(loop, method, arguments, _portable))
         for number, (until, settle) in list(waiters.items()):
             if loop.schedule.cursor >= until or (loop.settled if settle else not loop.schedule.moving):
                 del waiters[number]
-                outbox.put(number, {"result": loop.status()})
+                outbox.put(number, rpc.Reply(loop.status()))
         if waiters if loop.timing.waits else time.monotonic() >= due:
             loop.tick()
             due = max(due + loop.timing.period, time.monotonic())

@@ -26,11 +26,11 @@ MIN_PACE = 0.05
 
 class OperatorServer:
     OPERATIONS = (
-        *("status", "stop", "down", "arm", "disarm", "recover", "speed"),
+        *("status", "published", "stop", "down", "arm", "disarm", "recover", "speed"),
         *("requests", "ask", "reply", "reset", "verdict", "budget", "end", "frames", "film"),
         *("jog", "guide", "poses", "save_pose", "go", "touch_off"),
     )
-    UNLOGGED = ("status", "requests", "frames", "poses")
+    UNLOGGED = ("status", "published", "requests", "frames", "poses")
 
     def __init__(self, server: LinkServer, state_folder: Path) -> None:
         self._server, self._evaluator = server, server.evaluator
@@ -57,6 +57,7 @@ class OperatorServer:
             "armed": status.armed_for > 0,
             "armed_for": round(status.armed_for, 1) if 0 < status.armed_for < math.inf else None,
             "physical": evaluator.physical,
+            "replayable": evaluator.replayable,
             "dry_run": evaluator.settings.dry_run,
             "speed": status.pace,
             "stopped_by": status.observation.stopped_by,
@@ -74,6 +75,10 @@ class OperatorServer:
             "requests": len(evaluator.requests.open),
             "frames_to_film": evaluator.video.waiting if evaluator.video else 0,
         }
+
+    def published(self) -> protocol.Published:
+        """The model and limits in force. The workspace's copy is the agent's to edit."""
+        return self._evaluator.published
 
     def stop(self) -> dict[str, Any]:
         status = self._evaluator.lease.stop()

@@ -1,4 +1,8 @@
-"""The built-in tasks, one to a file."""
+"""The built-in tasks. Each is a folder, with its scene and judge, and its reference controller."""
+
+from pathlib import Path
+
+from attrs import evolve
 
 from pyrua.sim.tasks import (
     brick_in_tray,
@@ -12,7 +16,7 @@ from pyrua.sim.tasks import (
 )
 
 TASKS = tuple(
-    module.TASK
+    evolve(module.TASK, controller=Path(module.__path__[0], "controller.py"))
     for module in (
         brick_in_tray,
         stack_blocks,

@@ -124,7 +124,7 @@ function event({ time, kind, sender, text }) {
 function flags() {
   const armed = state.armed_for ? `armed for ${Math.ceil(state.armed_for / 60)} min` : "armed";
   return [
-    [state.backend === "sim" ? "simulation" : state.backend, "plain"],
+    [state.physical ? state.backend : `simulation: ${state.backend}`, "plain"],
     state.armed ? [armed, "warn"] : ["disarmed", "good"],
     state.moving ? [`moving: ${state.mover ?? ""}`.slice(0, 60), "warn"] : ["at rest", "plain"],
     state.fault && [`fault: ${state.fault}`, "bad"],
