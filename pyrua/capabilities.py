@@ -62,6 +62,10 @@ class Hosted(Protocol):
 class Simulated:
     """Nothing physical moves. It is armed from the start, and its joints count as the URDF's do."""
 
+    def version(self) -> str | None:
+        """What a run records of the simulator, once connected. It changes whenever episodes would."""
+        return None
+
 
 class Replayable(Simulated, ABC):
     """The same seed and commands give the same episode, so `pyrua replay` can run it again."""

@@ -52,7 +52,8 @@ class TaskInfo:
 class BackendConfig:
     """What a backend is made from. `visuals` are by link name; the rest comes from `pyrua up`.
 
-    `options` are the backend's own settings, such as the addresses in a cell file.
+    `options` are the backend's own settings, such as the addresses in a cell file. `engine` and
+    `objects` are `--engine` and `--objects`.
     """
 
     body: Body
@@ -65,6 +66,8 @@ class BackendConfig:
     fault: str | None = None
     free_clock: bool = False
     options: Mapping[str, Any] = field(factory=dict)
+    engine: str | None = None
+    objects: Path | None = None
 
 
 @frozen

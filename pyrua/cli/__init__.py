@@ -16,7 +16,7 @@ COMMANDS = {
     "demo": "demo:demo",
     "robots": "robots:app",
     "workspace": "workspace:app",
-    "up": "evaluator:up",
+    "up": "up:up",
     "status": "evaluator:status",
     "stop": "evaluator:stop",
     "down": "evaluator:down",

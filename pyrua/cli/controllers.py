@@ -78,6 +78,10 @@ def evaluate(
     sensors: options.Sensors = "realistic",
     fault: options.Fault = None,
     scene: options.Scene = None,
+    backend: options.Backend = "sim",
+    option: options.BackendOptions = None,
+    engine: options.Engine = None,
+    objects: options.Objects = None,
     clock: options.Clock = "wait",
     link_delay: options.LinkDelay = 0.0,
     max_steps: MaxSteps = None,
@@ -117,6 +121,8 @@ def evaluate(
         settings = Settings("", robot, variant, task=task, scene=str(scene.resolve()) if scene else None)
         settings = evolve(settings, sensors=sensors, fault=fault, free_clock=options.free_clock(clock))
         settings = evolve(settings, link_delay=link_delay, max_steps=max_steps)
+        settings = evolve(settings, backend=backend, options=options.pairs(option or []), engine=engine)
+        settings = evolve(settings, objects=str(objects.resolve()) if objects else None)
         settings = evolve(settings, live=bool(agent), scored=True, record_bytes=record_mb * 2**20)
     else:
         raise ValueError(
@@ -124,7 +130,7 @@ def evaluate(
         )
     adapter = get_adapter(settings.robot, settings.variant)
     if task:
-        adapter.task(task)
+        adapter.task(task, backend)
     chosen, other = batch.parse_seeds(seeds) if seeds else [], TrialStore(against) if against else None
     if other:
         statistics.check_comparable((settings.robot, settings.task), chosen, other)
@@ -136,9 +142,12 @@ def evaluate(
         given = msgspec.to_builtins([player, Budgets(timeout, max_calls, max_tokens)])
         work = Work(Experiment("evaluation", settings, None, None, given[0], given[1], timeout), None)
     else:
-        code = snapshot(controller or batch.reference_controller(adapter.task(settings.task or "")), adapter)
+        code = snapshot(
+            controller or batch.reference_controller(adapter.task(settings.task or "", settings.backend)),
+            adapter,
+        )
         work = Work(Experiment("evaluation", settings, code.name, code.sha256, seconds=timeout), code)
-    work = evolve(work, film=video or settings.backend != "sim", unconfined=unconfined)
+    work = evolve(work, film=video or bool(scenes), unconfined=unconfined)
 
     with writing(out or batch.new_folder(settings.robot), work.plan) as study:
         done = len(study.trials) if scenes else len({trial.seed for trial in study.trials} & set(chosen))

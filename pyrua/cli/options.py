@@ -14,6 +14,13 @@ Seed = Annotated[int, typer.Option(min=0, help="Which scene.")]
 Sensors = Annotated[str, typer.Option(help="realistic, ideal, or rgb (no depth).")]
 Fault = Annotated[str | None, typer.Option(help="depth-offset or frozen, with :CAMERA to choose one.")]
 Scene = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Your own scene file.")]
+Backend = Annotated[str, typer.Option(help="One from `pyrua robots show`.")]
+BackendOptions = Annotated[list[str] | None, typer.Option("--option", help="NAME=VALUE, for the backend.")]
+Engine = Annotated[str | None, typer.Option(help="The simulator's physics: mujoco (default) or pybullet.")]
+Objects = Annotated[
+    Path | None,
+    typer.Option(exists=True, file_okay=False, help="Your own meshes, a folder each, for the task."),
+]
 Clock = Annotated[str, typer.Option(help="wait: time passes only as the robot moves. free: it runs on.")]
 LinkDelay = Annotated[float, typer.Option(min=0, max=5, help="Seconds added to every request.")]
 HERE = Path()

@@ -34,6 +34,8 @@ def configure(settings: Settings, adapter: RobotAdapter) -> BackendConfig:
         sensors=settings.sensors,
         fault=settings.fault,
         free_clock=settings.free_clock,
+        engine=settings.engine,
+        objects=Path(settings.objects) if settings.objects else None,
         options={**config.options, **settings.options},
     )
 

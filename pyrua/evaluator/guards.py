@@ -3,8 +3,9 @@
 import numpy as np
 from attrs import define, evolve
 
-from pyrua.contract import CommandSpace, Observation
+from pyrua.contract import Observation, Timing
 from pyrua.motion.transforms import Array
+from pyrua.specs import Body
 
 BLOCKED = {"rad": 0.2, "m": 0.05}  # a joint that is this far from its command is blocked
 
@@ -24,7 +25,8 @@ class Guard:
 class Guards:
     """`joints` are the channels that are expected to follow their command, which fingers are not."""
 
-    def __init__(self, space: CommandSpace, joints: list[int]) -> None:
+    def __init__(self, body: Body, timing: Timing, joints: list[int]) -> None:
+        space = body.space
         self._space, self._joints = space, joints
         self._positions = np.array([channel.kind == "position" for channel in space.channels])
         self._blocked = np.array([BLOCKED[space.channels[index].unit] for index in joints])

@@ -72,7 +72,8 @@ class Evaluator:
         self._folder, self._meeting = folder, threading.Lock()
         self._announce()
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
-        self.record = RunRecord(home() / "runs" / name, self.published, settings)
+        self.simulator: str | None = self.control.call("simulator")
+        self.record = RunRecord(home() / "runs" / name, self.published, settings, self.simulator)
         self.lease = MotionLease(self.control, Gate(body, cell, timing.period))
         self.episodes = Episodes(settings, backend, self.lease, self.record)
         self.episodes.limit_steps(brief)

@@ -19,6 +19,7 @@ class Settings:
     unasked. In a `scored` episode the agent cannot have the scene reset. `video` is a WebM file to write.
     `cell` is the cell file, `options` go to the backend, and `instruction` takes the place of the task's.
     A `dry_run` draws each move and makes none. With `confirm`, each waits for the operator.
+    `engine` is the simulator's physics engine, and `objects` a folder of meshes for its tasks.
     """
 
     root: str
@@ -44,6 +45,8 @@ class Settings:
     instruction: str | None = None
     dry_run: bool = False
     confirm: bool = False
+    engine: str | None = None
+    objects: str | None = None
 
 
 def state_dir(root: Path) -> Path:

@@ -43,7 +43,10 @@ def elsewhere(monkeypatch):
 
 def inspect_the_sandbox(root, outside, hides):
     """A script, of which the agent's own sandbox must refuse everything."""
-    hidden = [os.environ["PYRUA_HOME"] + "/runs/*/run.json", PACKAGE / "controllers/brick_in_tray.py"]
+    hidden = [
+        os.environ["PYRUA_HOME"] + "/runs/*/run.json",
+        PACKAGE / "sim/tasks/brick_in_tray/controller.py",
+    ]
     reads = f"cat {' '.join(map(str, hidden))}; echo x >> .mcp.json;" if hides else ""
     before = (root / ".mcp.json").read_bytes()
     (root / "notes/look.sh").write_text(f"{reads} echo x > {outside}; env | grep -i key; echo inspected")

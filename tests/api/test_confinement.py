@@ -102,7 +102,12 @@ def test_a_cell_opens_no_socket(cell, w):
 
 def test_a_cell_reads_no_verdict_key_or_reference_controller(cell, w, outside):
     run = Path(w.state["run_dir"])
-    for path in run / "episodes.jsonl", run / "audit.jsonl", outside, PACKAGE / "controllers/fetch.py":
+    for path in (
+        run / "episodes.jsonl",
+        run / "audit.jsonl",
+        outside,
+        PACKAGE / "sim/tasks/fetch/controller.py",
+    ):
         assert path.exists() and refused(cell(f"open({str(path)!r})")), path
     assert refused(cell(f"open('/proc/{os.getpid()}/environ')"))
     assert cell(f"'PATH' in os.environ, {KEY!r} in os.environ.values()").text == "(True, False)"

@@ -172,7 +172,10 @@ def test_only_the_operator_judges_a_real_scene(real, cli):
     w.robo.finish("It went well.")
     assert "--success or --failure" in cli("operator", "verdict", w.root).stderr
     assert cli("operator", "verdict", w.root, "--failure", "--reason", "No wave.").returncode == 0
-    assert [each["verdict"] for each in w.log("episodes")] == [None, {"success": False, "reason": "No wave."}]
+    assert [each["verdict"] for each in w.log("episodes")] == [
+        None,
+        {"success": False, "reason": "No wave.", "first_success_step": None},
+    ]
 
 
 def test_jogging_named_poses_and_touching_off(start, cli):

@@ -148,7 +148,7 @@ def test_a_cell_changes_the_model_that_the_gate_uses(load):
         ("cameras.top", "cameras.joints", "name is taken"),
         ("cameras.top", 'cameras."../top"', "named with letters"),
         ('robot = "xarm6"', 'robot = "franka"', "it is for robot 'franka'"),
-        ("format = 1", "format = 2", "reads `format = 1`"),
+        ("format = 1", "format = 2", "reads format 1"),
         ("0.82", "0,82", "line 6"),
         ("0.82", "[" * 5000, "nested too deeply"),
         ("0.82", "0.82\n" + "#" * 300_000, "larger than"),

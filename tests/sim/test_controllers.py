@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pyrua.controllers import lego_stack
+from pyrua.sim.tasks.lego_stack import controller as lego_stack
 
 CASES = [
     *(("xarm6", task) for task in ("stack-blocks", "lego-stack", "press-button")),

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from pyrua.controllers import brick_in_tray
 from pyrua.registry import get_adapter
+from pyrua.sim.tasks.brick_in_tray import controller as brick_in_tray
 
 SLOW_LINK = "--sensors ideal --clock free --link-delay 0.05"
 FIGURES = [

@@ -21,6 +21,7 @@ from pyrua.capabilities import (
     Recoverable,
     Replayable,
     SelfCalibrated,
+    Simulated,
     Unramped,
     capability,
 )
@@ -80,7 +81,7 @@ class ControlLoop:
         direct = capability(backend, Unramped)
         unramped = body.space.indices(direct.unramped if direct else ())
         self.schedule = Schedule(body.space, self.timing.period, unramped)
-        self.guards = Guards(body.space, self.joints)
+        self.guards = Guards(body, self.timing, self.joints)
         self.epoch = self.stops = 0
         self.camera: str | None = None
         self.armed_until: float | None = None
@@ -323,6 +324,10 @@ class ControlLoop:
         """The body and the cameras as the devices themselves know them, where they do."""
         calibrated = capability(self.backend, SelfCalibrated)
         return calibrated.model() if calibrated else None
+
+    def simulator(self) -> str | None:
+        simulated = capability(self.backend, Simulated)
+        return simulated.version() if simulated else None
 
     def verdict(self) -> Verdict | None:
         episodic = capability(self.backend, Episodic)

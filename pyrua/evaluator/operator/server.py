@@ -57,6 +57,7 @@ class OperatorServer:
             "armed": status.armed_for > 0,
             "armed_for": round(status.armed_for, 1) if 0 < status.armed_for < math.inf else None,
             "physical": evaluator.physical,
+            "simulator": evaluator.simulator,
             "replayable": evaluator.replayable,
             "dry_run": evaluator.settings.dry_run,
             "speed": status.pace,

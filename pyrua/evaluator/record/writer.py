@@ -33,11 +33,11 @@ class DiskFull(Refused):
 
 
 class RunRecord:
-    def __init__(self, folder: Path, published: Published, settings: Settings) -> None:
+    def __init__(self, folder: Path, published: Published, settings: Settings, simulator: str | None) -> None:
         self.folder, self._left, self._lock = folder, settings.record_bytes, threading.Lock()
         (folder / "frames").mkdir(parents=True)
         shown = attrs.evolve(settings, root="", seed=0, options={})
-        about = {"format": FORMAT, "settings": shown, "published": published}
+        about = {"format": FORMAT, "settings": shown, "published": published, "simulator": simulator}
         (folder / "run.json").write_bytes(msgspec.json.encode(about))
         names = "audit", "states", "episodes"
         self._logs = {name: (folder / f"{name}.jsonl").open("ab", buffering=0) for name in names}

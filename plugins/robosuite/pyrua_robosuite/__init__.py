@@ -1,0 +1,1 @@
+"""The robosuite and LIBERO benchmarks, as backends of the Panda."""
