@@ -19,11 +19,15 @@ Motion = Generator[JointCommand | Run | Wait, Observation, _Result]
 
 @frozen
 class Box:
-    """An upright box: `size` is (long side, short side, height), and `yaw` the long side's heading."""
+    """An upright box: `size` is (long side, short side, height), and `yaw` the long side's heading.
+
+    `id` names the object that it encloses, by which tools find that object's points within the episode.
+    """
 
     center: Vec3
     size: Vec3
     yaw: float = 0.0
+    id: int | None = None
 
 
 @frozen
