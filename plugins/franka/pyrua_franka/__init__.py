@@ -1,9 +1,10 @@
-"""Franka FR3 with the Franka Hand."""
+"""Franka FR3 with the Franka Hand. Its variants are Pandas."""
 
 import math
 from pathlib import Path
 
 from pyrua import Area, Arm, BodySpec, Camera, Cell, Hand, Pose, RobotInfo, hookimpl
+from pyrua_franka import panda
 from pyrua_franka.margins import MARGINS
 
 HERE = Path(__file__).parent
@@ -15,15 +16,26 @@ HAND = Hand(
     fingers=("fr3_leftfinger", "fr3_rightfinger"),
     force=70.0,
 )
+JOINT_NOTES = (
+    "Base: swings the whole arm.",
+    "Shoulder: positive leans the arm outward.",
+    "Rolls the upper arm. It lines up with joint 1 when joint 2 is 0.",
+    "Elbow: always negative, and straighter toward 0.",
+    "Rolls the forearm.",
+    "Wrist: with joints 3 and 5 at 0, the tool points down at joint 2 minus joint 4.",
+    "Turns the jaws about the approach. They are square to the arm at 0.785.",
+)
 
 
 @hookimpl
 def pyrua_robot() -> RobotInfo:
-    return RobotInfo("franka", "Franka FR3 with the Franka Hand")
+    return RobotInfo("franka", "Franka FR3 with the Franka Hand", panda.VARIANTS)
 
 
 @hookimpl
-def pyrua_body() -> BodySpec:
+def pyrua_body(variant: str | None) -> BodySpec:
+    if variant:
+        return panda.body(variant)
     return BodySpec(
         HERE / "fr3.urdf",
         arms=(Arm("arm", JOINTS, "fr3_hand_tcp", hand=HAND),),
@@ -36,7 +48,9 @@ def pyrua_body() -> BodySpec:
 
 
 @hookimpl
-def pyrua_cameras() -> list[Camera]:
+def pyrua_cameras(variant: str | None) -> list[Camera]:
+    if variant:
+        return panda.cameras(variant)
     return [
         Camera("left", None, Pose.looking_at((0.8, 0.42, 0.62), (0.5, 0.0, 0.04))),
         Camera("right", None, Pose.looking_at((0.8, -0.42, 0.62), (0.5, 0.0, 0.04))),
@@ -50,30 +64,32 @@ def pyrua_cameras() -> list[Camera]:
 
 
 @hookimpl
-def pyrua_cell() -> Cell:
+def pyrua_cell(variant: str | None) -> Cell:
+    if variant:
+        return panda.cell(variant)
     return Cell((0.15, -0.6, -0.005), (0.85, 0.6, 0.8), Area((0.5, 0.0, 0.0), (0.3, 0.4)))
 
 
 @hookimpl
-def pyrua_drivers() -> dict[str, type]:
+def pyrua_drivers(variant: str | None) -> dict[str, type]:
+    if variant:
+        return {}
     from pyrua_franka.driver import FrankyDriver, PolymetisDriver
 
     return {"franky": FrankyDriver, "polymetis": PolymetisDriver}
 
 
 @hookimpl
-def pyrua_knowledge() -> str:
+def pyrua_knowledge(variant: str | None) -> str:
+    if variant:
+        return panda.knowledge(variant)
     return (HERE / "knowledge.md").read_text(encoding="utf-8")
 
 
 @hookimpl
-def pyrua_joint_notes() -> dict[str, str]:
+def pyrua_joint_notes(variant: str | None) -> dict[str, str]:
     return {
-        "fr3_joint1": "Base: swings the whole arm.",
-        "fr3_joint2": "Shoulder: positive leans the arm outward.",
-        "fr3_joint3": "Rolls the upper arm. It lines up with fr3_joint1 when fr3_joint2 is 0.",
-        "fr3_joint4": "Elbow: always negative, and straighter toward 0.",
-        "fr3_joint5": "Rolls the forearm.",
-        "fr3_joint6": "Wrist: with joints 3 and 5 at 0, the tool points down at fr3_joint2 - fr3_joint4.",
-        "fr3_joint7": "Turns the jaws about the approach. They are square to the arm at 0.785.",
+        joint: note
+        for arm in pyrua_body(variant).arms
+        for joint, note in zip(arm.joints, JOINT_NOTES, strict=True)
     }
