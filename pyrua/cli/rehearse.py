@@ -11,7 +11,7 @@ from pyrua.cli.output import report, say
 from pyrua.errors import PyruaError
 
 if TYPE_CHECKING:
-    from pyrua.hardware.rehearsal import Rig
+    from pyrua.hardware.emulation.rig import Rig
 
 
 def rehearse(
@@ -23,7 +23,7 @@ def rehearse(
     json: options.Json = False,
 ) -> None:
     """Run an emulated robot and its cameras, to practise on as on hardware, until Ctrl-C."""
-    from pyrua.hardware.rehearsal import rehearsal
+    from pyrua.hardware.emulation.rig import rehearsal
     from pyrua.registry import get_adapter
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)

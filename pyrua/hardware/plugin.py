@@ -15,6 +15,13 @@ def pyrua_drivers() -> dict[str, type[Driver]]:
     return READY_DRIVERS
 
 
+@hookimpl
+def pyrua_camera_drivers() -> dict[str, type]:
+    from pyrua.hardware.emulation.camera import EmulatedRealSense
+
+    return {"rehearsal": EmulatedRealSense}
+
+
 def _make(config: BackendConfig) -> Backend:
     from pyrua.hardware.backend import HardwareBackend
 

@@ -16,12 +16,12 @@ from isolated import isolated
 from pyrua import BackendConfig, Camera, Pose, PyruaError, get_adapter
 from pyrua.contract import Image
 from pyrua.hardware.cameras.camera_set import CameraSet, Frames, Outlet, camera_servers
-from pyrua.hardware.cameras.emulated import SoftwareCamera
 from pyrua.hardware.cameras.realsense import RealSense, RealSenseStream
 from pyrua.hardware.cameras.ros import RosCamera
 from pyrua.hardware.cameras.server import STARTS, CameraServer
 from pyrua.hardware.cameras.usb import Usb
 from pyrua.hardware.cameras.zed import Zed
+from pyrua.hardware.emulation.camera import SoftwareCamera
 
 SIZE, FOCAL, CENTER = (160, 120), (150.0, 150.0), (79.5, 59.5)
 CAMERA = Camera("side", None, Pose(), SIZE, FOCAL, CENTER)

@@ -8,7 +8,7 @@ import pytest
 from isolated import isolated
 from waiting import until
 
-from pyrua.hardware.rehearsal import rehearsal
+from pyrua.hardware.emulation.rig import rehearsal
 from pyrua.registry import get_adapter
 
 MARKUP = '<img src=x onerror="document.title=1"><b id="injected">hi</b></pre></script>'

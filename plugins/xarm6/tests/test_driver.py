@@ -10,7 +10,7 @@ from isolated import isolated
 
 from pyrua import JointCommand, PyruaError, get_adapter
 from pyrua.hardware.cell_file import load_cell
-from pyrua.hardware.rehearsal import rehearsal
+from pyrua.hardware.emulation.rig import rehearsal
 from pyrua.motion.kinematics import Kinematics
 from pyrua.testing import check_backend
 from pyrua_xarm6.gripper import pulses_of, width_of

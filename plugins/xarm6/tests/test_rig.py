@@ -14,7 +14,7 @@ from isolated import isolated
 
 from pyrua import PyruaError, Refused, get_adapter
 from pyrua.cli.speed import stop
-from pyrua.hardware.rehearsal import rehearsal
+from pyrua.hardware.emulation.rig import rehearsal
 
 XARM = get_adapter("xarm6")
 FAST = {"joint_speed": 1.2, "joint_acceleration": 6.0, "tool_speed": 0.25}

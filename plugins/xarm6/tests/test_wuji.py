@@ -14,7 +14,7 @@ from isolated import isolated
 
 from pyrua import PyruaError, get_adapter
 from pyrua.hardware.cell_file import read_cell
-from pyrua.hardware.rehearsal import rehearsal
+from pyrua.hardware.emulation.rig import rehearsal
 from pyrua.motion.kinematics import Kinematics
 from pyrua_xarm6.tools.hand_pose import SHAPES
 

@@ -19,7 +19,7 @@ from pyrua.client.link import Link
 from pyrua.errors import PyruaError, Stopped
 from pyrua.evaluator.launch import operate, running
 from pyrua.evaluator.settings import Settings
-from pyrua.hardware.rehearsal import Rig, emulated_driver, rehearsal
+from pyrua.hardware.emulation.rig import Rig, emulated_driver, rehearsal
 from pyrua.motion.transforms import Array
 from pyrua.registry import RobotAdapter, get_adapter, registry
 from pyrua.workspace.generator import create_workspace

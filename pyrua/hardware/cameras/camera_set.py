@@ -12,7 +12,6 @@ from attrs import field, frozen
 from pyrua.contract import Image
 from pyrua.errors import PyruaError, unknown
 from pyrua.hardware.cameras.driver import CameraDriver
-from pyrua.hardware.cameras.emulated import EmulatedRealSense
 from pyrua.hardware.cameras.realsense import RealSense
 from pyrua.hardware.cameras.ros import RosCamera
 from pyrua.hardware.cameras.server import REQUEST, STARTS, CameraServer, Reply
@@ -35,7 +34,6 @@ def camera_drivers() -> dict[str, type[CameraDriver]]:
         "zed": Zed,
         "usb": Usb,
         "rosbridge": RosCamera,
-        "rehearsal": EmulatedRealSense,
     }
     return ours | registry().gather("pyrua_camera_drivers")
 

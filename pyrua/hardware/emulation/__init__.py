@@ -1,0 +1,1 @@
+"""The rehearsal rig: vendors' real SDKs against an emulated controller and cameras."""
