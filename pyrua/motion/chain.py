@@ -1,5 +1,6 @@
 """One arm as a chain of joints: its Jacobian, and damped least squares from many starts at once."""
 
+from copy import copy
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -118,6 +119,15 @@ class Chain:
             angles = self.within(angles + (linear.mT @ np.linalg.solve(gram, shift))[..., 0])
         error = (targets - self.poses(angles))[:, :3]
         return angles, np.linalg.norm(error[..., [3, 2]], axis=1) * (1, 0.1)
+
+    def widened(self, angles: Array) -> "Chain":
+        """The chain with limits that take in `angles` (joints,). A joint past its limit may stay there."""
+        if (self.within(angles) == angles).all():
+            return self
+        chain = copy(self)
+        chain.lower = np.minimum(self.lower, angles)
+        chain.upper = np.maximum(self.upper, angles)
+        return chain
 
     def within(self, angles: Array) -> Array:
         return np.asarray(np.minimum(np.maximum(angles, self.lower), self.upper))

@@ -28,6 +28,7 @@ def follow(kinematics: Kinematics, arm: Arm, targets: Array, q: ArrayLike, tilt:
     """
     chain, q = chain_at(kinematics, arm, q), np.asarray(q, float)
     rows = [q[chain.channels]]
+    chain = chain.widened(rows[0])
     for target in targets:
         angles, misses = chain.descend(rows[-1][None], target, 5 if chain.short else 12)
         if chain.short and misses[0, 1] * 10 < tilt:

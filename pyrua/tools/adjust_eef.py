@@ -12,7 +12,7 @@ from pyrua.motion.transforms import Array, rotation, to_matrix, to_quat, vec3
 from pyrua.results import Motion, Moved
 from pyrua.specs import Vec3
 from pyrua.tools.move_pose import move_pose
-from pyrua.tools.util.moving import check_finite, commanded_pose
+from pyrua.tools.util.moving import check_angle, check_finite, commanded_pose
 from pyrua.tools.util.robot import Robot
 
 
@@ -31,7 +31,7 @@ def adjust_eef(
         frame: world, base, tool or a camera's name.
     """
     check_finite("shift", shift)
-    check_finite("turn", turn)
+    check_angle("turn", turn)
     if np.linalg.norm(turn) >= np.pi:
         raise ValueError(f"turn {list(turn)} must be under half a turn, 3.14 radians; make it in two calls")
     pose = commanded_pose(robot, robot.body.arm(arm))

@@ -4,18 +4,24 @@ A plan holds only from the state that it was made in, so any motion since makes 
 that something else has changed the scene. It ends early where the arm is blocked.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from attrs import evolve, frozen
 
+from pyrua.errors import Refused
 from pyrua.motion.transforms import to_quat, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Quat, Vec3
-from pyrua.tools.util.held import recall_held, remember_held
+from pyrua.tools.press import press
+from pyrua.tools.util.held import SLIPPED, recall_held, remember_held
 from pyrua.tools.util.moving import commanded_pose, moved, run_through
-from pyrua.tools.util.plans import Step, fresh
+from pyrua.tools.util.plans import Lowering, Step, fresh
 from pyrua.tools.util.robot import Robot
 
-BLOCKED = 0.008  # a tool or a finger that ends a step this far from its goal has met something
+BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
+DOWN = (0.0, 0.0, -1.0)
+LOWERING = 0.02  # m/s
 
 
 @frozen
@@ -37,7 +43,9 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
     arm, failure = robot.body.arm(found.arm), None
     carries = recall_held(robot, arm) is not None
     for step in found.steps:
-        if step.opening is None:
+        if step.lowering is not None:
+            failure = yield from _lower(robot, arm, step.lowering)
+        elif step.opening is None:
             failure = yield from _move(robot, arm, step)
         else:
             failure = yield from _grip(robot, arm, step.opening, step)
@@ -47,7 +55,7 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
     holding, pose = recall_held(robot, arm) is not None, robot.tool_pose(arm)
     if not failure and not holding:
         if carries:
-            failure = "the object slipped out of the hand; look for it again"
+            failure = SLIPPED
         elif any(step.grips for step in found.steps):
             failure = "the fingers closed on nothing; look for the object again"
     width = robot.kinematics.opening(robot.q, arm.hand) if arm.hand and holding else None
@@ -60,18 +68,38 @@ def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
     rows[:, robot.body.space.indices(step.channels)] = step.rows
     yield run_through(robot, rows, step.channels, step.speed)
     result = moved(robot, arm, commanded_pose(robot, arm))
-    return result.note if robot.state.stopped_by or result.position_error > BLOCKED else None
+    failed = robot.state.stopped_by or result.position_error > BLOCKED or SLIPPED in (result.note or "")
+    return result.note if failed else None
+
+
+def _lower(robot: Robot, arm: Arm, lowering: Lowering) -> Motion[str | None]:
+    """Lowers what is held until it touches, and says so if it had to and did not.
+
+    A robot that reports no efforts feels contact late, so it lowers only what it must not drop.
+    """
+    if robot.state.efforts is None and not lowering.needed:
+        return None
+    for travel in lowering.travel * np.array([1, 0.5, 0.25]):  # the cell may not allow all of it
+        with suppress(Refused):
+            pressed = yield from press(robot, DOWN, lowering.force, max(travel, 1e-3), LOWERING, arm.name)
+            if pressed.contact or not lowering.needed:
+                return None
+            break
+    return (
+        "it was lowered and met nothing, so it is still held; locate the target again"
+        if lowering.needed
+        else None
+    )
 
 
 def _grip(robot: Robot, arm: Arm, opening: float, step: Step) -> Motion[str | None]:
     """Sets the opening, notes what the hand then holds, and says so if the fingers are stuck."""
-    from pyrua.tools.gripper import gripper  # a robot with no hand lacks this tool
+    from pyrua.tools.gripper import FingersStuck, gripper  # a robot with no hand lacks this tool
 
-    before = recall_held(robot, arm)
-    gripped = yield from gripper(robot, opening, arm.name)
-    if gripped.width < opening - BLOCKED:
-        remember_held(robot, arm, before)
-        return f"the fingers opened to {gripped.width:.3f} m, not {opening:.3f}: something is in their way"
+    try:
+        gripped = yield from gripper(robot, opening, arm.name)
+    except FingersStuck as stuck:
+        return str(stuck)
     remember_held(
         robot, arm, evolve(step.grips, width=gripped.width) if step.grips and gripped.holding else None
     )

@@ -16,7 +16,7 @@ from pyrua.motion.lines import follow
 from pyrua.motion.transforms import rotation, transform, unit
 from pyrua.results import Motion, Moved
 from pyrua.specs import Vec3
-from pyrua.tools.util.moving import check_finite, check_speed, commanded_pose, moved, run_through
+from pyrua.tools.util.moving import check_angle, check_finite, check_speed, commanded_pose, moved, run_through
 from pyrua.tools.util.robot import Robot
 
 STEP = 0.01, 0.04  # metres and radians from one waypoint to the next
@@ -37,7 +37,7 @@ def follow_arc(
     chosen = robot.body.arm(arm)
     check_finite("center", center)
     check_finite("axis", axis)
-    check_finite("angle", angle, 2 * math.pi)
+    check_angle("angle", angle)
     check_speed(speed)
     if np.linalg.norm(axis) < 1e-6:
         raise ValueError(f"axis {list(axis)} points nowhere; [0, 0, 1] is a door's hinge")

@@ -2,7 +2,7 @@
 
 To grip, ask for an opening of 0: the fingers stop on the object and keep squeezing. They are `holding`
 when they stop short of the opening asked for, so `width` is then the object's. Compare it with the size
-that you expect. Something thinner than 2 mm cannot be told from nothing, unless the hand has a flag.
+that you expect. Something thinner than 1 mm cannot be told from nothing, unless the hand has a flag.
 """
 
 import math
@@ -10,15 +10,22 @@ import math
 from attrs import frozen
 
 from pyrua.contract import Grip, Run
+from pyrua.errors import ToolError
 from pyrua.results import Motion
 from pyrua.specs import Hand
-from pyrua.tools.util.held import guess_held, recall_held, remember_held
+from pyrua.tools.util.held import THIN, guess_held, recall_held, remember_held
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("hand",)
 NEAR = 0.002  # metres within which an opening is reached
+STUCK = 0.008  # fingers that open by this much less than they should have failed
 STILL, PAUSE = 0.0005, 0.1  # fingers are at rest when they move less than this in this many seconds
+RESPONSE = 0.5  # seconds within which a gripper begins to move
 LONGEST = 60.0  # seconds for a whole stroke, at the lowest speed
+
+
+class FingersStuck(ToolError):
+    """The fingers did not do as they were told."""
 
 
 @frozen
@@ -53,12 +60,23 @@ def gripper(
     if not most / LONGEST <= speed <= hand.speed:
         raise ValueError(f"speed {speed} must be from {most / LONGEST:.2g} to {hand.speed:g} m/s")
     opening = min(max(opening, least), most)
+    before = robot.kinematics.opening(robot.q, hand)
     if len(hand.channels) == 1:
         yield from _until_still(robot, hand, opening, opening, Grip(force, speed))
     else:
         yield from _by_force(robot, hand, opening, force, speed)
     width = robot.kinematics.opening(robot.q, hand)
-    holding = width > opening + NEAR or (opening == least and bool(robot.state.grasped.get(chosen.name)))
+    if width < opening - STUCK:
+        raise FingersStuck(
+            f"the fingers opened to {width:.3f} m, not {opening:.3f}: something is in their way, "
+            "or the gripper does not respond"
+        )
+    holding = width > opening + NEAR
+    if opening == least:
+        holding = width > least + THIN or bool(robot.state.grasped.get(chosen.name))
+    unmoved = abs(width - before) < STILL and not robot.state.grasped.get(chosen.name)
+    if holding and unmoved and not recall_held(robot, chosen):
+        raise FingersStuck(f"the fingers stayed {width:.3f} m apart: they are jammed, or do not respond")
     held = (recall_held(robot, chosen) or guess_held(robot, chosen, width)) if holding else None
     remember_held(robot, chosen, held)
     return Gripped(width, holding, abs(width - opening) <= NEAR)
@@ -66,11 +84,13 @@ def gripper(
 
 def _until_still(robot: Robot, hand: Hand, value: float, opening: float, grip: Grip) -> Motion[None]:
     """Commands each of the hand's channels, until the fingers have that opening or have stopped."""
+    start = robot.kinematics.opening(robot.q, hand)
     width = math.inf
     for attempt in range(round(LONGEST / PAUSE)):
         yield Run((PAUSE if attempt else 0.0,), ((value,) * len(hand.channels),), hand.channels, grip)
         before, width = width, robot.kinematics.opening(robot.q, hand)
-        if min(abs(width - opening), abs(width - before)) < STILL:
+        starting = abs(width - start) < STILL and attempt * PAUSE < RESPONSE and abs(width - opening) > STUCK
+        if min(abs(width - opening), abs(width - before)) < STILL and not starting:
             return
 
 

@@ -24,7 +24,7 @@ from pyrua.tools.util.base_motion import (
     survey,
     whereabouts,
 )
-from pyrua.tools.util.moving import check_finite
+from pyrua.tools.util.moving import check_angle, check_finite
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("base",)
@@ -41,7 +41,7 @@ def move_base(
 ) -> Motion[Drove]:
     """Drive straight, in the base's frame, and turn left. With `avoid`, refuse to hit what cameras see."""
     check_finite("forward and left", (forward, left), FARTHEST)
-    check_finite("turn", turn, 2 * math.pi)
+    check_angle("turn", turn)
     limits, start = base_limits(robot, speed), whereabouts(robot)
     step = offset(start, forward, left, turn) - start
     places = along(start, step, sidesteps(robot.body))

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrua.contract import Run
 from pyrua.results import JointsMoved, Motion
-from pyrua.tools.util.moving import check_finite, check_speed, joints_moved
+from pyrua.tools.util.moving import check_angle, check_finite, check_speed, joints_moved
 from pyrua.tools.util.robot import Robot
 
 
@@ -34,6 +34,10 @@ def move_joints(
         choices = ", ".join(channel.name for channel in space.channels if channel.kind == "position")
         raise ValueError(f"targets {list(targets)} must name joints that take a position: {choices}")
     check_finite("targets", values)
+    for column, value in zip(columns, values, strict=True):
+        channel = space.channels[column]
+        if channel.unit == "rad" and channel.max is None and abs(value - robot.setpoint[column]) > 2 * np.pi:
+            check_angle(channel.name, value)  # an endless joint has no limit that would catch degrees
     check_speed(speed)
     seconds = float(np.abs(robot.setpoint[columns] - values).max()) / speed if speed else 0.0
     yield Run((seconds,), (values,), tuple(targets))

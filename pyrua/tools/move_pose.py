@@ -22,6 +22,8 @@ from pyrua.specs import Arm, Quat, Vec3
 from pyrua.tools.util.moving import check_speed, moved, run_through, shown, target_pose
 from pyrua.tools.util.robot import Robot
 
+AT_LIMIT = 0.03  # radians
+
 
 def move_pose(
     robot: Robot,
@@ -41,15 +43,21 @@ def move_pose(
     check_speed(speed)
     target, refusals = target_pose(robot, chosen, position, quat_xyzw), []
     for rows in _ways(robot, chosen, target, path):
+        run = run_through(robot, rows, chosen.joints, speed)
         try:
-            yield run_through(robot, rows, chosen.joints, speed)
+            yield run
         except Refused as refusal:
+            if not robot.episode.armed or robot.refusal(run) is None:
+                raise  # the path is not at fault, so no other would do
             refusals.append(str(refusal))
         else:
             return moved(robot, chosen, target)
     kind = "straight line" if path == "line" else "joint path without a flip"
     reason = refusals[0] if refusals else f"no {kind} leads to {shown(position)} with that rotation"
-    raise Refused("; ".join([reason, *_advice(robot, chosen, target, path)]))
+    if not refusals and path == "line":
+        reason += _limit_met(robot, chosen, target)
+    advice = _advice(robot, chosen, target, path) if robot.episode.armed else ["the robot is also not armed"]
+    raise Refused("; ".join([reason, *advice]))
 
 
 def _ways(robot: Robot, arm: Arm, target: Array, path: str) -> Iterator[Array]:
@@ -62,6 +70,15 @@ def _ways(robot: Robot, arm: Arm, target: Array, path: str) -> Iterator[Array]:
         for solution in solutions(robot.kinematics, arm, target, robot.setpoint)[:3]:
             if solution.reached and not flips(robot.kinematics, arm, robot.setpoint, solution.q):
                 yield solution.q[None]
+
+
+def _limit_met(robot: Robot, arm: Arm, target: Array) -> str:
+    """Names the joints that are at a limit where the line to the target ends."""
+    kinematics = robot.kinematics
+    q = np.vstack([robot.setpoint, line(kinematics, arm, target, robot.setpoint)[0]])[-1]
+    spare = np.minimum(q - kinematics.lower, kinematics.upper - q)[robot.body.space.indices(arm.joints)]
+    joints = [joint for joint, room in zip(arm.joints, spare, strict=True) if room < AT_LIMIT]
+    return f" (at its limit: {', '.join(joints)})" if joints else ""
 
 
 def _advice(robot: Robot, arm: Arm, target: Array, path: str) -> list[str]:
@@ -82,8 +99,11 @@ def _advice(robot: Robot, arm: Arm, target: Array, path: str) -> list[str]:
     best = solutions(robot.kinematics, arm, target, robot.setpoint)[0]
     if not best.reached:
         nearest = robot.kinematics.tool_pose(best.q, arm)
-        return [
-            f"it is out of reach, and the nearest pose is {shown(nearest[:3, 3])}, {shown(to_quat(nearest))}"
-        ]
+        for kind in path, other:
+            if works(nearest, kind):
+                pose = f"{shown(nearest[:3, 3])}, {shown(to_quat(nearest))}, path={kind!r}"
+                return [f"it is out of reach, and the nearest pose is {pose}"]
+        box = f"{list(robot.cell.box_min)} to {list(robot.cell.box_max)}"
+        return [f"it is out of reach; positions are in metres, and the tool stays within {box}"]
     free = Space.empty(robot.collider, arm).fault(best.q) is None
     return ["the pose itself is in reach, so try plan_path"] if free else []

@@ -22,6 +22,8 @@ def place(
     arm: str | None = None,
     obstacles: tuple[Box, ...] = (),
     sequence: int | None = None,
+    up: Vec3 | None = None,
+    force: float | None = None,
 ) -> Motion[Executed]:
     """Put down what is held, and back away: plan_place, then execute_plan.
 
@@ -29,8 +31,10 @@ def place(
         target: A box from locate, or a point on a surface.
         into: Put it inside that box, not on top.
         yaw: Of its long side. Default: any that fits.
+        up: The side that faced this way at the pick goes on top.
+        force: N, to press it home.
     """
-    planned = plan_place(robot, target, into, yaw, arm, obstacles, sequence)
+    planned = plan_place(robot, target, into, yaw, arm, obstacles, sequence, up, force)
     if planned.plan is None:
         raise ToolError(f"cannot put it down: {planned.note}")
     return (yield from execute_plan(robot, planned.plan))

@@ -66,7 +66,7 @@ def plan_grasp(
         grip, way = best
         pose = robot.kinematics.tool_pose(way.inward[-1], chosen)
         centring = transform((0, jaws.middle(grip.width) - jaws.aim(grip.opening, grip.width), 0))
-        held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), grip.width)
+        held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), grip.width, box.yaw)
         ready = [along(robot, chosen, way.transit), Step(opening=grip.opening)]
         steps = [
             *(ready if _opens_on_the_way(jaws) else ready[::-1]),

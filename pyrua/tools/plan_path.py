@@ -36,8 +36,9 @@ def plan_path(
     found = solutions(robot.kinematics, chosen, target_pose(robot, chosen, position, quat_xyzw), q)
     if not found[0].reached:
         nearest = robot.kinematics.tool_pose(found[0].q, chosen)
-        pose = f"{shown(nearest[:3, 3])}, {shown(to_quat(nearest))}"
-        return Planned(False, note=f"the pose is out of reach; the nearest is {pose}")
+        allowed = Space.empty(robot.collider, chosen).fault(found[0].q) is None
+        offer = f"; the nearest is {shown(nearest[:3, 3])}, {shown(to_quat(nearest))}" if allowed else ""
+        return Planned(False, note=f"the pose is out of reach{offer}")
 
     frames = robot.look(sequence=sequence)
     space = Space.among(loaded_collider(robot), chosen, obstacle_points(robot, frames, obstacles), q)

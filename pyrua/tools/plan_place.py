@@ -1,33 +1,46 @@
 """Plan to put the held object down. Nothing moves.
 
-The object keeps the side up that it had when it was gripped, and is let go 3 mm above its rest. On a box
-or a point it is centred. In a container it goes where it and the opening fingers have the most room, and
-if the hand does not fit in, it is dropped from as low as can be. The plan stands off, goes straight down,
-opens the fingers a little, and backs away.
+It is the object that is placed, wherever the hand has gripped it. On a box or a point it is centred. In a
+container it goes where it lies lowest and has room. The plan stands off, goes straight in, lowers the
+object until it touches, opens the fingers a little, and backs away. Where the hand does not fit into a
+container, it lets go from as low as it can. A point in the air is refused, and so is `into` a solid.
 """
 
 import itertools
 
 import numpy as np
-from attrs import evolve
 
-from pyrua.motion.paths import Space, visit
+from pyrua.motion.paths import Space, Visit, visit
 from pyrua.motion.solids import Solids
-from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_quat, transform, vec3
+from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_quat, transform, unit, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Shape, Vec3
 from pyrua.tools.util.held import Held, held_pose, loaded_collider, recall_held
-from pyrua.tools.util.moving import check_finite
-from pyrua.tools.util.obstacles import BLUR, blindness, check_boxes, obstacle_points, preview
-from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches
+from pyrua.tools.util.moving import check_angle, check_direction, check_finite, joined, shown
+from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
+from pyrua.tools.util.plans import CAREFUL, Lowering, Planned, Step, along, keep, outward, reaches, sideways
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, box_points, box_pose, room
+from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, room
+from pyrua.vision.resting import (
+    UNDER,
+    WALL,
+    Rests,
+    is_borne,
+    is_filled,
+    is_midair,
+    rests_in,
+    rests_on,
+    with_container,
+)
 
 NEEDS = ("hand",)
-DROP = 0.003
-WALL = 0.005  # how thick a container's walls and bottom are taken to be
+HOVER = 0.003  # how far above its rest the object is brought, before it is lowered
+SEAT_HOVER = 0.011  # the same for a part that is pressed home, which may stand on studs or a chamfer
+OVERSHOOT = 0.02  # how far below its expected rest it may be lowered
+TOUCH, STRONGEST = 4.0, 60.0  # newtons
 RELEASE = 0.016  # how much the fingers open
 LEANS = ((0.0,), (0.25, -0.25, 0.5, -0.5))  # radians by which the object may lean in a container, in rounds
+BATCH, BATCHES = 48, 8  # how many poses are tested at once, and how often
 
 
 def plan_place(
@@ -38,60 +51,68 @@ def plan_place(
     arm: str | None = None,
     obstacles: tuple[Box, ...] = (),
     sequence: int | None = None,
+    up: Vec3 | None = None,
+    force: float | None = None,
 ) -> Planned:
     """Plan to put what is held on a box or a surface point, or `into` a box.
 
     Args:
         yaw: Of its long side. Default: any that fits.
     """
-    if into and not isinstance(target, Box):
-        raise ValueError("into needs the container's box as target; locate gives it")
-    check_boxes([*obstacles, target] if isinstance(target, Box) else obstacles)
-    check_finite("target and yaw", [*(target.center if isinstance(target, Box) else target), yaw or 0])
-    holders = [
-        each for each in ([robot.body.arm(arm)] if arm else robot.body.arms) if recall_held(robot, each)
-    ]
+    _check(target, into, yaw, obstacles, up, force)
+    arms = [robot.body.arm(arm)] if arm else robot.body.arms
+    holders = [each for each in arms if recall_held(robot, each)]
     chosen = robot.body.arm() if len(holders) > 1 else next(iter(holders), None)
     if chosen is None or (held := recall_held(robot, chosen)) is None:
         return Planned(False, note="nothing is held; pick something up first")
 
     box = target if isinstance(target, Box) else Box(target, (0.0, 0.0, 0.0))
     floor = box.center[2] + (WALL - box.size[2] / 2 if into else box.size[2] / 2)
+    spot = (box.center[0], box.center[1], floor)
     frames = robot.look(sequence=sequence)
     points = obstacle_points(robot, frames, obstacles, floor=floor)
-    points = _with_container(points, box) if into else points
-    jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
-    opening = min(held.width + RELEASE, jaws.hand.openings[-1])
-    collider, cleared = loaded_collider(robot), False
-    close = points[(np.linalg.norm(points - box.center, axis=1) < 0.3) & (points[:, 2] > floor)]
-    load = Solids.of([Shape("box", held.size, held.pose)])
+    seen = is_borne(points, spot)
+    if not (seen or isinstance(target, Box)) and is_midair(frames.values(), spot):
+        return Planned(False, note=f"nothing is under {shown(spot)}; give a point on a surface, or its box")
+    if into and box not in obstacles and is_filled(points, box):
+        return Planned(False, note="that box is solid, closed or full; leave out `into` to put it on top")
+    points = with_container(points, box) if into else points
+    borne = (
+        seen or floor < robot.cell.table_z + UNDER or (isinstance(target, Box) and _is_trusted(robot, box))
+    )
 
+    jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
+    opening = min(robot.kinematics.opening(robot.q, jaws.hand) + RELEASE, jaws.hand.openings[-1])
+    hover = HOVER if force is None else SEAT_HOVER
+    close = points[(np.linalg.norm(points - spot, axis=1) < 0.35) & (points[:, 2] > floor)]
+    collider, cleared = loaded_collider(robot), False
     for leans, chosen in itertools.product(LEANS[: 2 if into else 1], reaches(robot, holders)):
+        turns, costs = _turns(robot, chosen, held, box, yaw, up, leans)
+        size = np.array(held.size)
+        rests = rests_in(box, close, size, turns, costs) if into else rests_on(spot, size, turns, costs)
+        drops = np.linspace(0, box.size[2] + 0.01, 7) if into else np.zeros(1)
+        poses, costs, drops = _clear_poses(jaws, opening, held, rests, hover, drops, close, floor)
+        cleared |= len(poses) > 0
         space = Space.among(collider, chosen, points, robot.setpoint)
-        rests, costs = _rests(
-            robot, chosen, held, box, floor, into, _yaws(robot, chosen, held, box, yaw), leans
-        )
-        poses = rests @ inverse(to_matrix(held.pose))
-        rooms = np.minimum(jaws.room(poses, opening, close), room(load, poses, close))
-        rooms[jaws.lowest(poses, opening) < floor] = 0
-        costs += 3 * (1 - rooms / AMPLE) ** 2
-        best = [index for index in np.argsort(costs) if rooms[index] >= LEAST_ROOM][:48]
-        ways = np.stack([np.tile(UP, (len(best), 1)), -poses[best, :3, 2]], axis=1)
-        cleared |= bool(best)
-        if best and (way := visit(space, robot.setpoint, poses[best], costs[best], ways)):
-            steps = [
-                along(robot, chosen, way.transit),
-                along(robot, chosen, way.inward, CAREFUL),
-                Step(opening=opening),
-                along(robot, chosen, way.outward),
-            ]
-            name, end = keep(robot, "place", chosen, steps), way.inward[-1]
-            thing = held_pose(robot, chosen, held, end), np.array(held.size)
-            path, pose = np.vstack([way.transit, way.inward]), robot.kinematics.tool_pose(end, chosen)
-            images = preview(robot, frames, name, chosen, path, jaws.solids(opening, True), thing)
-            return Planned(
-                True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, blindness(frames)
-            )
+        if len(poses) == 0 or (way := _way(robot, space, poses, costs)) is None:
+            continue
+        end, drop = way.inward[-1], float(drops[way.index])
+        pose = robot.kinematics.tool_pose(end, chosen)
+        spare = float(jaws.lowest(pose[None], held.width)[0]) - robot.cell.table_z
+        lowering = Lowering(force or TOUCH, min(hover + OVERSHOOT, spare), force is not None or not borne)
+        steps = [
+            along(robot, chosen, way.transit),
+            along(robot, chosen, way.inward, CAREFUL),
+            *([] if drop else [Step(lowering=lowering)]),
+            Step(opening=opening),
+            along(robot, chosen, way.outward),
+        ]
+        name, path = keep(robot, "place", chosen, steps), np.vstack([way.transit, way.inward])
+        thing = held_pose(robot, chosen, held, end), size
+        images = preview(robot, frames, name, chosen, path, jaws.solids(opening, True), thing)
+        falls = f"the hand does not fit in, so it lets go {drop * 1000:.0f} mm up" if drop else None
+        note = joined(falls, blindness(frames))
+        return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
     if cleared:
         return Planned(
             False, note="the arm cannot get there with this grip; put it down nearer, or change arms"
@@ -99,54 +120,106 @@ def plan_place(
     return Planned(False, note="the object or the hand would meet something there; choose a freer place")
 
 
-def _with_container(points: Array, box: Box) -> Array:
-    """The points, with clean walls in place of the container's blurred ones. What lies in it stays."""
-    beside = np.abs((points - box.center) @ box_pose(box)[:3, :2]) - np.divide(box.size[:2], 2)
-    walls = (np.abs(beside.max(axis=1)) < BLUR + WALL) & (
-        points[:, 2] < box.center[2] + box.size[2] / 2 + BLUR
-    )
-    inner = evolve(box, size=vec3(np.maximum(np.subtract(box.size, (2 * WALL, 2 * WALL, 0)), 0)))
-    return np.vstack([points[~walls], box_points(box, hollow=True), box_points(inner, hollow=True)])
+def _check(
+    target: Box | Vec3,
+    into: bool,
+    yaw: float | None,
+    obstacles: tuple[Box, ...],
+    up: Vec3 | None,
+    force: float | None,
+) -> None:
+    if into and not isinstance(target, Box):
+        raise ValueError("into needs the container's box as target; locate gives it")
+    check_boxes([*obstacles, target] if isinstance(target, Box) else obstacles)
+    check_finite("target", target.center if isinstance(target, Box) else target)
+    check_angle("yaw", yaw or 0)
+    if up is not None:
+        check_direction("up", up)
+    if force is not None and not 0 < force <= STRONGEST:
+        raise ValueError(f"force {force} must be above 0 and at most {STRONGEST:g} N")
 
 
-def _yaws(robot: Robot, arm: Arm, held: Held, box: Box, yaw: float | None) -> dict[float, float]:
+def _is_trusted(robot: Robot, box: Box) -> bool:
+    """Whether a box is taken to be there though no depth shows it: it was located, or stands on the table."""
+    return box.id is not None or box.center[2] - box.size[2] / 2 < robot.cell.work_area.center[2] + UNDER
+
+
+def _turns(
+    robot: Robot, arm: Arm, held: Held, box: Box, yaw: float | None, up: Vec3 | None, leans: tuple[float, ...]
+) -> tuple[Array, Array]:
+    """Rotations (n, 3, 3) in which the held box may be put down, and their costs."""
+    tipped = np.eye(3) if up is None else _tipped(held, up)
+    yaws = _yaws(robot, arm, held, box, yaw, tipped)
+    hinge = np.cross(outward(robot, arm, box.center), UP)
+    pairs = list(itertools.product(yaws, leans))
+    turns = [rotation(lean * hinge) @ rotation(heading * UP) @ tipped for heading, lean in pairs]
+    return np.array(turns), np.array([yaws[heading] + 2 * abs(lean) for heading, lean in pairs])
+
+
+def _tipped(held: Held, up: Vec3) -> Array:
+    """The held box's rotation with the face that was toward `up` on top, and its longer side along x."""
+    local = rotation(-held.yaw * UP) @ up
+    axis = int(np.argmax(np.abs(local)))
+    top = np.eye(3)[axis] * np.sign(local[axis])
+    long = np.eye(3)[max({0, 1, 2} - {axis}, key=lambda each: held.size[each])]
+    return np.array([long, np.cross(top, long), top])
+
+
+def _yaws(
+    robot: Robot, arm: Arm, held: Held, box: Box, yaw: float | None, tipped: Array
+) -> dict[float, float]:
     """Headings for the object's long side, with their costs: the one asked for, else square to a box.
 
     Failing those, it is the heading that the object comes to if the arm just swings there.
     """
-    square = held.size[0] - held.size[1] < 0.1 * held.size[0]
+    length, width, _ = np.abs(tipped) @ held.size
     if yaw is not None:
+        square = length - width < 0.1 * length
         return {yaw + quarter * np.pi / 2: 0.0 for quarter in range(0, 4, 1 if square else 2)}
     now = held_pose(robot, arm, held, robot.setpoint)
     x, y, _ = np.transpose(
         [now[:3, 0], outward(robot, arm, box.center), outward(robot, arm, vec3(now[:3, 3]))]
     )
     swung = float(np.arctan2(y, x) @ (1, 1, -1))
-    if not any(box.size):
-        return {swung + step * np.pi / 6: 0.0 for step in range(12)}
-    return {swung: 1.0} | {box.yaw + quarter * np.pi / 2: 0.0 for quarter in range(4)}
+    around = {swung + step * np.pi / 6: float(any(box.size)) for step in range(12)}
+    return around | {box.yaw + quarter * np.pi / 2: 0.0 for quarter in range(4 * any(box.size))}
 
 
-def _rests(
-    robot: Robot,
-    arm: Arm,
+def _clear_poses(
+    jaws: Jaws,
+    opening: float,
     held: Held,
-    box: Box,
+    rests: Rests,
+    hover: float,
+    drops: Array,
+    points: Array,
     floor: float,
-    into: bool,
-    yaws: dict[float, float],
-    leans: tuple[float, ...],
-) -> tuple[Array, Array]:
-    """Poses (n, 4, 4) in which the object could be let go, and their costs."""
-    axes, hinge = box_pose(box)[:3, :2], np.cross(outward(robot, arm, box.center), UP)
-    shifts = [(0.0, 0.0), (0.2, 0.0), (-0.2, 0.0), (0.0, 0.17), (0.0, -0.17)] if into else [(0.0, 0.0)]
-    drops = DROP + np.array([0, 0.5, 1]) * box.size[2] if into else [DROP]
-    poses, costs = [], []
-    for yaw, lean in itertools.product(yaws, leans):
-        turn = rotation(lean * hinge) @ rotation(yaw * UP)
-        height = floor + np.abs(turn[2]) @ held.size / 2
-        for shift, drop in itertools.product(shifts, drops):
-            center = box.center + axes @ np.multiply(shift, box.size[:2])
-            poses.append(transform((center[0], center[1], height + drop), turn))
-            costs.append(3 * np.hypot(*shift) + 50 * drop + 2 * abs(lean) + yaws[yaw])
-    return np.array(poses), np.array(costs)
+) -> tuple[Array, Array, Array]:
+    """The best tool poses over `rests` where object and open hand meet no point, their costs and drops."""
+    load = Solids.of([Shape("box", held.size, held.pose)])
+    cheapest = np.argsort(rests.costs)[: BATCH * BATCHES // len(drops)]
+    lifts = transform(np.outer(hover + drops, UP))[:, None]
+    poses = (lifts @ rests.poses[cheapest] @ inverse(to_matrix(held.pose))).reshape(-1, 4, 4)
+    costs = np.add.outer(50 * drops, rests.costs[cheapest]).ravel()
+    order = np.argsort(costs)
+    order = order[jaws.lowest(poses[order], opening) >= floor]
+    rooms = np.zeros(len(poses))
+    for start in range(0, len(order), BATCH):
+        some = order[start : start + BATCH]
+        rooms[some] = np.minimum(jaws.room(poses[some], opening, points), room(load, poses[some], points))
+        if (rooms >= LEAST_ROOM).sum() >= BATCH // 2:
+            break
+    kept = rooms >= LEAST_ROOM
+    costs = costs + 3 * (1 - rooms / AMPLE) ** 2
+    return poses[kept], costs[kept], drops.repeat(len(cheapest))[kept]
+
+
+def _way(robot: Robot, space: Space, poses: Array, costs: Array) -> Visit | None:
+    """The way to one of the poses: from above, or else from the side, as into a shelf."""
+    backward = -poses[:, :3, 2]
+    above = np.stack([np.tile(UP, (len(poses), 1)), backward], axis=1)
+    if way := visit(space, robot.setpoint, poses, costs, above):
+        return way
+    if np.abs(backward[:, 2]).min() > 0.8:
+        return None
+    return visit(space, robot.setpoint, poses, costs, np.stack([sideways(poses), unit(backward)], axis=1))

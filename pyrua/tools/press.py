@@ -20,7 +20,7 @@ from pyrua.motion.timing import resample
 from pyrua.motion.transforms import Array, to_matrix, transform, unit, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Vec3
-from pyrua.tools.util.moving import check_finite, commanded_pose, run_through, shown
+from pyrua.tools.util.moving import check_direction, commanded_pose, run_through, shown
 from pyrua.tools.util.robot import Robot
 
 STRONGEST, FARTHEST, SLOWEST, FASTEST = 60.0, 0.2, 0.001, 0.05
@@ -76,9 +76,7 @@ def press(
 
 
 def _check(direction: Vec3, force: float, max_travel: float, speed: float) -> None:
-    check_finite("direction", direction)
-    if np.linalg.norm(direction) < 1e-6:
-        raise ValueError(f"direction {list(direction)} points nowhere; [0, 0, -1] is down")
+    check_direction("direction", direction)
     if not 0 < force <= STRONGEST:
         raise ValueError(f"force {force} must be above 0 and at most {STRONGEST:g} N")
     if not 0 < max_travel <= FARTHEST:
@@ -111,7 +109,7 @@ def _push(robot: Robot, arm: Arm, along: Array) -> float | None:
     q[1, joints] += step * turns
     moments = np.array([link.mass * to_matrix(link.center_of_mass)[:, 3] for link in robot.body.links])
     before, after = 9.81 * (robot.kinematics.link_poses(q)[:, :, 2] * moments).sum(axis=(1, 2))
-    return float(np.array(robot.state.efforts)[joints] @ turns - (after - before) / step)
+    return float(np.array(robot.state.efforts, float)[joints] @ turns - (after - before) / step)
 
 
 def _stops(

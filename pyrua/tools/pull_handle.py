@@ -23,7 +23,7 @@ from pyrua.specs import Arm, Vec3
 from pyrua.tools.follow_arc import until_blocked
 from pyrua.tools.gripper import gripper
 from pyrua.tools.util.held import recall_held
-from pyrua.tools.util.moving import check_finite, commanded_pose, moved, run_through
+from pyrua.tools.util.moving import check_angle, check_finite, commanded_pose, moved, run_through
 from pyrua.tools.util.obstacles import check_boxes, obstacle_points
 from pyrua.tools.util.plans import CAREFUL, reaches
 from pyrua.tools.util.robot import Robot
@@ -75,7 +75,7 @@ def pull_handle(
     """
     check_boxes([handle])
     check_finite("distance", distance, FARTHEST)
-    check_finite("angle", angle, WIDEST)
+    check_angle("angle", angle, WIDEST)
     check_finite("hinge", hinge or 0)
     if hinge is not None and not 0.05 < math.dist(hinge[:2], handle.center[:2]) < WIDEST:
         raise ValueError(f"hinge {list(hinge)} must be 0.05 to {WIDEST:g} m from the handle, seen from above")

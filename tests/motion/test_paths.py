@@ -8,6 +8,7 @@ import pytest
 from pyrua.motion.collision import Collider
 from pyrua.motion.ik import solve
 from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.lines import line
 from pyrua.motion.paths import LEAST_STANDOFF, Space, connect, outside_box, visit
 from pyrua.motion.timing import subdivide
 from pyrua.motion.transforms import apply, from_quat, inverse, transform
@@ -114,3 +115,11 @@ def test_a_wall_beside_the_long_side_turns_the_grip_and_a_snug_pen_leaves_none()
     assert {grip.width for grip in walled} == {0.061}
     pen = box_points(Box((0.4, 0, 0.025), (0.071, 0.041, 0.05)), 0.004, hollow=True)
     assert not grasps(jaws, brick, pen, FORWARD, (0, 20, 40, 60, 85))
+
+
+def test_a_line_starts_from_a_joint_that_is_just_past_its_limit():
+    kinematics = collider("xarm6").kinematics
+    arm, q = kinematics.body.arms[0], np.array(kinematics.body.home)
+    q[5] = kinematics.upper[5] + 0.002
+    rows, whole = line(kinematics, arm, transform(0.01 * UP) @ kinematics.tool_pose(q, arm), q)
+    assert whole and rows[:, 5].max() <= q[5]

@@ -66,7 +66,7 @@ def test_a_joint_path_is_straight_in_the_joints_and_does_not_flip_the_wrist(w):
 @pytest.mark.parametrize(
     ("name", "arguments", "error", "words"),
     [
-        ("move_pose", {"position": (1.5, 0, 0.3)}, Refused, "out of reach, and the nearest pose is"),
+        ("move_pose", {"position": (1.5, 0, 0.3)}, Refused, "out of reach"),
         ("move_pose", {"position": (0.4, 0, -0.1)}, Refused, "box|table"),
         ("move_pose", {"position": (0.4, 0, float("nan"))}, ValueError, "position"),
         ("move_pose", {"position": (0.4, 0, 0.2), "quat_xyzw": (0, 0, 0, 0)}, ValueError, "not a rotation"),

@@ -1,36 +1,102 @@
 """What a hand holds, kept from the grip until the release, so that plans make room for it."""
 
+from pathlib import Path
+
+import msgspec
 import numpy as np
 from attrs import evolve, frozen
 
+from pyrua.client.link import plain
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_pose, transform, vec3
-from pyrua.specs import Arm, Pose, Shape, Vec3
+from pyrua.specs import Arm, Hand, Pose, Shape, Vec3
 from pyrua.tools.util.robot import Robot
 
-SLIP = 0.008  # the object is gone once the fingers have moved this far
+THIN = 0.001  # fingers that are nearer together than this hold nothing that they can feel
+SLIP = 0.008  # fingers that no longer squeeze have let go once they have moved this far
+UNMOVED = 0.002  # after a restart, fingers within this of the grip's width still have the object
+SLIPPED = "the object slipped out of the hand; look for it again"
 STANDING = 0.08  # a thing gripped lower than this is taken to have stood on the work surface
 
 
 @frozen
 class Held:
-    """A box of `size` at `pose` in the tool frame, whose z was up, between fingers `width` apart."""
+    """A box of `size` at `pose` in the tool frame, whose z was up, between fingers `width` apart.
+
+    `yaw` was its heading when it was gripped.
+    """
 
     size: Vec3
     pose: Pose
     width: float
+    yaw: float = 0.0
+
+
+@frozen
+class HeldRecord:
+    """What a hand held, and in which run of the evaluator and which episode it was gripped."""
+
+    held: Held
+    session: str
+    episode: int
 
 
 def recall_held(robot: Robot, arm: Arm) -> Held | None:
-    held = robot.recall(f"held by {arm.name}", Held)
-    if held is None or abs(robot.kinematics.opening(robot.q, robot.hand(arm)) - held.width) > SLIP:
+    """What the hand gripped, if the fingers show that it is still there."""
+    record = _read(robot, arm)
+    if record is None:
         return None
-    return held
+    hand = robot.hand(arm)
+    gap = robot.kinematics.opening(robot.q, hand)
+    if gap < hand.openings[0] + THIN and not robot.state.grasped.get(arm.name):
+        return None
+    change = abs(gap - record.held.width)
+    if record.session != robot.link.published.session:  # a real hand keeps its grip through a restart
+        return record.held if change < UNMOVED and gap < hand.openings[-1] - THIN else None
+    return record.held if change < SLIP or _squeezes(robot, hand, gap) else None
 
 
 def remember_held(robot: Robot, arm: Arm, held: Held | None) -> None:
-    robot.remember(f"held by {arm.name}", held)
+    path = _path(robot, arm)
+    if held is None:
+        path.unlink(missing_ok=True)
+        return
+    record = HeldRecord(held, robot.link.published.session, robot.episode.number)
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.write_bytes(msgspec.json.encode(record, enc_hook=plain))
+    draft.replace(path)
+
+
+def lost_grip(robot: Robot, arm: Arm) -> str | None:
+    """Says, once, that the fingers have closed over the place of what they held."""
+    record = _read(robot, arm)
+    if record is None or recall_held(robot, arm):
+        return None
+    remember_held(robot, arm, None)
+    closed = robot.kinematics.opening(robot.q, robot.hand(arm)) < record.held.width
+    return SLIPPED if closed and record.session == robot.link.published.session else None
+
+
+def _path(robot: Robot, arm: Arm) -> Path:
+    return robot.root / ".pyrua/memory" / f"held-{arm.name.encode().hex()}.json"
+
+
+def _read(robot: Robot, arm: Arm) -> HeldRecord | None:
+    """The arm's record, unless the scene has been reset since."""
+    path = _path(robot, arm)
+    if not path.exists():
+        return None
+    record = msgspec.json.decode(path.read_bytes(), type=HeldRecord)
+    reset = record.session == robot.link.published.session and record.episode != robot.episode.number
+    return None if reset else record
+
+
+def _squeezes(robot: Robot, hand: Hand, gap: float) -> bool:
+    """Whether the fingers are commanded to close further than they have."""
+    command = sum(robot.state.command[index] for index in robot.body.space.indices(hand.channels))
+    return command < gap - THIN if len(hand.channels) == 1 else command < 0
 
 
 def guess_held(robot: Robot, arm: Arm, width: float) -> Held:
@@ -40,7 +106,7 @@ def guess_held(robot: Robot, arm: Arm, width: float) -> Held:
     below = height if 0 < height < STANDING else width / 2
     yaw = np.arctan2(-tool[0, 1], tool[1, 1])
     pose = transform(tool[:3, 3] + (0, 0, (0.01 - below) / 2), rotation((0, 0, yaw)))
-    return Held(vec3((width, width, below + 0.01)), to_pose(inverse(tool) @ pose), width)
+    return Held(vec3((width, width, below + 0.01)), to_pose(inverse(tool) @ pose), width, float(yaw))
 
 
 def held_pose(robot: Robot, arm: Arm, held: Held, q: Array) -> Array:

@@ -11,6 +11,7 @@ from pyrua.motion.timing import subdivide
 from pyrua.motion.transforms import Array, angle_between, from_quat, to_quat, transform, vec3
 from pyrua.results import JointsMoved, Moved
 from pyrua.specs import Arm, Quat, Vec3
+from pyrua.tools.util.held import lost_grip
 from pyrua.tools.util.robot import Robot
 
 NEAR, ALIGNED = 0.003, 0.03  # metres and radians within which a measured pose has reached its target
@@ -22,9 +23,31 @@ def shown(values: ArrayLike, digits: int = 3) -> list[float]:
     return list((np.round(np.asarray(values, float), digits) + 0.0).tolist())
 
 
+def joined(*notes: str | None) -> str | None:
+    """One note from those that there are."""
+    return "; ".join(filter(None, notes)) or None
+
+
 def check_finite(name: str, values: ArrayLike, most: float = 1e4) -> None:
     if not (np.abs(np.asarray(values, float)) <= most).all():
         raise ValueError(f"{name} {np.asarray(values).tolist()} must be finite, and within {most:g} of 0")
+
+
+def check_angle(name: str, radians: ArrayLike, most: float = 2 * np.pi) -> None:
+    """Refuses an angle, or a rotation vector, of over `most`. One of over a full turn looks like degrees."""
+    check_finite(name, radians)
+    if np.linalg.norm(radians) > 2 * np.pi:
+        converted = np.radians(radians).round(3).tolist()
+        raise ValueError(
+            f"{name} {np.asarray(radians).tolist()} looks like degrees; give radians ({converted})"
+        )
+    check_finite(name, radians, most)
+
+
+def check_direction(name: str, direction: Vec3) -> None:
+    check_finite(name, direction)
+    if np.linalg.norm(direction) < 1e-6:
+        raise ValueError(f"{name} {list(direction)} points nowhere; [0, 0, -1] is down")
 
 
 def check_speed(speed: float | None) -> None:
@@ -71,7 +94,7 @@ def moved(robot: Robot, arm: Arm, target: Array) -> Moved:
     shift, turn = float(np.linalg.norm(pose[:3, 3] - target[:3, 3])), float(angle_between(pose, target))
     reached = shift <= NEAR and turn <= ALIGNED
     given_up = None if robot.state.stopped_by else turned_less(arm, shift, turn)
-    note = given_up or _shortfall(robot, reached)
+    note = joined(given_up or _shortfall(robot, reached), lost_grip(robot, arm))
     return Moved(reached, vec3(pose[:3, 3]), to_quat(pose), shift, turn, note)
 
 
@@ -87,7 +110,9 @@ def joints_moved(robot: Robot, targets: dict[str, float]) -> JointsMoved:
     measured = robot.q[robot.body.space.indices(list(targets))]
     error = float(np.abs(measured - list(targets.values())).max())
     joints = dict(zip(targets, measured.tolist(), strict=True))
-    return JointsMoved(error <= JOINT_NEAR, joints, error, _shortfall(robot, error <= JOINT_NEAR))
+    reached = error <= JOINT_NEAR
+    note = joined(_shortfall(robot, reached), *(lost_grip(robot, arm) for arm in robot.body.arms))
+    return JointsMoved(reached, joints, error, note)
 
 
 def _shortfall(robot: Robot, reached: bool) -> str | None:

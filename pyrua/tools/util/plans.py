@@ -16,14 +16,24 @@ CAREFUL = 0.12  # the tool's speed next to an object (m/s)
 
 
 @frozen
+class Lowering:
+    """Going down by up to `travel` until `force` is felt. If `needed`, the plan ends where it is not."""
+
+    force: float
+    travel: float
+    needed: bool
+
+
+@frozen
 class Step:
-    """Either `rows` of some `channels`, or an `opening` for the hand, which should then hold `grips`."""
+    """`rows` of some `channels`, a `lowering`, or an `opening` after which the hand should hold `grips`."""
 
     channels: tuple[str, ...] = ()
     rows: tuple[Values, ...] = ()
     speed: float | None = None
     opening: float | None = None
     grips: Held | None = None
+    lowering: Lowering | None = None
 
 
 @frozen
@@ -67,6 +77,11 @@ def outward(robot: Robot, arm: Arm, position: Vec3) -> Array:
     """The level direction from an arm's shoulder to a position."""
     shoulder = robot.kinematics.link_poses(robot.q)[robot.kinematics.carried_by(arm.joints[0])[0], :3, 3]
     return unit((position - shoulder) * (1, 1, 0) + (1e-9, 0, 0))
+
+
+def sideways(poses: Array) -> Array:
+    """For tool poses (n, 4, 4), the way out from under a roof: back, and barely up. It is a long one."""
+    return np.asarray(2 * unit(-poses[:, :3, 2] * (1, 1, 0)) + (0, 0, 0.2))
 
 
 def keep(robot: Robot, kind: str, arm: Arm, steps: list[Step]) -> str:
