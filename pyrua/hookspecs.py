@@ -36,12 +36,14 @@ class TaskInfo:
     """One of a backend's tasks. A name of the form `suite/task` makes it a member of that suite.
 
     `controller` is a reference controller for it. `seeds` is the number of episodes, if there is a limit.
+    `step_limits` are those of published protocols, by name: a report gives the success rate under each.
     """
 
     name: str
     instruction: str | None = None
     controller: Path | None = field(default=None, kw_only=True)
     seeds: int | None = field(default=None, kw_only=True)
+    step_limits: Mapping[str, int] = field(factory=dict, kw_only=True, hash=False)
 
     def fits(self, body: Body) -> bool:
         """Whether that body can do the task."""
@@ -88,11 +90,13 @@ class BackendSpec:
     """A backend factory that also lists its tasks. The first is the default, and comes in `config.task`.
 
     `tasks` must be quick, and need no connection. `load_task` reads the file that `--scene` names.
+    With `models_sensors`, `config.sensors` chooses a model of sensor errors, and reports name it.
     """
 
     make: BackendFactory
     tasks: Callable[[], Sequence[TaskInfo]] = tuple
     load_task: Callable[[Path], TaskInfo] | None = None
+    models_sensors: bool = False
 
     def __call__(self, config: BackendConfig) -> Backend:
         return self.make(config)

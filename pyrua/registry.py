@@ -1,5 +1,6 @@
 """Finds the installed plugins, and answers for one robot through their hooks."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from importlib import import_module
@@ -30,6 +31,7 @@ class Registry:
         self.robots: dict[str, RobotInfo] = {}
         self.owners: dict[str, object] = {}
         self.problems: list[tuple[str, str]] = []
+        self.imported: frozenset[str] = frozenset()  # the modules in this process once the plugins had loaded
 
     def register(self, plugin: object, name: str) -> None:
         """Adds a plugin. One that is faulty raises, and leaves nothing behind."""
@@ -224,6 +226,10 @@ class RobotAdapter:
         """A backend's own tasks that suit this body, by name."""
         return {task.name: task for task in self.backend(backend).tasks() if task.fits(self.body)}
 
+    def backend_of(self, task: str) -> str | None:
+        """The first backend that has a task of that name."""
+        return next((name for name in self.backends if task in self.backend_tasks(name)), None)
+
     def suite(self, name: str, backend: str = DEFAULT_BACKEND) -> list[TaskInfo]:
         """The task of that name, or else all the tasks of that suite.
 
@@ -232,7 +238,11 @@ class RobotAdapter:
         tasks = self.backend_tasks(backend) if self.backend(backend).tasks() else self.tasks
         members = [task for task in tasks.values() if task.name.rpartition("/")[0] == name != ""]
         if name not in tasks and not members:
-            raise unknown(f"{self._title} task", name, task_ranges(tasks))
+            error = unknown(f"{self._title} task", name, task_ranges(tasks))
+            owner = self.backend_of(name) or self.backend_of(f"{name}/0")
+            raise (
+                ValueError(f"{name} is a task of another backend; give --backend {owner}") if owner else error
+            )
         return [tasks[name]] if name in tasks else members
 
     def task(self, name: str, backend: str = DEFAULT_BACKEND) -> TaskInfo:
@@ -271,6 +281,7 @@ def registry() -> Registry:
             found.register(point.load(), point.name)
         except (Exception, SystemExit) as error:
             found.problems.append((point.name, f"{type(error).__name__}: {error}"))
+    found.imported = frozenset(sys.modules)
     return found
 
 

@@ -12,6 +12,7 @@ from pyrua.api.faces import CellsFace
 from pyrua.api.prompt.assembly import assemble, knowledge, task_card
 from pyrua.api.prompt.primitives import TEXTS
 from pyrua.client.toolbox import Toolbox
+from pyrua.evaluator.launch import operate
 from pyrua.protocol import Published
 from pyrua.registry import get_adapter
 
@@ -25,9 +26,9 @@ BY_MCP = "Drive the robot by calling its tools directly, not through a shell. Wo
 def briefing(
     root: Path, agent: Agent, budgets: Budgets, status: dict[str, Any], task: str | None
 ) -> tuple[str, str]:
-    """`status` is the operator's. The model is the run folder's, as the agent can edit the workspace's."""
-    run = msgspec.json.decode(Path(status["run_dir"], "run.json").read_bytes())
-    now, tools = msgspec.convert(run["published"], Published), Toolbox(root).paths
+    """`status` is the operator's, and so is the model, as the agent can edit the workspace's copy."""
+    now = msgspec.convert(operate(root, "published"), Published)
+    tools = Toolbox(root).paths
     adapter = get_adapter(now.body.name, now.body.variant)
     if agent.face == "cells":
         with closing(CellsFace(root, WorkerLimits(unconfined=agent.unconfined), agent.primitives)) as cells:

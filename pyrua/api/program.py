@@ -1,14 +1,18 @@
 """Runs a controller, a file with `def run(robo)`, in a confined process."""
 
+import math
 import os
 import runpy
+import select
 import signal
 import subprocess
 import sys
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 from typing import IO
 
 import msgspec
@@ -18,6 +22,8 @@ from pyrua.api.sandbox.process import MEMORY_MB, confined, death, send
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
 
 LONGEST_LINE = 2**16
+POLL = 0.1
+LAST_OUTPUT = 5.0  # seconds in which a controller that has ended may flush what it printed
 
 
 @frozen
@@ -34,12 +40,15 @@ def run_program(
     seconds: float | None = None,
     on_line: Callable[[str], None] | None = None,
     code: Path | None = None,
+    readable: Sequence[Path] = (),
     unconfined: bool = False,
     memory_mb: int = MEMORY_MB,
+    stop: Event | None = None,
 ) -> Outcome:
-    """`on_line` gets what the controller prints. Past `seconds` it is killed, and the robot holds.
+    """`on_line` gets its output. Past `seconds`, or at `stop`, it is killed, and the robot holds.
 
-    `code` is a folder that holds the controller, and tools to use in place of the workspace's.
+    `code` is a folder that holds the controller, and tools to use in place of the workspace's. Outside the
+    workspace it can read only its own file and the `readable` ones.
     """
     if not file.is_file():
         raise ValueError(f"the controller {file} is not a file")
@@ -48,7 +57,7 @@ def run_program(
         root,
         __name__,
         paths,
-        code=code or file,
+        readable=[file, *readable],
         memory_mb=memory_mb,
         unconfined=unconfined,
         stdout=pipe,
@@ -57,16 +66,21 @@ def run_program(
         assert process.stdout and process.stderr
         (relay := Thread(target=_relay, args=(process.stderr, on_line))).start()
         try:
-            process.wait(seconds)
-        except subprocess.TimeoutExpired:
-            return Outcome(1, f"the controller ran past its limit of {seconds:g} s")
+            deadline = math.inf if seconds is None else time.monotonic() + seconds
+            while not select.select([process.stdout], [], [], POLL)[0]:  # it writes its outcome, or dies
+                if time.monotonic() > deadline:
+                    return Outcome(1, f"the controller ran past its limit of {seconds:g} s")
+                if stop and stop.is_set():
+                    return Outcome(3, "the episode is over")
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(LAST_OUTPUT)
         finally:
             send(process, signal.SIGKILL)
             relay.join()
         try:
             return msgspec.json.decode(process.stdout.read(), type=Outcome)
         except ValueError:
-            return Outcome(1, f"the controller's process {death(process.returncode)}")
+            return Outcome(1, f"the controller's process {death(process.wait())}")
 
 
 def _relay(stream: IO[bytes], on_line: Callable[[str], None] | None) -> None:

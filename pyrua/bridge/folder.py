@@ -17,7 +17,7 @@ import yaml
 
 from pyrua._util.templates import templates_in
 from pyrua.bridge.benchmark import load
-from pyrua.bridge.host import Host
+from pyrua.bridge.host import Host, describe
 from pyrua.bridge.keymap import KeyMap
 from pyrua.bridge.model import PolicyModel
 from pyrua.bridge.policies import Choice
@@ -95,6 +95,6 @@ class HostedModel(PolicyModel):
 
         def tell() -> None:
             while True:
-                print(host.results.get(), flush=True)
+                print(describe(host.results.get()), flush=True)
 
         threading.Thread(target=tell, daemon=True).start()

@@ -5,9 +5,7 @@ carries over from one episode to the next.
 """
 
 import copy
-import shutil
 import tarfile
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,47 +13,36 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pyrua.bridge.benchmark import Benchmark
 from pyrua.bridge.hosted import Bridge, HostedEpisode
-from pyrua.bridge.policies import Policy
 from pyrua.bridge.relay import relayed
 from pyrua.bridge.server import LOOPBACK, listening
 from pyrua.bridge.translator import Raw
 from pyrua.capabilities import Brief
+from pyrua.episodes.batch import keep
+from pyrua.episodes.identity import evaluation_of
+from pyrua.episodes.policy import Policy
+from pyrua.episodes.runner import Attempt, run_episode
+from pyrua.episodes.setup import set_up
+from pyrua.episodes.store import Trial, TrialStore, writing
 from pyrua.errors import NotRunning
-from pyrua.evaluator.launch import operate, running
-from pyrua.evaluator.settings import Settings, state_dir
+from pyrua.evaluator.launch import operate
+from pyrua.evaluator.settings import Settings
 from pyrua.registry import get_adapter
-from pyrua.specs import Camera
-from pyrua.workspace.generator import create_workspace, set_task
+from pyrua.workspace.frozen import snapshot
 
 SKILLS = ("baseline",)
 GRACE = 20.0  # seconds in which a policy may wind up, after its episode has ended
 NOT_PACKED = ("perception", "robot_config", ".pyrua", "__pycache__")
 
 
-@frozen
-class Result:
-    """`success` is None if the benchmark sent no verdict. `error` is what went wrong on our side."""
-
-    number: int
-    success: bool | None
-    steps: int
-    ended: str
-    error: str | None
-    run_dir: str | None
-
-    def __str__(self) -> str:
-        verdict = {True: "success", False: "FAILURE", None: "no verdict"}[self.success]
-        error = f"; the policy stopped: {self.error}" if self.error else ""
-        folder = f" [{self.run_dir}]" if self.run_dir else ""
-        return f"episode {self.number}: {verdict} after {self.steps} steps ({self.ended}){error}{folder}"
-
-
 class Host:
-    """Each episode's result is put in `results`. `instruction` takes the place of the benchmark's."""
+    """Each episode's `Trial` is put in `results`. `instruction` takes the place of the benchmark's.
+
+    With `record`, trials are also kept as an evaluation, in the folder `out` or a new one.
+    """
 
     def __init__(
         self,
@@ -64,14 +51,35 @@ class Host:
         policy: Policy,
         say: Callable[[str], None] = lambda line: None,
         instruction: str | None = None,
+        record: bool = True,
+        out: Path | None = None,
     ) -> None:
-        self.benchmark, self.policy, self._say, self._instruction = benchmark, policy, say, instruction
+        policy.check()
+        self.benchmark = benchmark
         self.adapter = get_adapter(benchmark.robot, variant)
         benchmark.translator(self.adapter.body, self.adapter.cameras)  # a faulty one fails now
-        self.bridge, self.results = Bridge(self._begin), SimpleQueue[Result]()
-        self._count, self._threads = 0, list[threading.Thread]()
-        self._scratch, self._generating = tempfile.TemporaryDirectory(prefix="pyrua-"), threading.Lock()
-        self._templates: dict[object, Path] = {}
+        if isinstance(policy.controller, Path):
+            policy = evolve(policy, controller=snapshot(policy.controller, self.adapter))
+        self.policy = policy
+        self.settings = Settings(
+            "",
+            self.adapter.name,
+            variant,
+            backend=benchmark.backend,
+            live=policy.controller is None,
+            scored=True,
+            instruction=instruction,
+        )
+        self.bridge = Bridge(self._begin)
+        self.results = SimpleQueue[Trial]()
+        self.store: TrialStore | None = None
+        self._say = say
+        self._count = 0
+        self._threads: list[threading.Thread] = []
+        self._storing = threading.Lock()
+        self._open = ExitStack()
+        if record:
+            self.store = self._open.enter_context(writing(out, evaluation_of(self.settings, policy)))
 
     @contextmanager
     def serving(self, host: str = LOOPBACK, port: int = 0) -> Iterator[str]:
@@ -86,71 +94,81 @@ class Host:
         self.bridge.end("the server was shut down")
         for thread in self._threads:
             thread.join()
-        self._scratch.cleanup()
+        self._open.close()
 
     def _begin(self, raw: Raw, brief: Brief) -> HostedEpisode:
-        adapter, benchmark = self.adapter, self.benchmark
-        brief = evolve(brief, instruction=self._instruction or brief.instruction)
-        translator = benchmark.translator(adapter.body, adapter.cameras)
-        trial = HostedEpisode(translator, adapter.body, benchmark.period, raw, brief)
-        trial.holding, self._count = self.policy.hold, self._count + 1
-        thread = threading.Thread(target=self._episode, args=(self._count, trial), daemon=True)
+        adapter = self.adapter
+        brief = evolve(brief, instruction=self.settings.instruction or brief.instruction)
+        translator = self.benchmark.translator(adapter.body, adapter.cameras)
+        episode = HostedEpisode(translator, adapter.body, self.benchmark.period, raw, brief)
+        episode.holding = self.policy.hold
+        self._count += 1
+        thread = threading.Thread(target=self._serve, args=(self._count, episode), daemon=True)
         thread.start()
         self._threads = [thread, *(each for each in self._threads if each.is_alive())]
-        return trial
+        return episode
 
-    def _episode(self, number: int, trial: HostedEpisode) -> None:
-        error = run_dir = None
+    def _serve(self, number: int, episode: HostedEpisode) -> None:
+        trial = Trial(None, None, "not judged", instruction=episode.brief().instruction, replayable=False)
         if not self.policy.hold:
             try:
-                error, run_dir = self._play(trial, lambda line: self._say(f"episode {number}: {line}"))
+                trial = self._play(episode, lambda kind, text: self._tell(number, kind, text))
             except Exception as failure:
-                error = str(failure)
-            trial.conclude()
-        trial.wait()
-        success = trial.verdict.success if trial.verdict else None
-        self.results.put(Result(number, success, trial.steps, trial.ending(), error, run_dir))
+                trial = evolve(trial, error=str(failure))
+            episode.conclude()
+        episode.wait()
+        verdict = episode.verdict  # the benchmark's, whatever became of the policy
+        trial = evolve(
+            trial,
+            number=number,
+            seed=None,
+            success=verdict.success if verdict else None,
+            reason=verdict.reason if verdict else "not judged",
+            judge="simulator" if verdict else None,
+            steps=episode.steps,
+            ended=episode.ending(),
+        )
+        if self.store:
+            with self._storing:
+                keep(self.store, Attempt(trial), self.policy)
+        self.results.put(trial)
 
-    def _play(self, trial: HostedEpisode, say: Callable[[str], None]) -> tuple[str | None, str]:
-        adapter, stop = self.adapter, threading.Event()
-        with self._workspace(trial.brief()) as root, relayed(trial) as relay, ThreadPoolExecutor(1) as pool:
-            settings = Settings(str(root), adapter.name, adapter.variant, backend=self.benchmark.backend)
-            live = self.policy.controller is None
-            with running(evolve(settings, options={"relay": relay}, live=live, scored=True)) as state:
-                driving = pool.submit(self.policy.drive, root, stop, say)
-                while not (driving.done() or trial.resigned or trial.wait(0.05)):
-                    pass
-                with suppress(NotRunning):
-                    operate(root, "end", why=trial.ending())
-                with suppress(TimeoutError):
-                    driving.exception(GRACE if self.policy.controller or self.policy.agent else 0)
-                stop.set()
-            error = driving.result()
-            with tarfile.open(Path(state["run_dir"], "workspace.tar.gz"), "w:gz", compresslevel=1) as archive:
+    def _tell(self, number: int, kind: str, text: str) -> None:
+        if not self.policy.agent:
+            self._say(f"episode {number}: {text}")
+
+    def _play(self, episode: HostedEpisode, on_event: Callable[[str, str], None]) -> Trial:
+        policy = self.policy
+        adapter = copy.copy(self.adapter)
+        adapter.cameras = episode.brief().cameras or ()  # the workspace gets the tools that suit these
+        stop = threading.Event()
+        with ExitStack() as stack:
+            settings = evolve(self.settings, options={"relay": stack.enter_context(relayed(episode))})
+            root = stack.enter_context(
+                set_up(settings, "tools" if policy.controller else "all", SKILLS, adapter)
+            )
+            pool = stack.enter_context(ThreadPoolExecutor(1))
+            stack.callback(stop.set)
+            running = pool.submit(run_episode, root, policy, on_event=on_event, stop=stop)
+            while not (running.done() or episode.resigned or episode.wait(0.05)):
+                pass
+            with suppress(NotRunning):
+                operate(root, "end", why=episode.ending())
+            with suppress(TimeoutError):
+                running.exception(GRACE if policy.controller or policy.agent else 0)
+            stop.set()
+            trial = running.result().trial
+            assert trial.run_dir
+            with tarfile.open(Path(trial.run_dir, "workspace.tar.gz"), "w:gz", compresslevel=1) as archive:
                 archive.add(root, "workspace", filter=_worth_packing)
-            return error, state["run_dir"]
+        driven_out = trial.error and trial.error.startswith("the episode is over")
+        return evolve(trial, error=None) if driven_out else trial
 
-    @contextmanager
-    def _workspace(self, brief: Brief) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="pyrua-", ignore_cleanup_errors=True) as scratch:
-            root = Path(scratch).resolve() / "workspace"
-            shutil.copytree(self._template(brief.cameras or ()), root, symlinks=True)
-            set_task(root, None, brief.instruction)
-            try:
-                yield root
-            finally:
-                shutil.rmtree(state_dir(root), ignore_errors=True)
 
-    def _template(self, cameras: tuple[Camera, ...]) -> Path:
-        """An untouched workspace, whose tools and pages suit those cameras."""
-        key = tuple((camera.name, camera.size, camera.depth) for camera in cameras)
-        with self._generating:
-            if key not in self._templates:
-                adapter, root = copy.copy(self.adapter), Path(tempfile.mkdtemp(dir=self._scratch.name))
-                adapter.cameras = cameras
-                manual = self.policy.controller is None
-                self._templates[key] = create_workspace(root, adapter, manual=manual, skills=SKILLS)
-            return self._templates[key]
+def describe(trial: Trial) -> str:
+    """A line on a hosted episode."""
+    folder = f" [{trial.run_dir}]" if trial.run_dir else ""
+    return f"episode {trial.number}, {trial.steps} steps: {trial.describe()}{folder}"
 
 
 def _worth_packing(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:

@@ -1,8 +1,9 @@
 """The `pyrua` command. A file holds a group of commands, and imports what is heavy only when one runs."""
 
 import sys
+from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pyrua._util.startup import brief_process
 from pyrua.cli.output import fail
@@ -53,13 +54,31 @@ def build(only: str | None = None) -> "typer.Typer":
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback(help="Let any coding agent drive any robot.")(lambda: None)
+    app.callback(help="Let any coding agent drive any robot.")(_options())
     for name, command in _commands(only).items():
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
     return app
+
+
+def _options() -> Callable[..., None]:
+    import typer
+
+    def show_version(asked: bool) -> None:
+        if asked:
+            from importlib.metadata import version
+
+            print(f"pyrua {version('pyrua-sdk')}")
+            raise typer.Exit
+
+    flag = typer.Option("--version", callback=show_version, is_eager=True, help="Show the version.")
+
+    def options(version: Annotated[bool, flag] = False) -> None:
+        """Takes the options that come before a command."""
+
+    return options
 
 
 def _commands(only: str | None) -> dict[str, Any]:

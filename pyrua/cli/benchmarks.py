@@ -22,6 +22,7 @@ BaseUrl = Annotated[str | None, typer.Option(help="The address of the model's AP
 Hold = Annotated[bool, typer.Option("--hold", help="The policy: keep the pose.")]
 Seconds = Annotated[float | None, typer.Option(min=0, help="The policy's wall time in an episode.")]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Run the policy's code with your rights.")]
+Out = Annotated[Path | None, typer.Option(file_okay=False, help="For results. Give it again to resume.")]
 Variant = Annotated[str, typer.Option(help="One of the robot's variants, or default.")]
 
 
@@ -47,34 +48,38 @@ def benchmark_commands(reference: str, summary: str, task: str, variant: str = "
             Path | None, typer.Option(exists=True, dir_okay=False, help="A deploy.yml that gives the policy.")
         ] = None,
         episodes: Annotated[int | None, typer.Option(min=1, help="Exit after this many.")] = None,
+        out: Out = None,
         json: Json = False,
     ) -> None:
         """Answer the benchmark's client. With no policy, drive each episode yourself from its workspace."""
         from pyrua.bridge.folder import read_deploy
-        from pyrua.bridge.host import Host, Result
+        from pyrua.bridge.host import Host, describe
         from pyrua.bridge.policies import Choice
+        from pyrua.episodes.store import Trial
 
         choice = Choice(_text(controller), agent, hold, model, face, base_url, max_seconds, unconfined)
         if config and choice != Choice():
             raise ValueError("give the policy in --config or in options, not both")
         choice = read_deploy(config) if config else choice
         policy = choice.policy(config.parent if config else Path())
-        benchmark, results = load(reference), list[Result]()
-        server = Host(benchmark, choice.variant or _named(variant), policy, say, instruction)
+        benchmark, results = load(reference), list[Trial]()
+        server = Host(benchmark, choice.variant or _named(variant), policy, say, instruction, out=out)
+        assert server.store
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         try:
             with server.serving(host, benchmark.port if port is None else port) as url:
                 say(f"Listening on {url}")
                 while len(results) != episodes:
                     results.append(server.results.get())
-                    say(str(results[-1]))
+                    say(describe(results[-1]))
         except (KeyboardInterrupt, SystemExit):
             while not server.results.empty():
                 results.append(server.results.get())
-                say(str(results[-1]))
+                say(describe(results[-1]))
         successes, judged = (sum(r.success in wanted for r in results) for wanted in ([True], [True, False]))
         totals = {"episodes": len(results), "judged": judged, "successes": successes, "results": results}
-        report(totals, f"{len(results)} episodes, {judged} with a verdict, {successes} successes.", json)
+        text = f"{len(results)} episodes, {judged} with a verdict, {successes} successes."
+        report(totals | {"path": server.store.folder}, f"{text}\nResults: {server.store.folder}", json)
 
     @app.command()
     def rehearse(
@@ -91,27 +96,56 @@ def benchmark_commands(reference: str, summary: str, task: str, variant: str = "
         variant: Variant = variant,
         sensors: options.Sensors = "realistic",
         max_steps: Annotated[int | None, typer.Option(min=1, help="Default: the benchmark's usual.")] = None,
+        out: Out = None,
         json: Json = False,
     ) -> None:
         """Play the benchmark's client over our simulator. The policy defaults to the reference controller."""
+        from attrs import evolve
+
         from pyrua.bridge.policies import Choice
         from pyrua.bridge.scoring import rehearsals, scene_of
-        from pyrua.episodes.batch import parse_seeds, reference_controller
+        from pyrua.episodes import batch, statistics
+        from pyrua.episodes.identity import evaluation_of
+        from pyrua.episodes.runner import Attempt
+        from pyrua.episodes.store import writing
+        from pyrua.evaluator.settings import Settings
+        from pyrua.registry import get_adapter
+        from pyrua.workspace.frozen import snapshot
 
         if url and (controller or agent):
             raise ValueError("the server at --url has its own policy; give it no other")
-        benchmark, scenes, results = load(reference), parse_seeds(seeds), []
+        benchmark = load(reference)
         scene = scene_of(benchmark.robot, _named(variant), task, 0, sensors)
         assert scene.task
-        file = controller or (None if agent or url else reference_controller(scene.task))
-        choice = Choice(_text(file), agent, False, model, face, base_url, max_seconds, unconfined)
-        policy = url or choice.policy(Path())
-        for result in rehearsals(benchmark, scene, scenes, max_steps, policy, say):
-            results.append(result)
-            say(str(result))
-        successes = sum(result.success for result in results)
+        file = controller or (None if agent or url else batch.reference_controller(scene.task))
+        policy = Choice(_text(file), agent, False, model, face, base_url, max_seconds, unconfined).policy(
+            Path()
+        )
+        if file:
+            policy = evolve(policy, controller=snapshot(file, get_adapter(benchmark.robot, _named(variant))))
+        settings = Settings(
+            "",
+            benchmark.robot,
+            _named(variant),
+            backend=benchmark.backend,
+            task=task,
+            sensors=sensors,
+            max_steps=max_steps,
+            options={"client": "a rehearsal over pyrua's simulator"} | ({"server": url} if url else {}),
+        )
+        scenes = batch.scenes_of(settings, batch.parse_seeds(seeds))
+        with writing(out, evolve(evaluation_of(settings, policy), models_sensors=True)) as store:
+            store.plan(scenes)
+            done = {trial.seed for trial in store.trials}
+            waiting = [each.seed for each in scenes if each.seed not in done]
+            for trial in rehearsals(benchmark, scene, waiting, max_steps, url or policy, say):
+                batch.keep(store, Attempt(trial), policy)
+                say(f"seed {trial.seed}, {trial.steps} steps: {trial.describe()}")
+        results = [trial for trial in store.trials if (task, trial.seed) in scenes]
+        successes = statistics.summarise(results).successes
         totals = {"task": task, "episodes": len(results), "successes": successes, "results": results}
-        report(totals, f"{successes} of {len(results)} rehearsal scenes succeeded.", json)
+        text = f"{successes} of {len(results)} rehearsal scenes succeeded.\nResults: {store.folder}"
+        report(totals | {"path": store.folder}, text, json)
 
     return app
 

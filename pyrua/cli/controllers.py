@@ -11,7 +11,7 @@ import typer
 from pyrua.cli import options
 from pyrua.cli.options import HERE, Dir, Json, workspace
 from pyrua.cli.output import report, say
-from pyrua.cli.play import BaseUrl, Face, MaxCalls, MaxSteps, MaxTokens, Model
+from pyrua.cli.play import BaseUrl, Face, MaxCalls, MaxSteps, MaxTokens, Model, show_event
 from pyrua.cli.prompt import Unconfined
 
 if TYPE_CHECKING:
@@ -35,13 +35,17 @@ def run(
     json: Json = False,
 ) -> None:
     """Run a controller in a workspace whose evaluator is up."""
+    import msgspec
+
     from pyrua.client.manifest import read_manifest
-    from pyrua.episodes.runner import published_by, run_controller
+    from pyrua.episodes.policy import run_controller
+    from pyrua.evaluator.launch import operate
+    from pyrua.protocol import Published
     from pyrua.workspace.frozen import is_frozen, read_frozen
 
     read_manifest(root := workspace(folder))
     if controller := read_frozen(file) if is_frozen(file) else None:
-        controller.check_body(published_by(root).body)
+        controller.check_body(msgspec.convert(operate(root, "published"), Published).body)
     show = say if json else lambda line: report(None, line, False)
     outcome = run_controller(root, controller or file, timeout, show, unconfined)
     if outcome.error:
@@ -57,8 +61,8 @@ def evaluate(
         Path | None, typer.Argument(metavar="[DIR]", help="The workspace, with --scenes.")
     ] = None,
     robot: Annotated[str | None, typer.Option(help="A name from `pyrua robots list`.")] = None,
-    task: options.Task = None,
-    seeds: Annotated[str | None, typer.Option(help="Simulated scenes: A-B, both ends included.")] = None,
+    task: Annotated[str | None, typer.Option(help="A task or a suite from `pyrua robots show`.")] = None,
+    seeds: Annotated[str | None, typer.Option(help="Scenes of each task: A-B, both ends included.")] = None,
     scenes: Annotated[
         int | None, typer.Option(min=1, help="That many, on the workspace's running evaluator: for hardware.")
     ] = None,
@@ -75,14 +79,14 @@ def evaluate(
     timeout: Timeout = 600.0,
     video: Annotated[bool, typer.Option("--video", help="Film each scene, as is done on hardware.")] = False,
     variant: options.Variant = None,
-    sensors: options.Sensors = "realistic",
+    sensors: options.OptionalSensors = None,
     fault: options.Fault = None,
     scene: options.Scene = None,
-    backend: options.Backend = "sim",
+    backend: options.OptionalBackend = None,
     option: options.BackendOptions = None,
     engine: options.Engine = None,
     objects: options.Objects = None,
-    clock: options.Clock = "wait",
+    clock: Annotated[str | None, typer.Option(help=options.CLOCK)] = None,
     link_delay: options.LinkDelay = 0.0,
     max_steps: MaxSteps = None,
     record_mb: Annotated[int, typer.Option(min=0, help="Record states and frames, up to this much.")] = 0,
@@ -98,83 +102,114 @@ def evaluate(
 ) -> None:
     """Run a controller or an agent on many scenes."""
     import msgspec
-    from attrs import asdict, evolve
+    from attrs import asdict
 
+    from pyrua.agents.job import Agent, Budgets
     from pyrua.episodes import batch, statistics
+    from pyrua.episodes.identity import evaluation_of
     from pyrua.episodes.judge import SceneJudge
-    from pyrua.episodes.runner import settings_in_force
-    from pyrua.episodes.store import Experiment, TrialStore, writing
+    from pyrua.episodes.policy import Policy
+    from pyrua.episodes.setup import settings_in_force
+    from pyrua.episodes.store import TrialStore, writing
     from pyrua.episodes.workers import Work
+    from pyrua.evaluator.launch import operate
     from pyrua.evaluator.settings import Settings
+    from pyrua.protocol import Published
     from pyrua.registry import get_adapter
     from pyrua.workspace.frozen import snapshot
 
     if agent and controller:
         raise ValueError("give --agent or --controller, not both")
+    published = None
     if scenes:
-        if seeds or jobs or ray or task or robot or variant or scene:
+        conditions = backend, option, engine, objects, fault, link_delay, max_steps
+        if any((seeds, jobs, ray, task, robot, variant, scene, *conditions, sensors, clock)):
             raise ValueError(
-                "--scenes uses the robot and the task that `pyrua up` has started, one scene at a time"
+                "--scenes uses the robot, task and conditions of `pyrua up`, one scene at a time"
             )
-        settings = settings_in_force(root := workspace(folder or HERE))
-    elif robot and seeds and bool(task) != bool(scene) and not folder:
-        settings = Settings("", robot, variant, task=task, scene=str(scene.resolve()) if scene else None)
-        settings = evolve(settings, sensors=sensors, fault=fault, free_clock=options.free_clock(clock))
-        settings = evolve(settings, link_delay=link_delay, max_steps=max_steps)
-        settings = evolve(settings, backend=backend, options=options.pairs(option or []), engine=engine)
-        settings = evolve(settings, objects=str(objects.resolve()) if objects else None)
-        settings = evolve(settings, live=bool(agent), scored=True, record_bytes=record_mb * 2**20)
+        root = workspace(folder or HERE)
+        settings = settings_in_force(root)
+        published = msgspec.convert(operate(root, "published"), Published)
+    elif robot and seeds and not (task and scene) and (task or scene or backend) and not folder:
+        settings = Settings(
+            "",
+            robot,
+            variant,
+            backend=backend or options.DEFAULT_BACKEND,
+            task=task,
+            scene=options.absolute(scene),
+            sensors=sensors or "realistic",
+            fault=fault,
+            free_clock=options.free_clock(clock or "wait"),
+            link_delay=link_delay,
+            max_steps=max_steps,
+            live=bool(agent),
+            scored=True,
+            record_bytes=record_mb * 2**20,
+            options=options.backend_options(option),
+            engine=engine,
+            objects=options.absolute(objects),
+        )
     else:
         raise ValueError(
             "give --robot, --task and --seeds; or, for a workspace whose evaluator is up, --scenes"
         )
     adapter = get_adapter(settings.robot, settings.variant)
-    if task:
-        adapter.task(task, backend)
-    chosen, other = batch.parse_seeds(seeds) if seeds else [], TrialStore(against) if against else None
-    if other:
-        statistics.check_comparable((settings.robot, settings.task), chosen, other)
+    chosen = batch.scenes_of(settings, batch.parse_seeds(seeds)) if seeds else []
 
+    budgets = Budgets(timeout, max_calls, max_tokens)
     if agent:
-        from pyrua.agents.job import Agent, Budgets
-
-        (player := Agent(agent, face, model, base_url, unconfined=unconfined)).check()
-        given = msgspec.to_builtins([player, Budgets(timeout, max_calls, max_tokens)])
-        work = Work(Experiment("evaluation", settings, None, None, given[0], given[1], timeout), None)
+        policy = Policy(agent=Agent(agent, face, model, base_url, unconfined=unconfined), budgets=budgets)
+    elif controller or (settings.task and not settings.scene):
+        file = controller or batch.reference_controller(*adapter.suite(settings.task or "", settings.backend))
+        policy = Policy(snapshot(file, adapter), budgets=budgets, unconfined=unconfined)
     else:
-        code = snapshot(
-            controller or batch.reference_controller(adapter.task(settings.task or "", settings.backend)),
-            adapter,
-        )
-        work = Work(Experiment("evaluation", settings, code.name, code.sha256, seconds=timeout), code)
-    work = evolve(work, film=video or bool(scenes), unconfined=unconfined)
+        raise ValueError("this scene has no reference controller; give --controller or --agent")
+    policy.check()
+    experiment = evaluation_of(settings, policy, published)
+    other = TrialStore(against) if against else None
+    if other:
+        statistics.check_comparable(experiment, chosen, other)
 
-    with writing(out or batch.new_folder(settings.robot), work.plan) as study:
-        done = len(study.trials) if scenes else len({trial.seed for trial in study.trials} & set(chosen))
+    work = Work(settings, policy, film=video or bool(scenes and not operate(root, "status")["replayable"]))
+    with writing(out, experiment) as store:
+        done = (
+            len(store.trials)
+            if scenes
+            else len({(each.task, each.seed) for each in store.trials} & set(chosen))
+        )
         say(
-            f"Results go to {study.folder}" + (f", which has {done} of these scenes already." if done else "")
+            f"Results go to {store.folder}" + (f", which has {done} of these scenes already." if done else "")
         )
-        show, on_line = counter(done, scenes or len(chosen)), say if verbose else None
+        show = counter(done, scenes or len(chosen), suite=len({each.task for each in chosen}) > 1)
+        on_event = show_event if verbose else None
         # Ray prints its warnings on stdout.
-        with resumable(f"add --out {study.folder} to the same command"), redirect_stdout(sys.stderr):
+        with resumable(f"add --out {store.folder} to the same command"), redirect_stdout(sys.stderr):
             if scenes:
-                trials = batch.run_in_place(study, work, SceneJudge(root, say), scenes, show, on_line)
+                trials = batch.run_in_place(store, work, SceneJudge(root, say), scenes, show, on_event)
             else:
-                trials = batch.run_scenes(study, work, chosen, show, jobs, ray, on_line)
-    summary, comparison = statistics.summarise(trials), statistics.compare(trials, other) if other else None
-    facts = {"robot": settings.robot, "task": settings.task, "path": study.folder, **asdict(summary)}
-    report(
-        facts | {"comparison": comparison, "results": trials}, statistics.as_text(summary, comparison), json
-    )
+                store.plan(chosen)
+                trials = batch.run_scenes(store, work, chosen, show, jobs, ray, on_event)
+    summary = statistics.summarise(trials, experiment.step_limits)
+    comparison = statistics.compare(trials, other) if other else None
+    facts = {
+        "robot": settings.robot,
+        "backend": settings.backend,
+        "task": settings.task,
+        "path": store.folder,
+    }
+    facts |= asdict(summary) | {"comparison": comparison, "results": trials}
+    report(facts, statistics.as_text(summary, comparison), json)
 
 
-def counter(done: int, total: int) -> Callable[["Trial"], None]:
+def counter(done: int, total: int, suite: bool = False) -> Callable[["Trial"], None]:
     """Shows each scene as it ends."""
 
     def show(trial: "Trial") -> None:
         nonlocal done
         done += 1
         name = f"scene {trial.number}" if trial.seed is None else f"seed {trial.seed}"
+        name = f"{trial.task}, {name}" if suite else name
         say(f"[{done}/{total}] {name}: {trial.describe()}")
 
     return show

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pyrua.cli import options
-from pyrua.cli.output import progress, report, say
+from pyrua.cli.output import report, say
 
 
 def demo(
@@ -17,46 +17,46 @@ def demo(
     seed: options.Seed = 0,
     task: Annotated[str, typer.Option(help="A task from `pyrua robots show`.")] = "brick-in-tray",
     sensors: options.Sensors = "realistic",
+    engine: options.Engine = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the video.")] = Path(
         "pyrua-demo"
     ),
     json: options.Json = False,
 ) -> None:
     """Watch a simulated robot put a brick in a tray."""
-    import time
-
-    from attrs import evolve
-
-    from pyrua.episodes.batch import reference_controller, scratch_workspace
-    from pyrua.episodes.judge import SceneJudge
-    from pyrua.episodes.runner import attempt
-    from pyrua.evaluator.launch import operate, running
+    from pyrua.episodes.batch import keep, reference_controller
+    from pyrua.episodes.identity import evaluation_of
+    from pyrua.episodes.policy import Policy
+    from pyrua.episodes.runner import run_episode
+    from pyrua.episodes.setup import set_up
+    from pyrua.episodes.store import writing
+    from pyrua.evaluator.launch import operate
     from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter, registry
+    from pyrua.workspace.frozen import snapshot
 
     adapter = get_adapter(robot or registry().demo, variant)
-    instruction, controller = adapter.task(task).instruction, reference_controller(adapter.task(task))
+    chosen = adapter.task(task)
+    policy = Policy(snapshot(reference_controller(chosen), adapter), unconfined=True)  # it is our own code
+    settings = Settings(
+        "", adapter.name, variant, task=task, seed=seed, sensors=sensors, live=False, engine=engine
+    )
     video = out.resolve() / f"{adapter.name}-{task}-{seed}.webm"
     out.mkdir(parents=True, exist_ok=True)
-    settings = Settings(
-        "", adapter.name, variant, task=task, seed=seed, sensors=sensors, live=False, video=str(video)
-    )
-    say(f"{adapter.name}, in simulation: {instruction}")
-    with scratch_workspace(settings, controller) as root, running(evolve(settings, root=str(root))) as state:
-        with _narrated(Path(state["run_dir"]) / "audit.jsonl"):
-            result, _ = attempt(SceneJudge(root), controller, 600, say, unconfined=True)  # it is our own code
-        total = operate(root, "status")["frames_to_film"]
-        with progress("Drawing the video's last frames") as advance:
-            done = 0
-            while done < total:
-                time.sleep(0.1)
-                before, done = done, total - operate(root, "status")["frames_to_film"]
-                for each in range(before, done):
-                    advance(each + 1, total)
-    facts = {"success": result.success, "reason": result.reason, "video": video, "run_dir": state["run_dir"]}
-    outcome = f"{'Success' if result.success else 'Failure'}: {result.error or result.reason}"
-    report(facts, f"{outcome}, after {result.robot_seconds:g} s of robot time.\nVideo: {video}", json)
-    raise typer.Exit(0 if result.success else 1)
+    say(f"{adapter.name}, in simulation: {chosen.instruction}")
+    with (
+        set_up(settings, "empty") as root,
+        _narrated(Path(operate(root, "status")["run_dir"], "audit.jsonl")),
+    ):
+        attempt = run_episode(root, policy, film=True, on_event=lambda kind, text: say(text))
+    video.write_bytes(attempt.video or b"")
+    with writing(None, evaluation_of(settings, policy)) as store:
+        trial = keep(store, attempt, policy)
+    facts = {"success": trial.success, "reason": trial.reason, "video": video, "run_dir": trial.run_dir}
+    outcome = f"{'Success' if trial.success else 'Failure'}: {trial.error or trial.reason}"
+    text = f"{outcome}, after {trial.robot_seconds:g} s of robot time.\nVideo: {video}"
+    report(facts | {"path": store.folder}, text, json)
+    raise typer.Exit(0 if trial.success else 1)
 
 
 @contextmanager
@@ -75,6 +75,8 @@ def _narrated(audit: Path) -> Iterator[None]:
                 for entry in map(json.loads, lines):
                     if entry["event"] == "request" and (tool := entry["arguments"].get("tool")):
                         say(f"  {tool} {entry['arguments']['arguments'].get('color', '')}".rstrip())
+                    elif entry["event"] == "operator" and entry["op"] == "end":
+                        say("Drawing the video's last frames.")
 
     (thread := threading.Thread(target=follow)).start()
     try:

@@ -21,7 +21,11 @@ Objects = Annotated[
     Path | None,
     typer.Option(exists=True, file_okay=False, help="Your own meshes, a folder each, for the task."),
 ]
-Clock = Annotated[str, typer.Option(help="wait: time passes only as the robot moves. free: it runs on.")]
+CLOCK = "wait: time passes only as the robot moves. free: it runs on."
+Clock = Annotated[str, typer.Option(help=CLOCK)]
+OptionalBackend = Annotated[str | None, typer.Option(help="One from `pyrua robots show`. Default: sim.")]
+OptionalSensors = Annotated[str | None, typer.Option(help="realistic (default), ideal, or rgb (no depth).")]
+DEFAULT_BACKEND = "sim"
 LinkDelay = Annotated[float, typer.Option(min=0, max=5, help="Seconds added to every request.")]
 HERE = Path()
 
@@ -47,3 +51,14 @@ def pairs(words: list[str]) -> dict[str, str]:
         if "=" not in word[1:]:
             raise ValueError(f"{word!r} must be NAME=VALUE")
     return dict(word.split("=", 1) for word in words)
+
+
+def absolute(path: Path | None) -> str | None:
+    return str(path.resolve()) if path else None
+
+
+def backend_options(words: list[str] | None) -> dict[str, str]:
+    """An evaluator runs in another folder, so the value of `folder`, `file` or `path` is made absolute."""
+    given = pairs(words or [])
+    paths = given.keys() & {"folder", "file", "path"}
+    return given | {name: str(Path(given[name]).expanduser().resolve()) for name in paths}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,6 +13,7 @@ from pyrua.cli.options import Json, workspace
 from pyrua.cli.output import report, say
 from pyrua.cli.prompt import Primitives as Primitives
 from pyrua.cli.prompt import Unconfined as Unconfined
+from pyrua.errors import PyruaError
 
 if TYPE_CHECKING:
     from pyrua.agents.play import Played
@@ -39,7 +40,11 @@ def play(
     variant: options.Variant = None,
     task: options.Task = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Which scene. Default: 0.")] = None,
-    sensors: Annotated[str | None, typer.Option(help="realistic, ideal, or rgb (no depth).")] = None,
+    backend: options.OptionalBackend = None,
+    backend_option: Annotated[list[str] | None, typer.Option(help="NAME=VALUE, for the backend.")] = None,
+    sensors: options.OptionalSensors = None,
+    engine: options.Engine = None,
+    objects: options.Objects = None,
     instruction: Annotated[str | None, typer.Option(help="The task, in your own words.")] = None,
     primitives: Primitives = "all",
     images: Images = "on-demand",
@@ -51,34 +56,74 @@ def play(
     unconfined: Unconfined = False,
     json: Json = False,
 ) -> None:
-    """Play one episode with an agent. It starts a simulator unless an evaluator is up."""
+    """Play one episode with an agent. It starts the backend unless an evaluator is up."""
     import signal
+    from contextlib import ExitStack
 
-    from attrs import asdict
+    from attrs import asdict, evolve
 
     from pyrua.agents.job import Agent, Budgets
-    from pyrua.agents.play import play as play_episode
+    from pyrua.episodes.batch import keep
+    from pyrua.episodes.identity import evaluation_of
+    from pyrua.episodes.policy import Policy
+    from pyrua.episodes.runner import run_episode
+    from pyrua.episodes.setup import set_up, settings_in_force
+    from pyrua.episodes.store import writing
+    from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter
 
     if (folder and robot) or (variant and not robot):
         raise ValueError("give either --robot (with any --variant), or a workspace")
     player = Agent(agent, face, model, base_url, primitives, images, unconfined, options.pairs(option or []))
-    player.check()
-    budgets = Budgets(max_seconds, max_calls, max_tokens, max_steps)
+    policy = Policy(agent=player, budgets=Budgets(max_seconds, max_calls, max_tokens, max_steps))
+    policy.check()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if robot and (hosted := get_adapter(robot, variant).play):
-        result = hosted(agent=player, budgets=budgets, task=task, seed=seed or 0)
-        report(result, str(result), json)
+    if robot and not backend and (hosted := get_adapter(robot, variant).play):
+        result = hosted(agent=player, budgets=policy.budgets, task=task, seed=seed or 0)
+        report(result, result.describe() if hasattr(result, "describe") else str(result), json)
         raise typer.Exit(1 if result.error else 0)
-    with _workspace(folder, robot, variant, task) as root, _evaluator(root, task, seed, sensors, instruction):
-        played = play_episode(root, player, budgets, instruction, on_event=show_event)
+
+    given = {
+        "backend": backend,
+        "task": task,
+        "seed": seed,
+        "sensors": sensors,
+        "options": options.backend_options(backend_option) or None,
+        "engine": engine,
+        "objects": options.absolute(objects),
+    }
+    with ExitStack() as stack:
+        if robot:
+            chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+            settings = Settings("", robot, variant, scored=True, instruction=instruction, **chosen)
+            root = stack.enter_context(set_up(settings, "all"))
+        else:
+            root = workspace(folder or Path())
+            stack.enter_context(evaluator_for(root, given, scored=True, instruction=instruction))
+        attempt = run_episode(root, policy, on_event=show_event, task=instruction)
+        settings = settings_in_force(root)
+    settings = evolve(
+        settings, instruction=instruction or settings.instruction, max_steps=max_steps or settings.max_steps
+    )
+    with writing(None, evaluation_of(settings, policy)) as store:
+        keep(store, attempt, policy)
+    played = attempt.played
+    assert played
     success = played.verdict["success"] if played.verdict else None
-    facts = {"success": success, **asdict(played), "run_dir": Path(played.folder).parent}
-    report(facts, _summary(played), json)
+    facts = {
+        "success": success,
+        **asdict(played),
+        "run_dir": Path(played.folder).parent,
+        "path": store.folder,
+    }
+    report(facts, f"{_summary(played)}\nResults: {store.folder}", json)
     raise typer.Exit(1 if played.error or success is False else 0)
 
 
 def show_event(kind: str, text: str) -> None:
+    if kind == "output":
+        say(text)
+        return
     line = " ".join(text.split())
     say(
         SIGNS.get(kind, "")
@@ -87,64 +132,39 @@ def show_event(kind: str, text: str) -> None:
 
 
 @contextmanager
-def _workspace(
-    folder: Path | None, robot: str | None, variant: str | None, task: str | None
-) -> Iterator[Path]:
-    import shutil
-    import tempfile
+def evaluator_for(root: Path, given: dict[str, Any], **more: Any) -> Iterator[None]:
+    """A workspace's evaluator if it is up, or else one for the length of the block.
 
-    from pyrua.evaluator.settings import state_dir
-    from pyrua.registry import get_adapter
-    from pyrua.workspace.generator import create_workspace
-
-    if robot is None:
-        yield workspace(folder or Path())
-        return
-    with tempfile.TemporaryDirectory(prefix="pyrua-") as scratch:
-        try:
-            yield create_workspace(Path(scratch), get_adapter(robot, variant), task, manual=False)
-        finally:
-            shutil.rmtree(state_dir(Path(scratch)), ignore_errors=True)
-
-
-@contextmanager
-def _evaluator(
-    root: Path, task: str | None, seed: int | None, sensors: str | None, instruction: str | None
-) -> Iterator[None]:
-    """The one that is up, or else a simulator for the length of the block."""
+    `given` are fields of `Settings` from the command line, or None. A running evaluator must agree with them.
+    """
     from pyrua.client.manifest import read_manifest
-    from pyrua.errors import NotRunning, PyruaError
-    from pyrua.evaluator.launch import operate, running
+    from pyrua.episodes.setup import set_up, settings_in_force, workspace_task
+    from pyrua.errors import NotRunning
+    from pyrua.evaluator.launch import operate
     from pyrua.evaluator.settings import Settings
-    from pyrua.workspace.generator import set_task
+    from pyrua.registry import get_adapter
 
     manifest = read_manifest(root)
+    chosen = {name: value for name, value in given.items() if value is not None}
     try:
-        status = operate(root, "status")
+        in_force = settings_in_force(root)
     except NotRunning:
-        status = None
-    if status:
-        if (task, seed, sensors) != (None, None, None):
-            raise PyruaError(
-                "an evaluator is up, with its own task, seed and sensors; first run `pyrua down`"
-            )
-        if not status["armed"]:
+        in_force = None
+    if in_force:
+        for name, value in chosen.items():
+            if name in ("seed", "options") or value != getattr(in_force, name):
+                raise PyruaError(
+                    f"an evaluator is up, with its own {name}; to change that, first run `pyrua down`"
+                )
+        if not operate(root, "status")["armed"]:
             say("The robot will not move until you run `pyrua operator arm`.")
         yield
         return
-    settings = Settings(
-        str(root),
-        manifest.robot,
-        manifest.variant,
-        manifest.meshes,
-        scored=True,
-        instruction=instruction,
-        task=task or manifest.task,
-        seed=seed or 0,
-        sensors=sensors or "realistic",
-    )
-    with running(settings) as status:
-        set_task(root, settings.task, status["instruction"])
+    backend = chosen.get("backend", options.DEFAULT_BACKEND)
+    if "task" not in chosen:
+        chosen["task"] = workspace_task(get_adapter(manifest.robot, manifest.variant), backend, manifest.task)
+    say(f"No evaluator is up, so this starts one on the {backend} backend.")
+    with set_up(Settings(str(root), manifest.robot, manifest.variant, manifest.meshes, **chosen, **more)):
         yield
 
 

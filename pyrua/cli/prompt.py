@@ -1,12 +1,15 @@
 """`pyrua prompt`: what a model that writes Python against `robo` is told."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pyrua.cli import options
 from pyrua.cli.output import report
+
+if TYPE_CHECKING:
+    from pyrua.registry import RobotAdapter
 
 Primitives = Annotated[
     str, typer.Option(help="all, core (only what a program cannot compose), or no-vla (no learned policy).")
@@ -26,27 +29,41 @@ def prompt(
     json: options.Json = False,
 ) -> None:
     """Print the API prompt of a robot, or of a workspace."""
-    from contextlib import closing
+    from contextlib import closing, suppress
+
+    import msgspec
 
     from pyrua.api.cells.worker import WorkerLimits
     from pyrua.api.faces import CellsFace
     from pyrua.api.prompt.assembly import assemble, task_card
     from pyrua.client.manifest import enclosing_workspace, read_manifest
     from pyrua.client.toolbox import Toolbox
+    from pyrua.errors import NotRunning
+    from pyrua.evaluator.launch import operate
+    from pyrua.protocol import Published
     from pyrua.registry import get_adapter
     from pyrua.workspace.prompt import robot_prompt
 
     if (folder and robot) or (variant and not robot) or not (folder or robot or enclosing_workspace(Path())):
         raise ValueError("give either --robot (with any --variant), or a workspace")
+    card = None
     if robot:
         start = robot_prompt(adapter := get_adapter(robot, variant), primitives)
     else:
         manifest = read_manifest(root := options.workspace(folder or Path()))
-        adapter, task = get_adapter(manifest.robot, manifest.variant), task or manifest.task
+        adapter = get_adapter(manifest.robot, manifest.variant)
+        with suppress(NotRunning):
+            now = msgspec.convert(operate(root, "published"), Published)
+            card = task_card(now.body, now.cameras, now.cell, _instruction(adapter, task) or now.instruction)
+        task = task or manifest.task
         with closing(CellsFace(root, WorkerLimits(unconfined=unconfined), primitives)) as cells:
             start = assemble(adapter, cells.reference(), Toolbox(root).paths, primitives)
-    card = task_card(
-        adapter.body, adapter.cameras, adapter.cell, adapter.task(task).instruction if task else None
-    )
+    card = card or task_card(adapter.body, adapter.cameras, adapter.cell, _instruction(adapter, task))
     text = f"{start}\n\n{card}"
     report({"prompt": text, "characters": len(text), "stable_characters": len(start)}, text, json)
+
+
+def _instruction(adapter: "RobotAdapter", task: str | None) -> str | None:
+    return (
+        adapter.task(task, adapter.backend_of(task) or options.DEFAULT_BACKEND).instruction if task else None
+    )

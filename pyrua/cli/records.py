@@ -63,15 +63,17 @@ def report(
     from attrs import asdict
 
     from pyrua.episodes import statistics
-    from pyrua.episodes.report import film_missing, studies_in, write_report
+    from pyrua.episodes.report import film_missing, stores_in, write_report
     from pyrua.episodes.store import TrialStore
 
-    studies, other = studies_in(_study(folder)), TrialStore(_study(against)) if against else None
+    stores, other = stores_in(_study(folder)), TrialStore(_study(against)) if against else None
     with output.progress("Filming trials again") as advance:
-        film_missing(studies, film, advance)
-    first = write_report(studies, path := (out or studies[-1].folder / "report.html").absolute(), other)[0]
+        film_missing(stores, film, advance)
+    first = write_report(stores, path := (out or stores[-1].folder / "report.html").absolute(), other)[0]
     facts = {"path": path, **asdict(first.summary), "comparison": first.comparison}
-    output.report(facts, f"{statistics.as_text(first.summary, first.comparison)}\nReport: {path}", json)
+    facts |= {"conditions": first.conditions, "never_ran": first.store.never_ran}
+    lines = [statistics.as_text(first.summary, first.comparison), first.never_ran, f"Report: {path}"]
+    output.report(facts, "\n".join(filter(None, lines)), json)
 
 
 @export.command()
@@ -147,8 +149,21 @@ def _run(path: Path) -> Path:
 
 
 def _study(path: Path) -> Path:
+    """An evaluation's or a training's folder, from itself or from a workspace that has trained."""
+    from pyrua._util.paths import home
     from pyrua.client.manifest import enclosing_workspace
+    from pyrua.errors import PyruaError
     from pyrua.training.progress import latest_training
 
-    root = enclosing_workspace(path) if path.is_dir() and not (path / "study.json").exists() else None
-    return latest_training(root) if root else path
+    if (path / "study.json").exists():
+        return path
+    root = enclosing_workspace(path) if path.is_dir() else None
+    try:
+        if root:
+            return latest_training(root)
+        problem = f"{path.absolute()} holds no results of `pyrua eval`, `train` or `trial`"
+    except PyruaError as error:
+        problem = str(error)
+    last = max(home().glob("evaluations/*/study.json"), key=lambda each: each.stat().st_mtime, default=None)
+    hint = f"the last one in PYRUA_HOME is {last.parent}" if last else "`pyrua eval` prints it"
+    raise (PyruaError if root else ValueError)(f"{problem}. For an evaluation, give its folder: {hint}")

@@ -33,7 +33,7 @@ def show(
     robot: Annotated[str, typer.Argument(metavar="ROBOT")], variant: Variant = None, json: Json = False
 ) -> None:
     """Show a robot's command layout, cameras, backends, tasks and tools."""
-    from pyrua.registry import get_adapter
+    from pyrua.registry import get_adapter, task_ranges
     from pyrua.workspace.code import tool_sources
 
     adapter = get_adapter(robot, variant)
@@ -50,9 +50,15 @@ def show(
         f"{robot}: {adapter.info.summary}",
         *(f"{k}: {', '.join(v) or 'none'}" for k, v in lists.items()),
     ]
+    by_backend = {name: list(adapter.backend_tasks(name)) for name in adapter.backends}
+    for name, tasks in by_backend.items():
+        if tasks and tasks != lists["tasks"]:
+            lines.append(f"tasks of --backend {name}: {', '.join(task_ranges(tasks))}")
     lines.append(f"joint command, {space.size} values:")
     for index, each in enumerate(space.channels):
         limits = " to ".join("no limit" if end is None else f"{end:.4g}" for end in (each.min, each.max))
         lines.append(f"  {index:2}  {each.name:28} {each.kind:9} {limits} {each.unit}")
     facts = {"name": robot, "variant": variant, "summary": adapter.info.summary, "size": space.size}
-    report({**facts, "channels": space.channels, **lists}, "\n".join(lines), json)
+    report(
+        {**facts, "channels": space.channels, **lists, "backend_tasks": by_backend}, "\n".join(lines), json
+    )

@@ -1,9 +1,9 @@
-"""`pyrua train`, `trial` and `freeze`; and `replay`, `report` and `export`, which read their records."""
+"""`pyrua train`, `trial` and `freeze`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,15 +12,11 @@ from pyrua.cli.controllers import Controller, Timeout
 from pyrua.cli.options import HERE, Dir, Json, workspace
 from pyrua.cli.output import say
 from pyrua.cli.prompt import Unconfined
-from pyrua.cli.records import export, replay, report
 
 if TYPE_CHECKING:
     from pyrua.training.trial_server import Rules, TrialServer
 
-__all__ = ["export", "freeze", "replay", "report", "train", "trial"]
-
 Video = Annotated[bool, typer.Option(help="Film each trial.")]
-Sensors = Annotated[str | None, typer.Option(help="realistic, ideal, or rgb (no depth).")]
 
 
 def train(
@@ -32,10 +28,17 @@ def train(
     model: play.Model = None,
     base_url: play.BaseUrl = None,
     task: options.Task = None,
-    sensors: Sensors = None,
+    backend: options.OptionalBackend = None,
+    option: options.BackendOptions = None,
+    sensors: options.OptionalSensors = None,
+    engine: options.Engine = None,
+    objects: options.Objects = None,
     passes: Annotated[int, typer.Option(min=1, help="Successes in a row before it may be frozen.")] = 3,
     scenes: Annotated[int, typer.Option(min=1, max=100_000, help="Fresh scenes, once it is frozen.")] = 20,
     jobs: Annotated[int, typer.Option(min=1, max=256, help="Of those, at once.")] = 1,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Seeds the choice of scenes. Default: at random.")
+    ] = None,
     again: Annotated[bool, typer.Option("--again", help="Go on repairing a frozen controller.")] = False,
     max_trials: Annotated[int, typer.Option(min=1, max=9999, help="Trials, by hand or not.")] = 50,
     max_seconds: Annotated[float, typer.Option(min=1, help="The agent's wall time.")] = 14400.0,
@@ -53,20 +56,30 @@ def train(
 
     from pyrua.agents.job import Agent, Budgets
     from pyrua.episodes import statistics
-    from pyrua.episodes.report import studies_in, write_report
+    from pyrua.episodes.report import stores_in, write_report
     from pyrua.training import phases
     from pyrua.training.trial_server import Rules
 
     if player := Agent(agent, face, model, base_url, unconfined=unconfined) if agent else None:
         player.check()
-    rules, deployed = Rules(passes, max_trials, timeout, video, unconfined), None
+    rules = Rules(passes, max_trials, timeout, video, unconfined, seed)
+    given = {
+        "backend": backend,
+        "task": task,
+        "sensors": sensors,
+        "engine": engine,
+        "options": options.backend_options(option) or None,
+        "objects": options.absolute(objects),
+        "max_steps": max_steps,
+    }
+    deployed = None
     with (
         controllers.resumable("run the same command"),
-        _trial_server(folder, rules, task, sensors, max_steps) as trainer,
+        _trial_server(folder, rules, given) as trainer,
     ):
         trainer.progress.repairing |= again
-        say(f"Phase: {trainer.phase}, after {len(trainer.study.trials)} trials.")
-        say(f"Records: {trainer.study.folder}")
+        say(f"Phase: {trainer.phase}, after {len(trainer.store.trials)} trials.")
+        say(f"Records: {trainer.store.folder}")
         if player is None and trainer.phase != "deploy":
             say(f"Start your agent in {trainer.root}, and tell it:\n\n{phases.brief(trainer)}\n")
         paused = phases.teach(
@@ -78,10 +91,10 @@ def train(
         if paused is None:
             say(f"Frozen. Evaluating it on {scenes} fresh scenes, with no model.")
             deployed = phases.deploy(trainer, scenes, jobs, controllers.counter)
-    write_report(studies_in(trainer.study.folder), page := trainer.study.folder / "report.html")
-    usage, count = trainer.progress.usage(), len(trainer.study.trials)
+    write_report(stores_in(trainer.store.folder), page := trainer.store.folder / "report.html")
+    usage, count = trainer.progress.usage(), len(trainer.store.trials)
     spent = f", {usage.calls:,} model calls and {usage.tokens:,} tokens" if usage.calls else ""
-    facts: dict[str, object] = {"trials": count, "path": trainer.study.folder}
+    facts: dict[str, object] = {"trials": count, "path": trainer.store.folder}
     facts |= {
         "model_calls": usage.calls or None,
         "tokens": usage.tokens or None,
@@ -102,7 +115,11 @@ def trial(
     folder: Dir = HERE,
     seed: Annotated[int | None, typer.Option(min=0, help="The simulated scene. Default: a new one.")] = None,
     task: options.Task = None,
-    sensors: Sensors = None,
+    backend: options.OptionalBackend = None,
+    option: options.BackendOptions = None,
+    sensors: options.OptionalSensors = None,
+    engine: options.Engine = None,
+    objects: options.Objects = None,
     timeout: Timeout = 600.0,
     video: Video = True,
     unconfined: Unconfined = False,
@@ -114,13 +131,19 @@ def trial(
     from pyrua.training.trial_server import Rules
     from pyrua.workspace.frozen import snapshot
 
-    with _trial_server(
-        folder, Rules(seconds=timeout, film=video, unconfined=unconfined), task, sensors
-    ) as trainer:
-        tried = trainer.trial(snapshot(file, trainer.adapter, trainer.root), seed, say)
-    filmed = trainer.study.video(tried)
-    facts = asdict(tried) | {"path": trainer.study.folder, "video": filmed if filmed.exists() else None}
-    output.report(facts, f"Records: {trainer.study.folder}", json)
+    given = {
+        "backend": backend,
+        "task": task,
+        "sensors": sensors,
+        "engine": engine,
+        "options": options.backend_options(option) or None,
+        "objects": options.absolute(objects),
+    }
+    with _trial_server(folder, Rules(seconds=timeout, film=video, unconfined=unconfined), given) as trainer:
+        tried = trainer.trial(snapshot(file, trainer.adapter, trainer.root), seed, play.show_event)
+    filmed = trainer.store.video(tried)
+    facts = asdict(tried) | {"path": trainer.store.folder, "video": filmed if filmed.exists() else None}
+    output.report(facts, f"Records: {trainer.store.folder}", json)
     raise typer.Exit(0 if tried.success else 1)
 
 
@@ -165,41 +188,22 @@ def freeze(
 
 
 @contextmanager
-def _trial_server(
-    folder: Path, rules: "Rules", task: str | None, sensors: str | None, max_steps: int | None = None
-) -> Iterator["TrialServer"]:
-    """On the workspace's evaluator or, if none is up, on a simulated one for the length of the block."""
-    from contextlib import ExitStack, closing
+def _trial_server(folder: Path, rules: "Rules", given: dict[str, Any]) -> Iterator["TrialServer"]:
+    from contextlib import closing
 
-    from pyrua.client.manifest import read_manifest
-    from pyrua.episodes.runner import settings_in_force
+    from attrs import evolve
+
+    from pyrua.episodes.setup import settings_in_force
     from pyrua.episodes.store import writing
-    from pyrua.errors import NotRunning
-    from pyrua.evaluator.launch import running
-    from pyrua.evaluator.settings import Settings
     from pyrua.training.progress import training_folder, training_plan
     from pyrua.training.trial_server import TrialServer
-    from pyrua.workspace.generator import set_task
 
-    manifest = read_manifest(root := workspace(folder))
-    with ExitStack() as stack:
-        try:
-            settings = settings_in_force(root)
-        except NotRunning:
-            model = manifest.robot, manifest.variant, manifest.meshes
-            settings = Settings(
-                str(root),
-                *model,
-                task=task or manifest.task,
-                sensors=sensors or "realistic",
-                max_steps=max_steps,
-            )
-            say("No evaluator is up, so this runs in simulation.")
-            set_task(root, settings.task, stack.enter_context(running(settings))["instruction"])
-        for name, given in ("task", task), ("sensors", sensors), ("max_steps", max_steps):
-            if given not in (None, used := getattr(settings, name)):
-                raise ValueError(
-                    f"the evaluator is up with {name} {used}; end it with `pyrua down` to change that"
-                )
-        study = stack.enter_context(writing(training_folder(root, settings), training_plan(settings)))
-        yield stack.enter_context(closing(TrialServer(root, study, rules, say)))
+    root = workspace(folder)
+    first_seed = rules.seed or 0
+    with play.evaluator_for(root, given, seed=first_seed):
+        settings = evolve(settings_in_force(root), options=given["options"] or {})
+        with (
+            writing(training_folder(root, settings), training_plan(settings)) as store,
+            closing(TrialServer(root, store, settings, rules, say)) as trainer,
+        ):
+            yield trainer

@@ -35,9 +35,11 @@ def up(
 ) -> None:
     """Start the evaluator, and return when it is ready."""
     from pyrua.client.manifest import read_manifest
+    from pyrua.episodes.setup import workspace_task
     from pyrua.evaluator import launch
+    from pyrua.evaluator.pages import REPLACED
     from pyrua.evaluator.settings import Settings
-    from pyrua.workspace.generator import set_task
+    from pyrua.registry import get_adapter
 
     if task and scene:
         raise ValueError("give --task or --scene, not both")
@@ -49,13 +51,15 @@ def up(
         raise ValueError(
             f"hardware needs --cell FILE; start from `pyrua cell template --robot {manifest.robot}`"
         )
+    if not (task or scene) and manifest.task:
+        task = workspace_task(get_adapter(manifest.robot, manifest.variant), backend, manifest.task)
     settings = Settings(
         str(root),
         manifest.robot,
         manifest.variant,
         manifest.meshes,
         backend,
-        task or manifest.task,
+        task,
         str(scene.resolve()) if scene else None,
         seed,
         sensors,
@@ -66,17 +70,19 @@ def up(
         max_seconds,
         record_bytes=record_mb * 2**20,
         cell=str(cell.resolve()) if cell else None,
-        options=options.pairs(option or []),
+        options=options.backend_options(option),
         instruction=instruction,
         dry_run=dry_run,
         confirm=confirm,
         engine=engine,
-        objects=str(objects.resolve()) if objects else None,
+        objects=options.absolute(objects),
     )
+    replaced = set(root.glob(f"{REPLACED}/*"))
     state = launch.up(settings)
-    set_task(root, settings.task, state["instruction"])
+    replaced = set(root.glob(f"{REPLACED}/*")) - replaced
     lines = [f"{manifest.robot} is up on the {backend} backend (process {state['pid']})."]
     lines += [f"Task: {state['instruction']}"] if state["instruction"] else []
+    lines += [f"TASK.md has the new task. Your edited one is now {path}" for path in replaced]
     lines += [] if state["armed"] else ["It will not move until you run `pyrua operator arm`."]
     lines += ["It waits for the benchmark's client."] if state["awaiting"] else []
     lines += ["Dry run: moves are drawn in the run folder's moves/, and none is made."] if dry_run else []

@@ -1,32 +1,27 @@
-"""Runs many scenes into a study. Each is stored as it ends, and a second call runs only the rest."""
+"""Runs many scenes into a store. Each is kept as it ends, and a second call runs only the rest."""
 
-import os
+import random
 import re
-import shutil
-import tempfile
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
 
-from attrs import evolve
-
-from pyrua._util.paths import home
-from pyrua.client.manifest import enclosing_workspace, read_manifest
-from pyrua.client.toolbox import CONTROL
+from pyrua.episodes.identity import evaluation_of
 from pyrua.episodes.judge import SceneJudge
-from pyrua.episodes.runner import OnLine
-from pyrua.episodes.store import Experiment, Trial, TrialStore, writing
-from pyrua.episodes.workers import Attempt, EpisodeWorker, Work, Worker
-from pyrua.evaluator.settings import Settings, state_dir
+from pyrua.episodes.policy import OnEvent, Policy
+from pyrua.episodes.runner import Attempt, run_episode
+from pyrua.episodes.store import SceneKey, Trial, TrialStore, writing
+from pyrua.episodes.workers import EpisodeWorker, Work, Worker
+from pyrua.errors import PyruaError
+from pyrua.evaluator.settings import Settings
 from pyrua.hookspecs import TaskInfo
 from pyrua.registry import get_adapter
-from pyrua.workspace.frozen import snapshot
-from pyrua.workspace.generator import create_workspace
+from pyrua.workspace.frozen import Frozen
 
 MAX_SCENES = 100_000
+SEED_RANGE = 2**31
 
 OnTrial = Callable[[Trial], None]
 
@@ -45,46 +40,66 @@ def parse_seeds(text: str) -> list[int]:
     return list(dict.fromkeys(seeds))
 
 
-def reference_controller(task: TaskInfo) -> Path:
-    if task.controller is None:
-        raise ValueError(f"the task {task.name!r} has no reference controller; give one with --controller")
-    return task.controller
+def scenes_of(settings: Settings, seeds: Sequence[int]) -> list[SceneKey]:
+    """Every task of the settings' suite, or its one task or scene file, on every seed."""
+    if settings.task is None or settings.scene:
+        return [SceneKey(settings.task, seed) for seed in seeds]
+    tasks = get_adapter(settings.robot, settings.variant).suite(settings.task, settings.backend)
+    if len(tasks) * len(seeds) > MAX_SCENES:
+        raise ValueError(f"{len(tasks)} tasks on {len(seeds):,} seeds are more than {MAX_SCENES:,} scenes")
+    for task in tasks:
+        if task.seeds is not None and max(seeds) >= task.seeds:
+            raise ValueError(f"{task.name} has the seeds 0-{task.seeds - 1}, and no seed {max(seeds)}")
+    return [SceneKey(task.name, seed) for task in tasks for seed in seeds]
 
 
-def new_folder(robot: str) -> Path:
-    return home() / "evaluations" / f"{time.strftime('%Y%m%d-%H%M%S')}-{robot}-{os.urandom(3).hex()}"
+def new_seeds(settings: Settings, count: int, used: Collection[int | None], rng: random.Random) -> list[int]:
+    """Random seeds of the settings' task that have not been used."""
+    limit = SEED_RANGE
+    if settings.task and not settings.scene:
+        adapter = get_adapter(settings.robot, settings.variant)
+        limit = adapter.task(settings.task, settings.backend).seeds or SEED_RANGE
+    drawn = rng.sample(range(limit), min(count + len(used), limit))
+    unused = [seed for seed in drawn if seed not in used]
+    if len(unused) < count:
+        raise PyruaError(f"{settings.task} has {limit} scenes, of which {len(unused)} are new, not {count}")
+    return unused[:count]
 
 
-def evaluate(
-    settings: Settings,
-    controller: Path,
-    seeds: Sequence[int],
-    jobs: int = 1,
-    seconds: float = 600.0,
-    on_trial: OnTrial = lambda trial: None,
-    on_line: OnLine = None,
-) -> list[Trial]:
-    """`pyrua eval` from Python. Each job has a folder of its own, so `settings.root` is not used."""
-    code = snapshot(controller, get_adapter(settings.robot, settings.variant))
-    plan = Experiment(
-        "evaluation", evolve(settings, root="", seed=0), code.name, code.sha256, seconds=seconds
-    )
-    with writing(new_folder(settings.robot), plan) as study:
-        return run_scenes(study, Work(plan, code), seeds, on_trial, jobs, None, on_line)
+def reference_controller(*tasks: TaskInfo) -> Path:
+    """The one that all these tasks have."""
+    for task in tasks:
+        if task.controller is None or task.controller != tasks[0].controller:
+            raise ValueError(
+                f"the task {task.name!r} has no reference controller; give --controller or --agent"
+            )
+    assert tasks[0].controller
+    return tasks[0].controller
+
+
+def evaluate(settings: Settings, policy: Policy, seeds: Sequence[int], jobs: int = 1) -> list[Trial]:
+    """`pyrua eval` from Python, into a new folder."""
+    with writing(None, evaluation_of(settings, policy)) as store:
+        return run_scenes(store, Work(settings, policy), scenes_of(settings, seeds), lambda trial: None, jobs)
+
+
+def keep(store: TrialStore, attempt: Attempt, policy: Policy) -> Trial:
+    code = policy.controller if isinstance(policy.controller, Frozen) else None
+    return store.add(attempt.trial, attempt.video, code)
 
 
 def run_scenes(
-    study: TrialStore,
+    store: TrialStore,
     work: Work,
-    seeds: Sequence[int],
+    scenes: Sequence[SceneKey],
     on_trial: OnTrial,
     jobs: int | None = None,
     ray: str | None = None,
-    on_line: OnLine = None,
+    on_event: OnEvent | None = None,
 ) -> list[Trial]:
-    """Simulated scenes, by default in one local job, or in one for each CPU of the cluster at `ray`."""
-    done = {trial.seed for trial in study.trials}
-    if waiting := [seed for seed in seeds if seed not in done]:
+    """Seeded scenes, by default in one local job, or in one for each CPU of the cluster at `ray`."""
+    done = {(trial.task, trial.seed) for trial in store.trials}
+    if waiting := _shuffled([scene for scene in scenes if scene not in done]):
         with ExitStack() as stack:
             workers: list[Worker]
             if ray:
@@ -93,28 +108,38 @@ def run_scenes(
                 cpus = stack.enter_context(connected(ray))
                 workers = [RayWorker(work) for _ in range(min(jobs or cpus, cpus, len(waiting)))]
             else:
-                workers = [EpisodeWorker(work, on_line) for _ in range(min(jobs or 1, len(waiting)))]
-            for trial, video in stack.enter_context(_shared(workers, waiting)):
-                on_trial(study.add(trial, video, work.controller))
-    by_seed = {trial.seed: trial for trial in study.trials}
-    return [by_seed[seed] for seed in seeds]
+                workers = [EpisodeWorker(work, on_event) for _ in range(min(jobs or 1, len(waiting)))]
+            for attempt in stack.enter_context(_shared(workers, waiting)):
+                on_trial(keep(store, attempt, work.policy))
+    by_scene = {(trial.task, trial.seed): trial for trial in store.trials}
+    return [by_scene[scene] for scene in scenes]
+
+
+def _shuffled(scenes: list[SceneKey]) -> list[SceneKey]:
+    """Each task's seeds in a random order, so that an episode's number does not give its seed away."""
+    by_task: dict[str | None, list[SceneKey]] = {}
+    for scene in scenes:
+        by_task.setdefault(scene.task, []).append(scene)
+    rng = random.SystemRandom()
+    return [scene for each in by_task.values() for scene in rng.sample(each, len(each))]
 
 
 @contextmanager
-def _shared(workers: list[Worker], seeds: list[int]) -> Iterator[Iterator[Attempt]]:
+def _shared(workers: list[Worker], scenes: list[SceneKey]) -> Iterator[Iterator[Attempt]]:
     """Attempts as they end. Only the caller's thread stores them, so a scene cut off by Ctrl-C is not one."""
-    waiting, lock = seeds[::-1], threading.Lock()
+    waiting = scenes[::-1]
+    lock = threading.Lock()
     ended: SimpleQueue[Attempt | BaseException | None] = SimpleQueue()
 
-    def take() -> int | None:
+    def take() -> SceneKey | None:
         with lock:
             return waiting.pop() if waiting else None
 
     def serve(worker: Worker) -> None:
         try:
             with closing(worker):
-                for seed in iter(take, None):
-                    ended.put(worker.run(seed))
+                for scene in iter(take, None):
+                    ended.put(worker.run(scene))
         except BaseException as error:
             ended.put(error)
         ended.put(None)
@@ -139,27 +164,19 @@ def _shared(workers: list[Worker], seeds: list[int]) -> Iterator[Iterator[Attemp
 
 
 def run_in_place(
-    study: TrialStore, work: Work, referee: SceneJudge, scenes: int, on_trial: OnTrial, on_line: OnLine = None
+    store: TrialStore,
+    work: Work,
+    judge: SceneJudge,
+    count: int,
+    on_trial: OnTrial,
+    on_event: OnEvent | None = None,
 ) -> list[Trial]:
-    """On a workspace's running evaluator, as hardware needs, until the study has that many scenes."""
-    while (number := len(study.trials) + 1) <= scenes:
-        referee.lay_out(None, f"scene {number} of {scenes}")
-        on_trial(study.add(*work.attempt(referee, on_line), work.controller))
-    return study.trials[:scenes]
-
-
-@contextmanager
-def scratch_workspace(settings: Settings, controller: Path) -> Iterator[Path]:
-    """A workspace for the length of a `with` block, with the tools of the one that the controller is in."""
-    adapter, source = get_adapter(settings.robot, settings.variant), enclosing_workspace(controller)
-    with tempfile.TemporaryDirectory(prefix="pyrua-") as scratch:
-        root = create_workspace(Path(scratch), adapter, settings.task, manual=False)
-        if source and read_manifest(source).robot == settings.robot:
-            shutil.rmtree(root / "tools")
-            shutil.copytree(source / "tools", root / "tools", symlinks=True)
-            (root / CONTROL).unlink()
-            shutil.copy(source / CONTROL, root / CONTROL, follow_symlinks=False)
-        try:
-            yield root
-        finally:
-            shutil.rmtree(state_dir(root), ignore_errors=True)
+    """On a workspace's running evaluator, as hardware needs, until the store has that many scenes."""
+    store.plan(count)
+    while (number := len(store.trials) + 1) <= count:
+        used = {trial.seed for trial in store.trials}
+        seed = new_seeds(work.settings, 1, used, random.SystemRandom())[0] if judge.simulated else None
+        judge.lay_out(seed, f"scene {number} of {count}")
+        attempt = run_episode(judge.root, work.policy, film=work.film, on_event=on_event, judge=judge)
+        on_trial(keep(store, attempt, work.policy))
+    return store.trials[:count]

@@ -1,4 +1,4 @@
-"""Stations on a Ray cluster. Every node needs pyrua and the robot's plugin; the controller travels to it."""
+"""Workers on a Ray cluster. Every node needs pyrua and the robot's plugin; the controller travels to it."""
 
 import logging
 import socket
@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from pyrua.episodes.store import Trial
-from pyrua.episodes.workers import Attempt, EpisodeWorker, Work
+from pyrua.episodes.runner import Attempt
+from pyrua.episodes.store import SceneKey, Trial
+from pyrua.episodes.workers import EpisodeWorker, Work
 from pyrua.errors import PyruaError
 
 try:
@@ -54,13 +55,13 @@ class RayWorker:
         self._work = work
         self._actor: Any = None
 
-    def run(self, seed: int) -> Attempt:
+    def run(self, scene: SceneKey) -> Attempt:
         self._start()
         try:
-            attempt: Attempt = ray.get(self._actor.run.remote(seed))
+            attempt: Attempt = ray.get(self._actor.run.remote(scene))
         except RayActorError:
             self._actor = None
-            return Trial(seed, False, "not judged", "the worker died"), None
+            return Attempt(Trial(scene.seed, False, "not judged", "the worker died", task=scene.task))
         except RayTaskError as error:
             raise PyruaError(f"a Ray worker cannot run scenes: {error.cause}") from None
         return attempt

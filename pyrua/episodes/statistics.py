@@ -3,12 +3,12 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from statistics import NormalDist, fmean
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import NormalDist, fmean, median
 
 from attrs import frozen
 
-from pyrua.episodes.store import Trial, TrialStore
+from pyrua.episodes.store import BOOKKEEPING, POLICY, Experiment, SceneKey, Trial, TrialStore
 from pyrua.errors import PyruaError
 
 Z = NormalDist().inv_cdf(0.975)
@@ -16,13 +16,13 @@ Z = NormalDist().inv_cdf(0.975)
 
 @frozen
 class Cause:
-    """Failures that differ only in their figures. `example` is the first one's text."""
+    """Failures that differ only in figures. `example` is the first one's text. See `scene_names` for `seeds`."""
 
     stage: str | None
     cause: str
     example: str
     trials: tuple[int, ...]
-    seeds: tuple[int, ...]
+    seeds: tuple[int | str, ...]
 
     def where(self, by_seed: bool = True) -> str:
         name, numbers = ("seed", self.seeds) if by_seed and self.seeds else ("trial", self.trials)
@@ -40,8 +40,31 @@ class StageTimes:
 
 
 @frozen
+class TaskRate:
+    """A row of the table by task. Calls, tokens and steps are medians.
+
+    `within` counts the successes that came within each published step limit.
+    """
+
+    task: str
+    instruction: str | None
+    episodes: int
+    successes: int
+    interval: tuple[float, float]
+    calls: float
+    model_calls: float
+    tokens: float
+    steps: float | None
+    within: dict[str, int]
+
+
+@frozen
 class Summary:
-    """`interval` is Wilson's, at 95%. `assisted` counts successes that had help. The last four are totals."""
+    """`interval` is Wilson's, at 95%. `assisted` counts successes that had help, and `unjudged` the episodes
+    with no verdict, which count as no success. Seconds, calls and tokens are totals.
+
+    `tasks` ends with a row for all of them, if there are several.
+    """
 
     episodes: int
     successes: int
@@ -53,6 +76,8 @@ class Summary:
     calls: int
     model_calls: int
     tokens: int
+    unjudged: int
+    tasks: tuple[TaskRate, ...]
 
 
 @frozen
@@ -60,10 +85,10 @@ class Comparison:
     """Seeds that both runs have, by which run succeeded. `p` is that of McNemar's exact two-sided test."""
 
     other: str
-    both: tuple[int, ...]
-    only_this: tuple[int, ...]
-    only_other: tuple[int, ...]
-    neither: tuple[int, ...]
+    both: tuple[int | str, ...]
+    only_this: tuple[int | str, ...]
+    only_other: tuple[int | str, ...]
+    neither: tuple[int | str, ...]
     p: float
 
 
@@ -75,8 +100,9 @@ def wilson(successes: int, count: int) -> tuple[float, float]:
     return round(max(centre - half, 0.0), 4), round(min(centre + half, 1.0), 4)
 
 
-def summarise(trials: Sequence[Trial]) -> Summary:
-    successes, spent = sum(trial.success for trial in trials), defaultdict(list)
+def summarise(trials: Sequence[Trial], step_limits: Mapping[str, int] | None = None) -> Summary:
+    successes = sum(bool(trial.success) for trial in trials)
+    spent = defaultdict(list)
     for trial in trials:
         for name, seconds in trial.stages.items():
             spent[name].append(seconds)
@@ -89,16 +115,64 @@ def summarise(trials: Sequence[Trial]) -> Summary:
         successes,
         successes - sum(trial.unassisted for trial in trials),
         wilson(successes, len(trials)),
-        _causes([trial for trial in trials if not trial.success]),
+        _causes([trial for trial in trials if trial.success is False], _is_suite(trials)),
         tuple(stages),
         round(sum(trial.robot_seconds or 0 for trial in trials), 2),
         sum(trial.calls for trial in trials),
         sum(trial.model_calls for trial in trials),
         sum(trial.tokens for trial in trials),
+        sum(trial.success is None for trial in trials),
+        _task_rates(trials, step_limits or {}),
     )
 
 
-def _causes(failed: Sequence[Trial]) -> tuple[Cause, ...]:
+def natural_order(task: str | None) -> list[str]:
+    """A sort key by which `suite/2` comes before `suite/10`."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", task or "")]
+
+
+def scene_names(scenes: Iterable[tuple[str | None, int | None]], suite: bool) -> tuple[int | str, ...]:
+    """In order: the seeds or, in a suite, `task:seed`."""
+    seeded = [(task, seed) for task, seed in scenes if seed is not None]
+    seeded.sort(key=lambda scene: (natural_order(scene[0]), scene[1]))
+    return tuple(f"{task}:{seed}" if suite else seed for task, seed in seeded)
+
+
+def _is_suite(trials: Sequence[Trial]) -> bool:
+    return len({trial.task for trial in trials}) > 1
+
+
+def _task_rates(trials: Sequence[Trial], step_limits: Mapping[str, int]) -> tuple[TaskRate, ...]:
+    groups: dict[str, list[Trial]] = defaultdict(list)
+    for trial in sorted(trials, key=lambda trial: natural_order(trial.task)):
+        groups[trial.task or "the scene"].append(trial)
+    rates = [_rate(task, group, step_limits) for task, group in groups.items()]
+    return (*rates, _rate("all", trials, step_limits)) if len(rates) > 1 else tuple(rates)
+
+
+def _rate(task: str, trials: Sequence[Trial], step_limits: Mapping[str, int]) -> TaskRate:
+    won = [trial for trial in trials if trial.success]
+    done_at = [trial.steps if trial.first_success_step is None else trial.first_success_step for trial in won]
+    steps = [trial.steps for trial in trials if trial.steps is not None]
+    instructions = {trial.instruction for trial in trials} - {None}
+    return TaskRate(
+        task,
+        instructions.pop() if len(instructions) == 1 else None,
+        len(trials),
+        len(won),
+        wilson(len(won), len(trials)),
+        median(trial.calls for trial in trials),
+        median(trial.model_calls for trial in trials),
+        median(trial.tokens for trial in trials),
+        median(steps) if steps else None,
+        {
+            name: sum(step is not None and step <= limit for step in done_at)
+            for name, limit in step_limits.items()
+        },
+    )
+
+
+def _causes(failed: Sequence[Trial], suite: bool) -> tuple[Cause, ...]:
     groups: dict[tuple[str | None, str], list[Trial]] = defaultdict(list)
     for trial in failed:
         text = re.sub(r" \([^()]*, line \d+\)$", "", trial.error or trial.reason)
@@ -108,28 +182,39 @@ def _causes(failed: Sequence[Trial]) -> tuple[Cause, ...]:
             *key,
             group[0].error or group[0].reason,
             tuple(trial.number for trial in group),
-            tuple(sorted(trial.seed for trial in group if trial.seed is not None)),
+            scene_names(((trial.task, trial.seed) for trial in group), suite),
         )
         for key, group in groups.items()
     ]
     return tuple(sorted(causes, key=lambda cause: -len(cause.trials)))
 
 
-def check_comparable(scenes: tuple[str, str | None], seeds: Iterable[int | None], other: TrialStore) -> None:
-    """`scenes` are a robot and a task."""
-    if scenes != (theirs := (other.plan.settings.robot, other.plan.settings.task)):
-        raise PyruaError(f"{other.folder} ran {theirs[1]} on {theirs[0]}, so its seeds name other scenes")
-    if not (set(seeds) - {None}) & {trial.seed for trial in other.trials}:
+def check_comparable(
+    experiment: Experiment, scenes: Iterable[tuple[str | None, int | None]], other: TrialStore
+) -> None:
+    """Two runs can be compared if they differ only in their policy, and share a scene."""
+    if changes := experiment.differences(other.experiment, ignored=(*POLICY, *BOOKKEEPING)):
+        raise PyruaError(
+            f"{other.folder} ran under other conditions ({', '.join(changes)}), so it cannot be compared"
+        )
+    seeded = {scene for scene in scenes if scene[1] is not None}
+    if not seeded & {(trial.task, trial.seed) for trial in other.trials}:
         raise PyruaError(f"no seed of this run is in {other.folder}, so no scene can be compared")
 
 
 def compare(trials: Sequence[Trial], other: TrialStore) -> Comparison:
-    ours, theirs = (
-        {t.seed: t.success for t in each if t.seed is not None} for each in (trials, other.trials)
+    our_simulator, their_simulator = (
+        {t.simulator for t in each if t.judge} for each in (trials, other.trials)
     )
-    shared = sorted(ours.keys() & theirs.keys())
+    if our_simulator and their_simulator and our_simulator != their_simulator:
+        raise PyruaError(
+            f"{other.folder} ran on another simulator ({their_simulator.pop()}, not {our_simulator.pop()}), "
+            "so it cannot be compared"
+        )
+    ours, theirs = ({(t.task, t.seed): bool(t.success) for t in each} for each in (trials, other.trials))
+    shared = ours.keys() & theirs.keys()
     both, won, lost, neither = (
-        tuple(seed for seed in shared if (ours[seed], theirs[seed]) == outcome)
+        scene_names((key for key in shared if (ours[key], theirs[key]) == outcome), _is_suite(trials))
         for outcome in ((True, True), (True, False), (False, True), (False, False))
     )
     count, ways, tail = len(won) + len(lost), 1, 0
@@ -138,12 +223,29 @@ def compare(trials: Sequence[Trial], other: TrialStore) -> Comparison:
     return Comparison(str(other.folder), both, won, lost, neither, min(2 * tail / 2**count, 1.0))
 
 
+def never_ran(store: TrialStore) -> str | None:
+    """A sentence on the scenes that were asked for and have no result, if there are any."""
+    missing: list[SceneKey] | int = store.never_ran
+    if not missing:
+        return None
+    if isinstance(missing, int):
+        return f"{missing} of the {missing + len(store.trials)} scenes that were asked for never ran."
+    suite = len({*(scene.task for scene in missing), *(trial.task for trial in store.trials)}) > 1
+    total = len(missing) + len(store.trials)
+    return f"{len(missing)} of the {total} scenes that were asked for never ran: {listed(scene_names(missing, suite))}."
+
+
 def as_text(summary: Summary, comparison: Comparison | None = None) -> str:
     low, high = summary.interval
-    lines = [
-        f"{summary.successes} of {summary.episodes} scenes succeeded (95% interval: {low:.0%} to {high:.0%})."
-    ]
-    lines += [f"{summary.assisted} of those had help."] if summary.assisted else []
+    lines = _table(summary.tasks) if len(summary.tasks) > 1 else []
+    lines.append(
+        f"{summary.successes} of {summary.episodes} scenes succeeded: "
+        f"{summary.successes / (summary.episodes or 1):.0%} (95% interval: {low:.0%} to {high:.0%})."
+    )
+    within = summary.tasks[-1].within if summary.tasks else {}
+    lines += [f"Within the step limit of {name}: {count}." for name, count in within.items()]
+    lines += [f"{summary.unjudged} had no verdict."] if summary.unjudged else []
+    lines += [f"{summary.assisted} successes had help."] if summary.assisted else []
     lines += ["Failures:"] if summary.failures else []
     for cause in summary.failures:
         stage = f"in {cause.stage}: " if cause.stage else ""
@@ -163,6 +265,18 @@ def as_text(summary: Summary, comparison: Comparison | None = None) -> str:
     return "\n".join(lines)
 
 
-def listed(numbers: Sequence[int], most: int = 20) -> str:
+def _table(rates: Sequence[TaskRate]) -> list[str]:
+    width = max(len(rate.task) for rate in rates)
+    lines = [f"{'Task':{width}}  Successes  Calls  Steps  (medians)"]
+    for rate in rates:
+        steps = "" if rate.steps is None else f"{rate.steps:.0f}"
+        count = f"{rate.successes} of {rate.episodes}"
+        lines.append(
+            f"{rate.task:{width}}  {count:>9}  {rate.calls:5g}  {steps:>5}  {rate.instruction or ''}".rstrip()
+        )
+    return lines
+
+
+def listed(numbers: Sequence[int | str], most: int = 20) -> str:
     more = f" and {len(numbers) - most} more" if len(numbers) > most else ""
     return (", ".join(map(str, numbers[:most])) or "none") + more

@@ -1,113 +1,91 @@
-"""A station runs simulated scenes in turn, in processes of its own: an evaluator and a controller."""
+"""A worker runs seeded episodes in turn, in processes of its own: an evaluator and a policy."""
 
 import shutil
 import socket
-import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Protocol
 
-import msgspec
 from attrs import evolve, frozen
 
-from pyrua.episodes import runner
-from pyrua.episodes.judge import SceneJudge
-from pyrua.episodes.store import Experiment, Trial
-from pyrua.errors import NotRunning
-from pyrua.evaluator.launch import operate, running
-from pyrua.evaluator.record import audit
-from pyrua.evaluator.settings import state_dir
+from pyrua.episodes.policy import OnEvent, Policy
+from pyrua.episodes.runner import Attempt, run_episode
+from pyrua.episodes.setup import set_up
+from pyrua.episodes.store import SceneKey, Trial
+from pyrua.errors import NotRunning, PyruaError
+from pyrua.evaluator.launch import operate
+from pyrua.evaluator.settings import Settings
 from pyrua.protocol import LINK
-from pyrua.registry import get_adapter
-from pyrua.workspace.frozen import Frozen
-
-Attempt = tuple[Trial, bytes | None]
 
 
 @frozen
 class Work:
-    """A plan with its controller, which is None where an agent plays."""
+    """What a worker is sent. `settings` have no root and no seed."""
 
-    plan: Experiment
-    controller: Frozen | None
+    settings: Settings
+    policy: Policy
     film: bool = False
-    unconfined: bool = False
-
-    def attempt(self, referee: SceneJudge, on_line: runner.OnLine) -> Attempt:
-        """On the scene that is laid out."""
-        assert self.plan.seconds is not None
-        if self.controller:
-            return runner.attempt(
-                referee, self.controller, self.plan.seconds, on_line, self.film, self.unconfined
-            )
-        return self._play(referee, on_line)
-
-    def _play(self, referee: SceneJudge, on_line: runner.OnLine) -> Attempt:
-        from pyrua.agents.job import Agent, Budgets
-        from pyrua.agents.play import play
-
-        agent, budgets = msgspec.convert(self.plan.agent, Agent), msgspec.convert(self.plan.budgets, Budgets)
-        state = operate(root := referee.root, "status")
-        run, episode = Path(state["run_dir"]), state["episode"]
-        with ExitStack() as filmed:
-            video = filmed.enter_context(runner.filming(root)) if self.film else bytearray()
-            hear = (lambda kind, text: on_line(f"{kind}: {text}")) if on_line else None
-            played = play(root, agent, budgets, on_event=hear)
-        told = audit.account(audit.of_episode(run, episode), controller=False)
-        trial = runner.judged(referee, run, episode, told, played.error or (played.budget and played.ended))
-        return evolve(trial, model_calls=played.calls, tokens=played.tokens), bytes(video) or None
 
 
 class Worker(Protocol):
-    def run(self, seed: int) -> Attempt: ...
+    def run(self, scene: SceneKey) -> Attempt: ...
 
     def close(self) -> None: ...
 
 
 class EpisodeWorker:
-    """An agent has a new workspace for each scene, and a controller an emptied one."""
+    """An agent has a new workspace for each scene. A controller keeps its evaluator for a task's scenes."""
 
-    def __init__(self, work: Work, on_line: runner.OnLine = None, name: str | None = None) -> None:
-        self._work, self._on_line, self._name = work, on_line, name or socket.gethostname()
+    def __init__(self, work: Work, on_event: OnEvent | None = None, name: str | None = None) -> None:
+        self._work = work
+        self._on_event = on_event
+        self._name = name or socket.gethostname()
         self._open = ExitStack()
-        self._referee: SceneJudge | None = None
+        self._root: Path | None = None
+        self._task: str | None = None
 
-    def run(self, seed: int) -> Attempt:
+    def run(self, scene: SceneKey) -> Attempt:
         """An evaluator that dies in a scene fails it; one that died between two is started again."""
-        referee = self._laid_out(seed)
+        work = self._work
+        root = self._begin(scene)
         try:
-            trial, video = self._work.attempt(referee, self._on_line)
+            attempt = run_episode(root, work.policy, film=work.film, on_event=self._on_event)
         except NotRunning:
-            trial, video = Trial(seed, False, "not judged", "the evaluator died"), None
-        if self._work.controller is None or trial.judge is None:
+            attempt = Attempt(Trial(scene.seed, False, "not judged", "the evaluator died"))
+        if work.policy.agent or attempt.trial.judge is None:
             self.close()
-        return evolve(trial, seed=seed, worker=self._name), video
+        return evolve(
+            attempt, trial=evolve(attempt.trial, task=scene.task, seed=scene.seed, worker=self._name)
+        )
 
     def close(self) -> None:
-        self._referee = None
+        self._root = None
         self._open.close()
 
-    def _laid_out(self, seed: int) -> SceneJudge:
-        if referee := self._referee:
+    def _begin(self, scene: SceneKey) -> Path:
+        if self._root and self._task == scene.task:
             with suppress(NotRunning):
-                _sweep(referee.root)
-                referee.lay_out(seed, "a scene")
-                return referee
+                _empty(self._root)
+                operate(self._root, "reset", seed=scene.seed)
+                if operate(self._root, "status")["armed"]:
+                    return self._root
+                raise PyruaError("the operator has stopped the robot")
         self.close()
-        settings = self._work.plan.settings
-        scratch = tempfile.TemporaryDirectory(prefix="pyrua-", ignore_cleanup_errors=True)
-        root = Path(self._open.enter_context(scratch)).resolve()
-        self._open.callback(shutil.rmtree, state_dir(root), ignore_errors=True)
-        if self._work.controller is None:
-            from pyrua.workspace.generator import create_workspace
+        settings = evolve(self._work.settings, task=scene.task, seed=scene.seed)
+        root = self._open.enter_context(set_up(settings, "all" if self._work.policy.agent else "empty"))
+        state = operate(root, "status")
+        if state["judge"] != "simulator" or state["awaiting"] or not state["armed"]:
+            raise PyruaError(
+                f"the {settings.backend} backend does not run seeded episodes by itself; start it with "
+                "`pyrua up`, and evaluate there with --scenes"
+            )
+        self._root = root
+        self._task = scene.task
+        return root
 
-            create_workspace(root, get_adapter(settings.robot, settings.variant), settings.task)
-        self._open.enter_context(running(evolve(settings, root=str(root), seed=seed)))
-        self._referee = SceneJudge(root)
-        return self._referee
 
-
-def _sweep(root: Path) -> None:
+def _empty(root: Path) -> None:
+    """Removes all that a controller wrote, so that nothing carries over."""
     for path in [*root.iterdir(), *(root / ".pyrua").iterdir()]:
         if path.is_symlink() or not path.is_dir():
             path.unlink()

@@ -12,8 +12,10 @@ from pyrua._util.folder import Folder
 from pyrua.agents.job import Agent, Budgets
 from pyrua.agents.play import play
 from pyrua.episodes import batch
-from pyrua.episodes.runner import settings_in_force
-from pyrua.episodes.store import Experiment, Trial, writing
+from pyrua.episodes.identity import evaluation_of
+from pyrua.episodes.policy import Policy
+from pyrua.episodes.report import stores_in
+from pyrua.episodes.store import Trial, TrialStore, writing
 from pyrua.episodes.workers import Work
 from pyrua.evaluator.launch import operate
 from pyrua.training.trial_server import TrialServer
@@ -22,7 +24,7 @@ from pyrua.workspace.frozen import SUFFIX, read_frozen
 POLL = 0.2
 IDLE_STARTS = 3  # how often in a row an agent may leave with no trial before training pauses
 LAST_WORDS = 20.0  # seconds in which an agent may finish its notes, once there is nothing more to try
-FRESH_SEEDS = 10_000_000  # above any trial's; each deployment has as many to itself
+
 
 OnEvent = Callable[[str, str], None] | None
 
@@ -44,7 +46,7 @@ def teach(trainer: TrialServer, agent: Agent | None, budgets: Budgets, on_event:
     progress.limits |= (
         {"calls": budgets.calls, "tokens": budgets.tokens, "seconds": budgets.seconds} if agent else {}
     )
-    progress.save(trainer.study.folder)
+    progress.save(trainer.store.folder)
     trainer.film_manual()
     while trainer.phase != "deploy":
         if spent := _spent(trainer):
@@ -55,14 +57,14 @@ def teach(trainer: TrialServer, agent: Agent | None, budgets: Budgets, on_event:
             trainer.serve()
             time.sleep(POLL)
         else:
-            before = len(trainer.study.trials)
+            before = len(trainer.store.trials)
             if error := _session(trainer, agent, budgets, on_event):
                 return f"the agent failed: {error}"
             if trainer.phase == "manual":
                 trainer.judge_manual()
             elif trainer.phase == "controller" and trainer.passes >= trainer.rules.passes:
                 trainer.hand_in()
-            idle = idle + 1 if len(trainer.study.trials) == before and progress.repairing else 0
+            idle = idle + 1 if len(trainer.store.trials) == before and progress.repairing else 0
             if idle >= IDLE_STARTS:
                 return f"the agent left {idle} times with no trial"
     return None
@@ -71,7 +73,7 @@ def teach(trainer: TrialServer, agent: Agent | None, budgets: Budgets, on_event:
 def _spent(trainer: TrialServer) -> str | None:
     usage = trainer.progress.usage()
     used = {
-        "trials": len(trainer.study.trials),
+        "trials": len(trainer.store.trials),
         "calls": usage.calls,
         "tokens": usage.tokens,
         "seconds": usage.seconds,
@@ -90,7 +92,7 @@ def _session(trainer: TrialServer, agent: Agent, budgets: Budgets, on_event: OnE
         operate(trainer.root, "status"),
     )
     if state["over"] and trainer.phase == "manual" and not trainer.judge_manual():
-        trainer.referee.lay_out(None, "a new scene for the agent")
+        trainer.lay_out("a new scene for the agent")
     left = evolve(
         budgets,
         seconds=budgets.seconds - usage.seconds,
@@ -104,7 +106,7 @@ def _session(trainer: TrialServer, agent: Agent, budgets: Budgets, on_event: OnE
         try:
             while not wait([playing], POLL).done:
                 trainer.serve()
-                if trainer.phase == "deploy" or len(trainer.study.trials) >= trainer.rules.max_trials:
+                if trainer.phase == "deploy" or len(trainer.store.trials) >= trainer.rules.max_trials:
                     wait([playing], LAST_WORDS)
                     break
         finally:
@@ -118,7 +120,7 @@ def brief(trainer: TrialServer) -> str:
     lines = [
         f"Train a controller: a program that does this task on new scenes with no model.\n\nTask: {task}\n"
     ]
-    if past := trainer.study.trials[-5:]:
+    if past := trainer.store.trials[-5:]:
         lines += ["You have been here before: read notes/ and controllers/. The last trials:"]
         lines += [
             f"- {each.number} ({'controller' if each.code else 'by hand'}): {each.describe()}"
@@ -140,23 +142,25 @@ def deploy(
 
     `counter(done, total)` makes what hears of each scene.
     """
-    rules, study, turn = trainer.rules, trainer.study, len(trainer.progress.frozen)
-    controller = read_frozen(study.code(trainer.progress.frozen[-1]))
+    rules = trainer.rules
+    controller = read_frozen(trainer.store.code(trainer.progress.frozen[-1]))
     file = f"controllers/{Path(controller.name).stem}-{controller.sha256[:8]}{SUFFIX}"
     with Folder(trainer.root) as workspace:
         workspace.write(file, controller.content)
-    settings = settings_in_force(trainer.root)
-    settings = evolve(settings, live=False, scored=True, record_bytes=0, video=None)
-    plan = Experiment("evaluation", settings, controller.name, controller.sha256, seconds=rules.seconds)
-    with writing(study.folder / f"evaluation-{turn}", plan) as results:
+    settings = evolve(trainer.settings, live=False, scored=True, record_bytes=0, video=None)
+    policy = Policy(controller, budgets=Budgets(rules.seconds), unconfined=rules.unconfined)
+    folder = trainer.store.folder / f"evaluation-{len(trainer.progress.frozen)}"
+    if (folder / "study.json").exists() and len((finished := TrialStore(folder)).trials) >= scenes:
+        return Deployed(trainer.root / file, controller.sha256, finished.folder, finished.trials[:scenes])
+    with writing(folder, evaluation_of(settings, policy)) as results:
         on_trial = counter(len(results.trials), scenes)
-        if settings.backend == "sim":
-            work, seeds = (
-                Work(plan, controller, False, rules.unconfined),
-                range(turn * FRESH_SEEDS, turn * FRESH_SEEDS + scenes),
+        if trainer.judge.simulated and not operate(trainer.root, "status")["physical"]:
+            earlier = [trial.seed for each in stores_in(trainer.store.folder) for trial in each.trials]
+            seeds = trainer.new_seeds(scenes - len(results.trials), earlier)
+            results.plan(scenes)
+            batch.run_scenes(
+                results, Work(settings, policy), batch.scenes_of(settings, seeds), on_trial, jobs
             )
-            trials = batch.run_scenes(results, work, seeds, on_trial, jobs)
         else:
-            work = Work(plan, controller, rules.film, rules.unconfined)
-            trials = batch.run_in_place(results, work, trainer.referee, scenes, on_trial)
-    return Deployed(trainer.root / file, controller.sha256, results.folder, trials)
+            batch.run_in_place(results, Work(settings, policy, rules.film), trainer.judge, scenes, on_trial)
+    return Deployed(trainer.root / file, controller.sha256, results.folder, results.trials)

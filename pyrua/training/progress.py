@@ -10,7 +10,7 @@ from attrs import define, field, frozen
 
 from pyrua._util.folder import Folder
 from pyrua._util.paths import home
-from pyrua.episodes.store import Experiment, load, store
+from pyrua.episodes.store import Experiment, load, write_atomically
 from pyrua.errors import PyruaError, ToolError
 from pyrua.evaluator.settings import Settings, state_dir
 
@@ -44,7 +44,7 @@ class Progress:
         return load(folder / "progress.json", cls) if (folder / "progress.json").exists() else cls()
 
     def save(self, folder: Path) -> None:
-        store(folder / "progress.json", msgspec.json.encode(self))
+        write_atomically(folder / "progress.json", msgspec.json.encode(self))
 
     def usage(self) -> TrainingUsage:
         plays = (
@@ -90,10 +90,8 @@ def agent_budgets(root: Path, run: Path) -> list[tuple[str, float, float | None]
 
 def training_plan(settings: Settings) -> Experiment:
     """Trials belong together while these stay the same."""
-    s = settings
-    return Experiment(
-        "training", Settings("", s.robot, s.variant, backend=s.backend, task=s.task, sensors=s.sensors)
-    )
+    kept = ("robot", "variant", "backend", "task", "sensors")
+    return Experiment("training", Settings("", **{name: getattr(settings, name) for name in kept}))
 
 
 def training_folder(root: Path, settings: Settings) -> Path:

@@ -1,6 +1,7 @@
 """Answers an agent's requests for trials, and knows from the records which phase it has reached."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
@@ -9,19 +10,22 @@ import msgspec
 from attrs import evolve, frozen
 
 from pyrua._util.folder import Folder
+from pyrua.agents.job import Budgets
 from pyrua.episodes import runner
+from pyrua.episodes.batch import new_seeds
 from pyrua.episodes.export.controller import write_controller
 from pyrua.episodes.judge import SceneJudge
+from pyrua.episodes.policy import Driven, OnEvent, Policy
 from pyrua.episodes.store import Trial, TrialStore
 from pyrua.errors import NotRunning, PyruaError, Refused
 from pyrua.evaluator.launch import operate
 from pyrua.evaluator.record import audit
+from pyrua.evaluator.settings import Settings
 from pyrua.registry import get_adapter
 from pyrua.training.progress import Progress
 from pyrua.workspace.frozen import Frozen, snapshot
 
 FIRST = "controllers/first.py"
-SEED_STEP = 1000  # between trials' seeds, so that a scene which the agent asks for is no later trial's
 REPLY_CHARACTERS = 6000  # of a controller's output
 
 Phase = Literal["manual", "controller", "deploy"]
@@ -29,13 +33,17 @@ Phase = Literal["manual", "controller", "deploy"]
 
 @frozen
 class Rules:
-    """A version is frozen after `passes` unassisted successes in a row. `seconds` limit a trial."""
+    """A version is frozen after `passes` unassisted successes in a row. `seconds` limit a trial.
+
+    `seed` makes the choice of scenes repeatable; without it no one can know the next.
+    """
 
     passes: int = 3
     max_trials: int = 50
     seconds: float = 600.0
     film: bool = True
     unconfined: bool = False
+    seed: int | None = None
 
 
 @frozen
@@ -46,22 +54,41 @@ class Asked:
 
 
 class TrialServer:
-    def __init__(self, root: Path, study: TrialStore, rules: Rules, say: Callable[[str], None]) -> None:
-        self.root, self.study, self.rules, self.say = root, study, rules, say
-        self.referee, self.progress = SceneJudge(root, say), Progress.of(study.folder)
-        self.adapter = get_adapter(study.plan.settings.robot, study.plan.settings.variant)
-        self._filming, self._video = ExitStack(), bytearray()
+    def __init__(
+        self, root: Path, store: TrialStore, settings: Settings, rules: Rules, say: Callable[[str], None]
+    ) -> None:
+        self.root = root
+        self.store = store
+        self.settings = settings
+        self.rules = rules
+        self.say = say
+        self.judge = SceneJudge(root, say)
+        self.progress = Progress.of(store.folder)
+        self.adapter = get_adapter(settings.robot, settings.variant)
+        self._filming = ExitStack()
+        self._video = bytearray()
+
+    def new_seeds(self, count: int, also_used: Iterable[int | None] = ()) -> list[int]:
+        """Of scenes that no trial had."""
+        used = {*also_used, *(trial.seed for trial in self.store.trials)}
+        rng = random.SystemRandom() if self.rules.seed is None else random.Random(self.rules.seed)
+        return new_seeds(self.settings, count, used, rng)
+
+    def lay_out(self, title: str, seed: int | None = None) -> None:
+        if seed is None and self.judge.simulated:
+            (seed,) = self.new_seeds(1)
+        self.judge.lay_out(seed, title)
 
     @property
     def phase(self) -> Phase:
         if not self.progress.repairing:
             return "deploy"
-        return "controller" if any(trial.success for trial in self.study.trials) else "manual"
+        return "controller" if any(trial.success for trial in self.store.trials) else "manual"
 
     @property
     def passes(self) -> int:
         """The last version's successes since it last failed. A scene that was met before adds none."""
-        tried, seen, count = [trial for trial in self.study.trials if trial.code], set[int | None](), 0
+        tried, seen, count = [trial for trial in self.store.trials if trial.code], set[int | None](), 0
         for trial in tried:
             if trial.code != tried[-1].code or not trial.unassisted:
                 count = 0
@@ -89,7 +116,7 @@ class TrialServer:
             f"Phase 2 of 3: read the skill write-controller, and write one, starting from {FIRST}. {step} "
             f"The last version tried has {self.passes} of the {self.rules.passes} successes "
             "in a row that it needs; "
-            f"{max(self.rules.max_trials - len(self.study.trials), 0)} trials are left."
+            f"{max(self.rules.max_trials - len(self.store.trials), 0)} trials are left."
         )
 
     def film_manual(self) -> None:
@@ -115,23 +142,24 @@ class TrialServer:
                 with suppress(Refused):  # a person has answered it
                     operate(self.root, "reply", message=reply, id=asked["id"], granted=granted)
 
-    def trial(self, controller: Frozen, seed: int | None = None, on_line: runner.OnLine = None) -> Trial:
-        number, rules = len(self.study.trials) + 1, self.rules
-        self.referee.lay_out(SEED_STEP * number if seed is None else seed, f"the scene of trial {number}")
-        tried = runner.attempt(self.referee, controller, rules.seconds, on_line, rules.film, rules.unconfined)
-        return self._keep(*tried, controller)
+    def trial(self, controller: Frozen, seed: int | None = None, on_event: OnEvent | None = None) -> Trial:
+        rules = self.rules
+        self.lay_out(f"the scene of trial {len(self.store.trials) + 1}", seed)
+        policy = Policy(controller, budgets=Budgets(rules.seconds), unconfined=rules.unconfined)
+        attempt = runner.run_episode(self.root, policy, film=rules.film, on_event=on_event, judge=self.judge)
+        return self._keep(attempt.trial, attempt.video, controller)
 
     def judge_manual(self) -> Trial | None:
         """Ends and judges the episode, unless nothing has moved in it or it is a trial already."""
         state = operate(self.root, "status")
         run, episode = Path(state["run_dir"]), state["episode"]
         if not state["steps"] or any(
-            (t.run_dir, t.episode) == (str(run), episode) for t in self.study.trials
+            (t.run_dir, t.episode) == (str(run), episode) for t in self.store.trials
         ):
             return None
         runner.end_episode(self.root, episode, "it is judged as a manual episode")
         told = audit.account(audit.of_episode(run, episode), controller=False)
-        trial = runner.judged(self.referee, run, episode, told, None)
+        trial = runner.record_of(self.root, episode, told, Driven("by hand"), self.judge)
         if trial.success and not (self.root / FIRST).exists():
             with suppress(ValueError, PyruaError), Folder(self.root) as folder:
                 source = write_controller(audit.calls(audit.of_episode(run, episode)), episode)
@@ -139,15 +167,15 @@ class TrialServer:
         self._filming.close()
         trial, self._video = self._keep(trial, bytes(self._video), None), bytearray()
         if self.phase == "manual":
-            self.referee.lay_out(None, "a new scene for the agent")
+            self.lay_out("a new scene for the agent")
             self.film_manual()
         return trial
 
     def hand_in(self) -> None:
         """Ends the second phase, with the version that was tried last."""
-        self.progress.frozen.append(next(t.code for t in reversed(self.study.trials) if t.code))
+        self.progress.frozen.append(next(t.code for t in reversed(self.store.trials) if t.code))
         self.progress.repairing = False
-        self.progress.save(self.study.folder)
+        self.progress.save(self.store.folder)
 
     def _answer(self, asked: Asked) -> dict[str, Any]:
         if self.phase == "deploy":
@@ -156,7 +184,7 @@ class TrialServer:
             self._check_final(asked.controller)
             self.hand_in()
             return {}
-        if len(self.study.trials) >= self.rules.max_trials:
+        if len(self.store.trials) >= self.rules.max_trials:
             raise Refused(f"the budget of {self.rules.max_trials} trials is spent")
         if asked.controller is None:
             if (trial := self.judge_manual()) is None:
@@ -174,7 +202,7 @@ class TrialServer:
             raise Refused(
                 f"only a version with {self.rules.passes} successes in a row on new scenes is frozen"
             )
-        last = next(trial for trial in reversed(self.study.trials) if trial.code)
+        last = next(trial for trial in reversed(self.store.trials) if trial.code)
         if controller and self._snapshot(controller).sha256 != last.code:
             raise Refused(
                 f"{controller} or a tool of it has changed since trial {last.number}; try it as it is now"
@@ -187,16 +215,16 @@ class TrialServer:
         return snapshot(path, self.adapter, self.root)
 
     def _seed_of(self, number: int | None) -> int | None:
-        seeds = {trial.number: trial.seed for trial in self.study.trials if trial.seed is not None}
+        seeds = {trial.number: trial.seed for trial in self.store.trials if trial.seed is not None}
         if number is not None and number not in seeds:
             raise ValueError(f"there is no simulated trial {number} whose scene could be laid out again")
         return None if number is None else seeds[number]
 
     def _keep(self, trial: Trial, video: bytes | None, controller: Frozen | None) -> Trial:
         """Stores a trial, with what the model has spent since the one before."""
-        usage, before = self.progress.usage(), self.study.trials
+        usage, before = self.progress.usage(), self.store.trials
         calls = max(usage.calls - sum(each.model_calls for each in before), 0)
         tokens = max(usage.tokens - sum(each.tokens for each in before), 0)
-        trial = self.study.add(evolve(trial, model_calls=calls, tokens=tokens), video, controller)
+        trial = self.store.add(evolve(trial, model_calls=calls, tokens=tokens), video, controller)
         self.say(f"trial {trial.number} ({controller.name if controller else 'by hand'}): {trial.describe()}")
         return trial

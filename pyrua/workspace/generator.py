@@ -15,9 +15,10 @@ from pyrua._util.folder import Folder
 from pyrua.client import manifest as manifests
 from pyrua.client.manifest import Manifest, read_manifest
 from pyrua.errors import PyruaError, ToolError
+from pyrua.evaluator.pages import SCENE_ROWS, with_scene_rows
 from pyrua.registry import RobotAdapter, get_adapter
 from pyrua.workspace.code import SHEBANG, code_files
-from pyrua.workspace.pages import page_files, suited_skills, task_page
+from pyrua.workspace.pages import page_files, suited_skills
 from pyrua.workspace.upgrade import plan_code_upgrade, without_forwarding
 
 Progress = Callable[[int, int], None]
@@ -73,9 +74,10 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
     """Replaces the generated files that no one has edited. One that was deleted stays so."""
     manifest, report = read_manifest(root), Upgrade()
     adapter = adapter_of(manifest)
-    files = _generated(adapter, manifest.task, suited_skills(adapter), progress, manual=True)
+    files = _generated(adapter, None, suited_skills(adapter), progress, manual=True)
     with Folder(root) as folder:
-        before = manifest.files
+        task_digest = _keep_in_force(folder, manifest, files)
+        before = {path: digest for path, digest in manifest.files.items() if path not in task_digest}
         now = {path: _present(folder, path) for path in {*files, *before}}
         outdated = [path for path in files if _digest(files[path]) not in (now[path], before.get(path))]
         changed = {path: files[path] for path in outdated if now[path] == before.get(path)}
@@ -102,19 +104,20 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
             folder, [name for name in suited_skills(adapter) if f"skills/{name}/SKILL.md" in report.written]
         )
         digests = {path: _digest(content) for path, content in (files | code.write).items()}
-        digests |= {path: before[path] for path in code.retain}
+        digests |= {path: before[path] for path in code.retain} | task_digest
         _store(folder, msgspec.structs.replace(manifest, format=manifests.FORMAT, files=digests))
     return report
 
 
-def set_task(root: Path, task: str | None, instruction: str | None) -> None:
-    """Makes TASK.md say what the evaluator was started with, unless someone has edited it."""
-    manifest, page = read_manifest(root), task_page(instruction).encode()
-    with Folder(root) as folder:
-        if _present(folder, "TASK.md") == manifest.files.get("TASK.md") != _digest(page):
-            folder.write("TASK.md", page)
-            digests = manifest.files | {"TASK.md": _digest(page)}
-            _store(folder, msgspec.structs.replace(manifest, task=task, files=digests))
+def _keep_in_force(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> dict[str, str]:
+    """An upgrade leaves the task, cameras and cell as an evaluator last gave them. Returns TASK.md's digest."""
+    with suppress(OSError, ToolError):
+        if rows := SCENE_ROWS.search(folder.read("AGENTS.md", LARGEST).decode(errors="replace")):
+            files["AGENTS.md"] = with_scene_rows(files["AGENTS.md"], rows[0])
+    if "TASK.md" not in manifest.files:
+        return {}
+    del files["TASK.md"]
+    return {"TASK.md": manifest.files["TASK.md"]}
 
 
 def adapter_of(manifest: Manifest) -> RobotAdapter:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pyrua._util.templates import templates_in
 from pyrua.client.needs import features
-from pyrua.registry import RobotAdapter
+from pyrua.evaluator.pages import scene_rows, task_page
+from pyrua.registry import DEFAULT_BACKEND, RobotAdapter
 from pyrua.workspace.code import tool_sources
 
 GROUPS = {
@@ -31,13 +32,21 @@ def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path])
     }
     tools = {title: [_entry(sources[n]) for n in names if n in sources] for title, names in groups.items()}
     guide = _TEMPLATES.get_template("AGENTS.md.jinja").render(
-        adapter=adapter, body=adapter.body, cell=adapter.cell, tools=tools, skills=skills, names=sources
+        adapter=adapter,
+        body=adapter.body,
+        cell=adapter.cell,
+        tools=tools,
+        skills=skills,
+        scene=scene_rows(adapter.body, adapter.cameras, adapter.cell),
+    )
+    instruction = (
+        adapter.task(task, adapter.backend_of(task) or DEFAULT_BACKEND).instruction if task else None
     )
     texts = {
         "AGENTS.md": guide,
         "CLAUDE.md": "@AGENTS.md\n",
         "GEMINI.md": "@./AGENTS.md\n",
-        "TASK.md": task_page(adapter.task(task).instruction if task else None),
+        "TASK.md": task_page(instruction).decode(),
         "notes/README.md": "Keep here what you learn of this robot and scene, for whoever comes next.\n",
         "controllers/README.md": _TEMPLATES.get_template("controllers.md").render(),
         ".gitignore": "__pycache__/\n.pyrua/link/\n.pyrua/memory/\n.pyrua/tmp/\n",
@@ -49,11 +58,6 @@ def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path])
         )
         files |= {f"skills/{name}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
     return files
-
-
-def task_page(instruction: str | None) -> str:
-    unset = "The operator gives the task. `python3 tools/status.py` shows that of the running episode."
-    return f"# Task\n\n{instruction or unset}\n"
 
 
 def suited_skills(adapter: RobotAdapter) -> dict[str, Path]:

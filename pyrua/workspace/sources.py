@@ -1,6 +1,7 @@
 """Finds the files that a controller uses, by reading its code. It imports nothing and follows no link."""
 
 import ast
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -33,6 +34,19 @@ def reader(root: Path) -> Reader:
             raise PyruaError(f"{root / path} must be a plain file, reached by no link: {error}") from None
 
     return read
+
+
+def files_beside(controller: Path) -> list[Path]:
+    """The helpers that a controller imports from its folder, and the data files that they name."""
+
+    def read(name: str) -> bytes | None:
+        path = controller.parent / name
+        if not os.path.isfile(path) or path.resolve() != path:  # noqa: PTH113 (never raises)
+            return None
+        return reader(controller.parent)(name) if path.suffix == ".py" or path == controller else b""
+
+    used = used_files(controller.name, read, lambda path: None, [])
+    return [controller.parent / path.removeprefix(BESIDE) for path in used]
 
 
 def used_files(entry: str, beside: Reader, workspace: Reader, tools: list[str]) -> dict[str, bytes]:

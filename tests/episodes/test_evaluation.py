@@ -111,7 +111,7 @@ def test_one_job_two_jobs_and_two_ray_nodes_agree(seeds, answer, controller, clu
         *SCENES, "--controller", slow, "--seeds", "0-5", "--ray", address, "--out", out, "--json"
     )
     before = until(lambda: stored(out), 300)
-    until(lambda: processes(nodes, "ray::_NodeStation.run"), 300)[0].kill()
+    until(lambda: processes(nodes, "ray::_NodeWorker.run"), 300)[0].kill()
     results = json.loads(run.communicate()[0])["results"]
     assert [result["seed"] for result in results] == list(range(6))
     assert sum(result["judge"] is None for result in results) <= 1
@@ -152,7 +152,7 @@ def test_an_evaluator_that_dies_fails_its_scene_alone(background, controller, tm
     until(lambda: operate(root, "requests"))
     operate(root, "reply", message="Go.")
     results = json.loads(run.communicate()[0])["results"]
-    assert [result["error"] for result in results] == ["the evaluator died", None]
+    assert sorted(str(result["error"]) for result in results) == ["None", "the evaluator died"]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def the_repair():
 
 @isolated
 def test_from_a_manual_episode_through_a_failure_and_a_repair_to_fresh_scenes(root, answer):
-    command = "train", root, "--face", "workspace", "--passes", 1, "--scenes", 2, "--no-video"
+    command = "train", root, "--face", "workspace", "--passes", 1, "--scenes", 2, "--no-video", "--seed", 0
     with scripted_model(until_a_failure()) as first:
         paused = answer(*command, *playing(first), status=1)
     assert (paused["phase"], paused["trials"], "account is closed" in paused["paused"]) == (

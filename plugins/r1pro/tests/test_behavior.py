@@ -17,9 +17,9 @@ from websockets import ConnectionClosed
 from pyrua import EpisodeFinished, Refused, ToolError, get_adapter
 from pyrua.bridge.clients import OpenpiClient
 from pyrua.bridge.host import Host
-from pyrua.bridge.policies import Policy
 from pyrua.bridge.scoring import scene_of
 from pyrua.bridge.wire import as_openpi, pack, unpack
+from pyrua.episodes.policy import Policy
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import to_matrix
 from pyrua_r1pro import BEHAVIOR_START

@@ -14,8 +14,10 @@ from pathlib import Path
 from pyrua import PyruaError
 from pyrua.agents.job import Agent, Budgets
 from pyrua.bridge.folder import NAME, write_policy
-from pyrua.bridge.host import Host, Result
-from pyrua.bridge.policies import Choice, Policy
+from pyrua.bridge.host import Host
+from pyrua.bridge.policies import Choice
+from pyrua.episodes.policy import Policy
+from pyrua.episodes.store import Trial
 from pyrua.errors import unknown
 from pyrua_robodojo import BENCHMARK
 from pyrua_robodojo.keys import ROBODOJO
@@ -25,7 +27,7 @@ say = partial(print, file=sys.stderr)
 
 def play(
     source: Path, variant: str | None, agent: Agent, budgets: Budgets, task: str | None, seed: int
-) -> Result:
+) -> Trial:
     """`source` is RoboDojo's checkout, with XPolicyLab in it. The policy folder is written if absent."""
     entry, xpolicylab = source.resolve() / "scripts/robodojo.sh", source / "XPolicyLab"
     for needed in entry, xpolicylab / "setup_policy_server.py":

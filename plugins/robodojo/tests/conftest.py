@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pyrua.bridge.host import Host
-from pyrua.bridge.policies import Policy
+from pyrua.episodes.policy import Policy
 from pyrua_robodojo.keys import ROBODOJO
 
 

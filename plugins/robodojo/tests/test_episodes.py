@@ -15,9 +15,9 @@ from pyrua.agents.job import Agent
 from pyrua.agents.scripted import Call, Say, scripted_model
 from pyrua.bridge import hosted, model
 from pyrua.bridge.clients import Dropped, XPolicyLabClient
-from pyrua.bridge.policies import Policy
 from pyrua.bridge.policy import deploy
 from pyrua.capabilities import Brief
+from pyrua.episodes.policy import Policy
 from pyrua_robodojo.keys import ROBODOJO
 
 TURN = 'robo.move_joints({"left_joint1": 0.6})'

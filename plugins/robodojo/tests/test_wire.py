@@ -19,8 +19,8 @@ from websockets.sync.client import connect
 from pyrua import get_adapter
 from pyrua.bridge.clients import XPolicyLabClient
 from pyrua.bridge.pictures import picture
-from pyrua.bridge.policies import Policy
 from pyrua.bridge.wire import as_xpolicylab, pack, unpack
+from pyrua.episodes.policy import Policy
 from pyrua_robodojo.keys import ROBODOJO
 
 SIZES = {

@@ -43,7 +43,8 @@ def task_card(
     facts = [
         f"Arms: {', '.join(arms) or 'none'}. Cameras: {', '.join(views) or 'none'}.",
         f"Channels: {' '.join(body.space.names)}.",
-        f"Tool box{', from the base' if body.base else ''}: {corners}.",
+        f"Tool box{', from the base' if body.base else ''}: {corners}."
+        + ("" if body.base else f" Work surface: about z = {round(cell.table_z, 3) + 0.0}."),
         *notes,
     ]
     task = instruction or "The operator gives the task."

@@ -35,19 +35,38 @@ KEPT_VARIABLES = re.compile(r"HOME|LANG|LC_\w+|TZ|(LD|DYLD)_LIBRARY_PATH|PYTHON(
 SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 
 
-def workspace_rules(root: Path, code: Path | None = None) -> Rules:
-    """The rules for code that works in `root`. `code` is a controller, or a folder, that it may also read."""
-    rules = {path.resolve(): Access.LIST for path in _import_folders(root)}
+def workspace_rules(root: Path, readable: Iterable[Path] = ()) -> Rules:
+    """The rules for code that works in `root`, and may also read those files and folders."""
+    outside = [path for path in readable if not path.is_relative_to(root)]
+    rules = {path.parent: Access.LIST for path in outside if path.is_file()}  # for imports to find them
+    rules |= {path.resolve(): Access.LIST for path in _import_folders(root)}
     rules |= {path.resolve(): Access.READ for path in installed(root)}
-    rules[PACKAGE / "sim/tasks"] = Access.NONE
-    if code and not code.is_relative_to(root):
-        rules |= _beside(code)
+    rules = {
+        path: rule for path, rule in rules.items() if rule > access(rules, path.parent) or rule > Access.LIST
+    }
+    rules |= dict.fromkeys(hidden_sources(), Access.NONE)
+    rules |= dict.fromkeys(outside, Access.READ)
     rules |= {home(): Access.NONE, root: Access.WRITE}
     for path in guarded(root):
         if path.is_symlink():
             raise PyruaError(f"{path} is a link, which confinement cannot guard; put a copy in its place")
         rules[path] = Access.READ
     return rules
+
+
+def hidden_sources() -> list[Path]:
+    """Scene generators and reference controllers: ours, and a plugin's `tasks` and `controllers`.
+
+    One that a plugin imports as it loads cannot be hidden, since `robo` loads the plugins.
+    """
+    from pyrua.registry import registry
+
+    hidden = [PACKAGE / "sim/tasks"]
+    for package in dict.fromkeys(_plugins()):
+        for name in "tasks", "controllers":
+            if package.is_dir() and f"{package.name}.{name}" not in registry().imported:
+                hidden += [package / name, package / f"{name}.py", *package.glob(f"__pycache__/{name}.*")]
+    return [path.resolve() for path in hidden if path.exists()]
 
 
 def guarded(root: Path) -> list[Path]:
@@ -110,12 +129,3 @@ def _plugins() -> Iterator[Path]:
     for point in entry_points(group="pyrua"):
         if spec := find_spec(point.module.partition(".")[0]):
             yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
-
-
-def _beside(code: Path) -> Rules:
-    """A controller's folder, for its helpers and data, without the dot files, where keys are kept."""
-    folder = code if code.is_dir() else code.parent
-    if folder in Path.home().resolve().parents:
-        return {code: Access.READ}
-    hidden = {path: Access.NONE for path in folder.glob(".*") if not path.is_symlink()}
-    return {folder: Access.READ, **hidden, code: Access.READ}

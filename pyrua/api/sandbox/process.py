@@ -44,7 +44,7 @@ def confined(
     module: str,
     arguments: Sequence[str] = (),
     *,
-    code: Path | None = None,
+    readable: Sequence[Path] = (),
     forks: bool = False,
     memory_mb: int = MEMORY_MB,
     unconfined: bool = False,
@@ -52,13 +52,13 @@ def confined(
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Runs a module in a workspace, for the length of a `with` block. `streams` are Popen's.
 
-    `code` is a controller, or a folder, outside the workspace that may be read. Without `forks` the process
+    `readable` are files and folders outside the workspace that it may read. Without `forks` the process
     can start no other, so its memory limit is the whole limit.
     """
     root, command = root.resolve(), [sys.executable, "-P", "-u", "-m"]
     with ExitStack() as stack:
         if not unconfined:
-            name, rules = require_mechanism(), workspace_rules(root, code and code.resolve())
+            name, rules = require_mechanism(), workspace_rules(root, [path.resolve() for path in readable])
             with Folder(root) as folder:
                 folder.names(SCRATCH)  # which makes it
             named = {str(path): rule for path, rule in rules.items()} if name == "landlock" else {}

@@ -7,8 +7,10 @@ from statistics import median
 from typing import Any
 
 from pyrua.episodes.batch import evaluate, reference_controller
+from pyrua.episodes.policy import Policy
 from pyrua.evaluator.settings import Settings
 from pyrua.registry import get_adapter, registry
+from pyrua.workspace.frozen import snapshot
 
 TASK = "brick-in-tray"
 LEAST_SPEED, MOST_SECONDS = 3.0, 20.0
@@ -22,14 +24,12 @@ def measure(robots: Sequence[str] = (), scenes: int = 5) -> list[dict[str, Any]]
 
 
 def _row(robot: str, scenes: int) -> dict[str, Any]:
-    results = evaluate(
-        Settings("", robot, task=TASK, live=False),
-        reference_controller(get_adapter(robot).task(TASK)),
-        range(scenes),
-    )
+    adapter = get_adapter(robot)
+    policy = Policy(snapshot(reference_controller(adapter.task(TASK)), adapter))
+    results = evaluate(Settings("", robot, task=TASK, live=False), policy, range(scenes))
     robot_seconds = median(result.robot_seconds or 0.0 for result in results)
     speed = median((result.robot_seconds or 0.0) / (result.wall_seconds or 1.0) for result in results)
-    done = sum(result.success for result in results)
+    done = sum(bool(result.success) for result in results)
     return {
         "what": f"A {TASK} episode on one core, {robot}",
         "figure": f"{speed:.1f} times real time",

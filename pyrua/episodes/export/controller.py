@@ -60,6 +60,11 @@ def _parts(path: str, value: Any, depth: int = 3) -> Iterator[tuple[str, Any]]:
             if _is_name(key) and key not in ("arms", "joints"):
                 yield f"{path}.{key}", each
                 yield from _parts(f"{path}.{key}", each, depth - 1)
+    elif isinstance(value, list) and depth:
+        for index, each in enumerate(value):
+            if isinstance(each, dict):
+                yield f"{path}[{index}]", each
+                yield from _parts(f"{path}[{index}]", each, depth - 1)
 
 
 def _source(key: str, value: Any, known: list[tuple[str, Any]], uses: set[str]) -> str:
