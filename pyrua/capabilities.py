@@ -59,6 +59,10 @@ class Hosted(Protocol):
         """Tells the client that we are done, and returns the verdict if it gives one."""
 
 
+class Enumerated:
+    """Seeds index a fixed list, such as of recordings. A reset with no seed takes the next."""
+
+
 class Simulated:
     """Nothing physical moves. It is armed from the start, and its joints count as the URDF's do."""
 
@@ -127,8 +131,11 @@ class Parkable(ABC):
     """The robot must be brought to a rest pose before it is closed."""
 
     @abstractmethod
-    def park(self) -> None:
-        """Called at shutdown, if the robot has been commanded and has no fault."""
+    def park(self, stopped: Callable[[], bool] = lambda: False) -> None:
+        """Called at shutdown, if the robot has been commanded, and never after an operator's stop.
+
+        It halts once `stopped()` is true, and raises PyruaError if it has no clear path.
+        """
 
 
 class BackendWrapper:

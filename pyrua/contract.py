@@ -127,6 +127,7 @@ class Observation:
 
     The position of an effort channel is its finger's distance from closed. The positions of a base's
     three velocity channels are its odometry: x, y and yaw. `grasped` is each arm's own grasp flag.
+    An effort that is not reported is None, and so is `efforts` unless the arms and torso report theirs.
 
     A backend fills `images` for the cameras asked for. The mapping may be lazy, so that the work is
     done outside the control loop, but must pickle. The evaluator fills the last three fields.
@@ -135,7 +136,7 @@ class Observation:
     time: float
     positions: Values
     velocities: Values
-    efforts: Values | None = None
+    efforts: tuple[float | None, ...] | None = None
     grasped: dict[str, bool | None] = field(factory=dict)
     images: Mapping[str, Image] = field(factory=dict, eq=False)
     command: Values = ()

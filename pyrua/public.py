@@ -7,7 +7,7 @@ else. A name here keeps its module and its arguments. Any other name is private,
 # By section of the reference, then by module. `pyrua.__all__` has the names that need no submodule.
 PUBLIC: dict[str, dict[str, str]] = {
     "Backends": {
-        "pyrua.capabilities": "Brief Episodic Describing Hosted Simulated Replayable LivePictures "
+        "pyrua.capabilities": "Brief Episodic Describing Enumerated Hosted Simulated Replayable LivePictures "
         "SelfCalibrated Exclusive Unramped Powered Guidable Recoverable Parkable BackendWrapper capability",
         "pyrua.hookspecs": "BackendFactory Service ServiceCall hookimpl",
         "pyrua.testing": "Finding backend_findings check_backend check_plugin findings",

@@ -171,6 +171,7 @@ class RobotAdapter:
     def backend(self, name: str) -> BackendSpec:
         backends = self.backends
         if name not in backends:
+            self._suggest_variant(f"the backend {name}", lambda other: name in other.backends)
             raise unknown(f"{self._title} backend", name, backends)
         return backends[name]
 
@@ -238,6 +239,10 @@ class RobotAdapter:
         tasks = self.backend_tasks(backend) if self.backend(backend).tasks() else self.tasks
         members = [task for task in tasks.values() if task.name.rpartition("/")[0] == name != ""]
         if name not in tasks and not members:
+            self._suggest_variant(
+                f"the task {name}",
+                lambda other: backend in other.backends and name in other.backend_tasks(backend),
+            )
             error = unknown(f"{self._title} task", name, task_ranges(tasks))
             owner = self.backend_of(name) or self.backend_of(f"{name}/0")
             raise (
@@ -250,6 +255,11 @@ class RobotAdapter:
         if first.name != name:
             raise ValueError(f"{name} is a suite, and this takes one of its tasks, such as {first.name}")
         return first
+
+    def _suggest_variant(self, wanted: str, has: Callable[["RobotAdapter"], bool]) -> None:
+        for variant in self.info.variants:
+            if variant != self.variant and has(self._registry.adapter(self.name, variant)):
+                raise ValueError(f"{wanted} needs another variant of {self.name}; give --variant {variant}")
 
     @property
     def _title(self) -> str:

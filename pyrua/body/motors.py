@@ -22,11 +22,14 @@ class MappedBackend(BackendWrapper):
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
         seen = self.backend.observe(cameras)
+        efforts = seen.efforts and tuple(
+            x and m.sign * x for m, x in zip(self._motors, seen.efforts, strict=True)
+        )
         return evolve(
             seen,
             positions=tuple(m.sign * x + m.offset for m, x in zip(self._motors, seen.positions, strict=True)),
             velocities=self._signed(seen.velocities),
-            efforts=seen.efforts and self._signed(seen.efforts),
+            efforts=efforts,
         )
 
     def command(self, command: JointCommand) -> None:
