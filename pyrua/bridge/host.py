@@ -27,7 +27,7 @@ from pyrua.episodes.policy import Policy
 from pyrua.episodes.runner import Attempt, run_episode
 from pyrua.episodes.setup import set_up
 from pyrua.episodes.store import Trial, TrialStore, writing
-from pyrua.errors import NotRunning
+from pyrua.errors import NotRunning, PyruaError
 from pyrua.evaluator.launch import operate
 from pyrua.evaluator.settings import Settings
 from pyrua.registry import get_adapter
@@ -75,6 +75,7 @@ class Host:
         self.store: TrialStore | None = None
         self._say = say
         self._count = 0
+        self._stopped = False  # by the operator, after which no policy drives a later episode
         self._threads: list[threading.Thread] = []
         self._storing = threading.Lock()
         self._open = ExitStack()
@@ -138,6 +139,8 @@ class Host:
             self._say(f"episode {number}: {text}")
 
     def _play(self, episode: HostedEpisode, on_event: Callable[[str, str], None]) -> Trial:
+        if self._stopped:
+            raise PyruaError("the operator stopped the robot; start the server again")
         policy = self.policy
         adapter = copy.copy(self.adapter)
         adapter.cameras = episode.brief().cameras or ()  # the workspace gets the tools that suit these
@@ -158,11 +161,12 @@ class Host:
                 running.exception(GRACE if policy.controller or policy.agent else 0)
             stop.set()
             trial = running.result().trial
+            self._stopped |= bool(operate(root, "status").get("operator_stopped"))
             assert trial.run_dir
             with tarfile.open(Path(trial.run_dir, "workspace.tar.gz"), "w:gz", compresslevel=1) as archive:
                 archive.add(root, "workspace", filter=_worth_packing)
-        driven_out = trial.error and trial.error.startswith("the episode is over")
-        return evolve(trial, error=None) if driven_out else trial
+        failed_first = trial.ended in (trial.error, "the agent failed")
+        return trial if failed_first else evolve(trial, error=None, stage=None)  # the benchmark cut it short
 
 
 def describe(trial: Trial) -> str:

@@ -192,7 +192,7 @@ def evaluate(
                 trials = batch.run_scenes(store, work, chosen, show, jobs, ray, on_event)
     summary = statistics.summarise(trials, experiment.step_limits)
     comparison = statistics.compare(trials, other) if other else None
-    facts = {
+    facts: dict[str, object] = {
         "robot": settings.robot,
         "backend": settings.backend,
         "task": settings.task,

@@ -199,8 +199,7 @@ def _trial_server(folder: Path, rules: "Rules", given: dict[str, Any]) -> Iterat
     from pyrua.training.trial_server import TrialServer
 
     root = workspace(folder)
-    first_seed = rules.seed or 0
-    with play.evaluator_for(root, given, seed=first_seed):
+    with play.evaluator_for(root, given):
         settings = evolve(settings_in_force(root), options=given["options"] or {})
         with (
             writing(training_folder(root, settings), training_plan(settings)) as store,

@@ -36,7 +36,7 @@ class Driven:
 class Policy:
     """A controller or an agent. With neither, the user drives from the episode's workspace.
 
-    `budgets.seconds` limits a controller too. With `hold`, a policy server answers that the robot stays still.
+    `budgets.seconds` limits a controller too. With `hold`, a policy server keeps the robot still.
     """
 
     controller: Path | Frozen | None = None
@@ -55,7 +55,7 @@ class Policy:
             self.agent.check()
 
     def drive(self, root: Path, on_event: OnEvent, stop: threading.Event, task: str | None = None) -> Driven:
-        """Returns when it has finished, or soon after `stop` is set. `task` replaces an agent's instruction."""
+        """Returns when it has finished, or soon after `stop` is set. `task` is an agent's instruction."""
         if self.agent:
             played = play(root, self.agent, self.budgets, task, stop=stop, on_event=on_event)
             spent = played.ended if played.budget else None

@@ -59,6 +59,6 @@ def workspace_task(adapter: RobotAdapter, backend: str, remembered: str | None) 
     owner = adapter.backend_of(remembered)
     if owner and remembered not in adapter.tasks:
         raise PyruaError(
-            f"this workspace's task, {remembered}, is of the backend {owner}; give --backend {owner}, or a --task"
+            f"the workspace's task {remembered} is another backend's; give --backend {owner}, or a --task"
         )
     return None

@@ -16,7 +16,7 @@ Z = NormalDist().inv_cdf(0.975)
 
 @frozen
 class Cause:
-    """Failures that differ only in figures. `example` is the first one's text. See `scene_names` for `seeds`."""
+    """Failures that differ only in figures. `example` is the first one's text."""
 
     stage: str | None
     cause: str
@@ -232,7 +232,8 @@ def never_ran(store: TrialStore) -> str | None:
         return f"{missing} of the {missing + len(store.trials)} scenes that were asked for never ran."
     suite = len({*(scene.task for scene in missing), *(trial.task for trial in store.trials)}) > 1
     total = len(missing) + len(store.trials)
-    return f"{len(missing)} of the {total} scenes that were asked for never ran: {listed(scene_names(missing, suite))}."
+    names = listed(scene_names(missing, suite))
+    return f"{len(missing)} of the {total} scenes that were asked for never ran: {names}."
 
 
 def as_text(summary: Summary, comparison: Comparison | None = None) -> str:

@@ -17,6 +17,8 @@ from pyrua.evaluator.launch import operate
 from pyrua.evaluator.settings import Settings
 from pyrua.protocol import LINK
 
+STOPPED = "the operator stopped the robot; the scenes that had finished are kept"
+
 
 @frozen
 class Work:
@@ -50,6 +52,8 @@ class EpisodeWorker:
         root = self._begin(scene)
         try:
             attempt = run_episode(root, work.policy, film=work.film, on_event=self._on_event)
+            if operate(root, "status").get("operator_stopped"):
+                raise PyruaError(STOPPED)
         except NotRunning:
             attempt = Attempt(Trial(scene.seed, False, "not judged", "the evaluator died"))
         if work.policy.agent or attempt.trial.judge is None:
@@ -69,7 +73,7 @@ class EpisodeWorker:
                 operate(self._root, "reset", seed=scene.seed)
                 if operate(self._root, "status")["armed"]:
                     return self._root
-                raise PyruaError("the operator has stopped the robot")
+                raise PyruaError(STOPPED)
         self.close()
         settings = evolve(self._work.settings, task=scene.task, seed=scene.seed)
         root = self._open.enter_context(set_up(settings, "all" if self._work.policy.agent else "empty"))

@@ -110,7 +110,7 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
 
 
 def _keep_in_force(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> dict[str, str]:
-    """An upgrade leaves the task, cameras and cell as an evaluator last gave them. Returns TASK.md's digest."""
+    """Leaves the task, cameras and cell as an evaluator last gave them. Returns TASK.md's digest."""
     with suppress(OSError, ToolError):
         if rows := SCENE_ROWS.search(folder.read("AGENTS.md", LARGEST).decode(errors="replace")):
             files["AGENTS.md"] = with_scene_rows(files["AGENTS.md"], rows[0])
