@@ -10,6 +10,7 @@ PUBLIC: dict[str, dict[str, str]] = {
         "pyrua.capabilities": "Brief Episodic Describing Enumerated Hosted Simulated Replayable LivePictures "
         "SelfCalibrated Exclusive Unramped Powered Guidable Recoverable Parkable BackendWrapper capability",
         "pyrua.hookspecs": "BackendFactory Service ServiceCall hookimpl",
+        "pyrua.bridge.environment": "Environment EnvironmentSpec",
         "pyrua.testing": "Finding backend_findings check_backend check_plugin findings",
     },
     "Simulator tasks": {

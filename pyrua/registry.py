@@ -19,15 +19,14 @@ T = TypeVar("T")
 
 DEFAULT_BACKEND = "sim"
 BUILT_IN_PLUGINS = ("pyrua.sim.plugin", "pyrua.hardware.plugin")
-BACKEND_HOOKS = ("pyrua_backends", "pyrua_drivers", "pyrua_tasks")  # the hooks that those answer
+BACKEND_HOOKS = ("pyrua_backends", "pyrua_drivers", "pyrua_camera_drivers", "pyrua_tasks")  # theirs
 
 
 class Registry:
     """The plugins that loaded, their `robots` by name, and the `problems` of those that did not."""
 
     def __init__(self) -> None:
-        self.manager = pluggy.PluginManager("pyrua")
-        self.manager.add_hookspecs(Hooks)
+        self.manager = _manager([])
         self.robots: dict[str, RobotInfo] = {}
         self.owners: dict[str, object] = {}
         self.problems: list[tuple[str, str]] = []
@@ -57,6 +56,8 @@ class Registry:
     def gather(self, hook: str) -> dict[str, Any]:
         """What all plugins give by name, for a hook that is about no robot. One that raises is left out."""
         gathered: dict[str, Any] = {}
+        if hook in BACKEND_HOOKS:
+            gathered |= _merged(getattr(_manager(_built_in()).hook, hook)())
         implementations = getattr(self.manager.hook, hook).get_hookimpls()
         answering = [each for each in implementations if not (each.wrapper or each.hookwrapper)]
         for asked in answering:
@@ -86,24 +87,20 @@ class RobotAdapter:
 
     @cached_property
     def _hooks(self) -> pluggy.HookRelay:
-        return self._relay(())
+        return self._relay([])
 
     @cached_property
     def _backend_hooks(self) -> pluggy.HookRelay:
         """Apart from `_hooks`, so that a tool's process imports no backend."""
-        return self._relay(BUILT_IN_PLUGINS)
+        return self._relay(_built_in())
 
-    def _relay(self, built_in: Iterable[str]) -> pluggy.HookRelay:
+    def _relay(self, built_in: list[tuple[str, object]]) -> pluggy.HookRelay:
         """Built-in plugins, the robot's own, then those that extend every robot. The last one wins."""
-        manager = pluggy.PluginManager("pyrua")
-        manager.add_hookspecs(Hooks)
         owners = self._registry.owners
         installed = self._registry.manager.list_name_plugin()
         own = [(name, plugin) for name, plugin in installed if plugin is owners[self.name]]
         extending = [(name, plugin) for name, plugin in installed if plugin not in owners.values()]
-        for name, plugin in [*((name, import_module(name)) for name in built_in), *own, *extending]:
-            manager.register(plugin, name)
-        return manager.hook
+        return _manager([*built_in, *own, *extending]).hook
 
     def _ask(self, hook: str) -> list[Any]:
         """The answers to a hook, with the one that wins last."""
@@ -275,6 +272,18 @@ def task_ranges(names: Iterable[str]) -> list[str]:
         f"{members[0]} to {members[-1].rpartition('/')[2]}" if len(members) > 1 else members[0]
         for members in suites.values()
     ]
+
+
+def _built_in() -> list[tuple[str, object]]:
+    return [(name, import_module(name)) for name in BUILT_IN_PLUGINS]
+
+
+def _manager(plugins: list[tuple[str, object]]) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("pyrua")
+    manager.add_hookspecs(Hooks)
+    for name, plugin in plugins:
+        manager.register(plugin, name)
+    return manager
 
 
 def _merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -78,7 +78,9 @@ def record_of(
         error = error or f"{movers[0]} moved the robot during the trial"
     if was_reset or (verdict is None and judge):
         error = error or "the scene was reset before it was judged"
-    success = None if verdict is None and error is None else bool(verdict and verdict.success and not error)
+    # A backend that checks every step follows protocols in which nothing after the first success counts.
+    done_early = bool(verdict and verdict.first_success_step is not None and not movers)
+    success = bool(verdict and verdict.success and (done_early or not error)) if verdict or error else None
     if success is False:
         error = error or driven.cut_short
 

@@ -42,8 +42,8 @@ class Trial:
     """One attempt at one scene.
 
     `reason` is the word of the `judge`. `error` is what stopped the attempt, in `stage`, and fails it
-    whatever the judge says. `stages` has the robot's and the wall's seconds in each. `code` is the
-    controller's hash, and None where an agent drove. `output` is the end of what the controller printed.
+    unless a benchmark had already counted a success. `stages` has the robot's and the wall's seconds in each.
+    `code` is the controller's hash, and None where an agent drove. `output` is the end of what it printed.
 
     `success` is None if a benchmark kept its verdict. `steps` are the control periods used, and
     `first_success_step` is when the task was first done, where the backend checks every step.

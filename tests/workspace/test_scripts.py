@@ -192,5 +192,5 @@ def test_every_skill_is_an_agent_skill_on_each_agents_shelf(w):
 
 def test_help_says_what_each_flag_takes(w):
     text = subprocess.run(w.command("place", "--help"), capture_output=True, text=True).stdout
-    assert "--target: Box as JSON {center, size, yaw} or 3 numbers" in text
+    assert "--target: Box as JSON {center, size, yaw, id} or 3 numbers" in text
     assert "--into: boolean (default false)" in text

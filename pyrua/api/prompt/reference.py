@@ -14,7 +14,7 @@ from pyrua.api.prompt.primitives import without_mentions
 from pyrua.api.robot import RobotBase
 from pyrua.client.toolbox import Toolbox
 from pyrua.specs import Quat, Vec3
-from pyrua.vision.paint import ColorName
+from pyrua.vision.colors import ColorName
 
 ALIASES: dict[str, Any] = {"Vec3": Vec3, "Quat": Quat, "Color": ColorName}
 TRAINING = ("stage", "request_trial", "save_test")
