@@ -30,10 +30,10 @@ def write_urdf(body: Body, visuals: Mapping[str, tuple[Visual, ...]], folder: Pa
 
 
 def save(urdf: Urdf, path: Path) -> None:
-    """The inverse of `read_urdf`, for a robot without collision meshes."""
+    """The inverse of `read_urdf`."""
     robot = Element("robot", name=urdf.name)
     for link in urdf.links:
-        _write_link(robot, link, urdf.visuals.get(link.name, ()))
+        _write_link(robot, link, urdf.visuals.get(link.name, ()), urdf.collision_meshes.get(link.name, ()))
     for joint in urdf.joints:
         _write_joint(robot, joint)
     indent(robot)
@@ -93,7 +93,7 @@ def _write_origin(parent: Element, pose: Pose) -> None:
     SubElement(parent, "origin", xyz=_text(*pose.position), rpy=_text(*rpy))
 
 
-def _write_link(robot: Element, link: Link, visuals: Sequence[Visual]) -> None:
+def _write_link(robot: Element, link: Link, visuals: Sequence[Visual], meshes: Sequence[Mesh]) -> None:
     element = SubElement(robot, "link", name=link.name)
     if link.mass:
         inertial = SubElement(element, "inertial")
@@ -105,8 +105,9 @@ def _write_link(robot: Element, link: Link, visuals: Sequence[Visual]) -> None:
         name = "".join(f"{round(255 * part):02x}" for part in visual.color)
         material = SubElement(_write_solid(element, "visual", visual.geometry), "material", name=name)
         SubElement(material, "color", rgba=_text(*(round(255 * part) / 255 for part in visual.color), 1))
-    for shape in link.shapes:
-        _write_solid(element, "collision", shape)
+    solids: list[Shape | Mesh] = [*link.shapes, *meshes]
+    for solid in solids:
+        _write_solid(element, "collision", solid)
 
 
 def _write_solid(link: Element, tag: str, solid: Shape | Mesh) -> Element:

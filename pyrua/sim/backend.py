@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 import numpy as np
 from attrs import evolve
@@ -12,15 +12,15 @@ from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
 from pyrua.sim.cameras import Images, SceneRenderer, SceneState
-from pyrua.sim.layout import Layout
+from pyrua.sim.engines import check_engine
+from pyrua.sim.layout import Layout, NoRoom
 from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
-from pyrua.sim.task import Task
+from pyrua.sim.task import DRAWS, Task
+from pyrua.sim.world import World
 from pyrua.specs import Pose
 
-if TYPE_CHECKING:
-    from pyrua.sim.world import World
-
 PERIOD = 0.02
+VERSION = 2  # raise it with any change to physics, scenes or judges that makes old episodes end otherwise
 
 
 class SimBackend(Episodic, Replayable, LivePictures):
@@ -32,6 +32,7 @@ class SimBackend(Episodic, Replayable, LivePictures):
         _check_seed(config.seed)
         if not isinstance(config.task, Task | None):
             raise PyruaError(f"the simulator's task {config.task.name!r} must be a pyrua.sim.task.Task")
+        self._engine = check_engine(config.engine)
         self.config = config
         self.period = period
         self._task = config.task
@@ -41,7 +42,7 @@ class SimBackend(Episodic, Replayable, LivePictures):
         self._world: World | None = None
 
     @property
-    def world(self) -> "World":
+    def world(self) -> World:
         """The true state, for judges and tests."""
         if self._world is None:
             raise PyruaError("the simulator is not connected")
@@ -52,22 +53,35 @@ class SimBackend(Episodic, Replayable, LivePictures):
         return Timing(self.period, waits=not self.config.free_clock)
 
     def reset(self, seed: int) -> None:
-        from pyrua.sim.world import World
-
         _check_seed(seed)
-        config, rng = self.config, np.random.default_rng(seed)
-        if self._task:
-            scene = self._task.lay_out(rng, config.body, config.cell)
-        else:
-            scene = Layout(rng, config.body, config.cell).scene()
+        config = self.config
+        rng = np.random.default_rng(seed)
+        world = self._new_world(rng)
         self.close()
-        self._world = World(config.body, scene, self.period)
+        self._world = world
         pictured = evolve(config, seed=seed, task=None, visuals=dict(config.visuals))
-        self.renderer = SceneRenderer(pictured, scene, self._fault)
+        self.renderer = SceneRenderer(pictured, world.scene, self._fault)
         self._packed = pickle.dumps(self.renderer)
         self._odometry = Odometry(None if config.sensors == "ideal" else rng)
         self._velocities = np.zeros(config.body.space.size)
         self._first = self.snapshot()
+
+    def _new_world(self, rng: np.random.Generator) -> World:
+        """A scene that overlaps, or does not come to rest, is drawn again."""
+        body = self.config.body
+        cell = self.config.cell
+
+        def draw() -> World:
+            scene = self._task.lay_out(rng, body, cell) if self._task else Layout(rng, body, cell).scene()
+            return World(body, scene, self.period, self._engine)
+
+        for _ in range(DRAWS - 1):
+            with suppress(NoRoom):
+                return draw()
+        return draw()
+
+    def version(self) -> str:
+        return f"pyrua simulator {VERSION}, {self._engine} {self.world.engine.version}"
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
         world, arms = self.world, self.config.body.arms
@@ -96,7 +110,7 @@ class SimBackend(Episodic, Replayable, LivePictures):
     def snapshot(self) -> SceneState:
         """The true state, as far as pictures show it."""
         world = self.world
-        moved = dict(zip(world.engine.joints, world.drives.joints.tolist(), strict=True))
+        moved = dict(zip(world.drives.model.joints, world.drives.joints.tolist(), strict=True))
         joints = tuple(moved.get(joint.name, 0.0) for joint in self.config.body.joints)
         base = tuple(world.drives.positions[world.drives.base].tolist()) or (0.0, 0.0, 0.0)
         return SceneState(world.ticks, world.ticks * self.period, joints, base, world.poses())

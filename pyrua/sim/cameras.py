@@ -4,6 +4,7 @@ import pickle
 import zlib
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -16,7 +17,7 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, planar, to_matrix, vec3
 from pyrua.sim import sensors
 from pyrua.sim.scene import Scene
-from pyrua.specs import Camera, Pose, Visual
+from pyrua.specs import Camera, Pose
 
 ROBOT_DEPTH_VALID = 0.95
 
@@ -61,13 +62,13 @@ class SceneRenderer:
     def _parts(self) -> list[tuple[int, Part]]:
         """Every part, with the index of what carries it: the links come first, then the items."""
         links, rng = self.config.body.links, self._rng("colors")
-        owners = [self.config.visuals.get(link.name, ()) for link in links]
+        owners: list[tuple[Any, ...]] = [self.config.visuals.get(link.name, ()) for link in links]
         for item in self.scene.items:
             gain = (
                 1 if self.config.sensors == "ideal" else rng.uniform(0.9, 1.05) + rng.uniform(-0.03, 0.03, 3)
             )
             owners.append(
-                tuple(evolve(v, color=vec3(np.multiply(v.color, gain))) for v in item.solids + item.trim)
+                tuple(evolve(v, color=vec3(np.array(v.color) * gain)) for v in item.solids + item.trim)
             )
         return [(index, part) for index, visuals in enumerate(owners) for part in _merged(visuals)]
 
@@ -104,7 +105,7 @@ class SceneRenderer:
         return Image(rgb, depth, snapshot.time)
 
 
-def _merged(visuals: tuple[Visual, ...]) -> Iterator[Part]:
+def _merged(visuals: tuple[Any, ...]) -> Iterator[Part]:
     """One part for each colour."""
     for color in dict.fromkeys(visual.color for visual in visuals):
         vertices, faces = zip(*(triangles(v.geometry) for v in visuals if v.color == color), strict=True)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pyrua.errors import PyruaError
 from pyrua.motion.transforms import Array, apply, planar, to_matrix, to_pose, transform, unit
 from pyrua.sim.scene import Item, Latch, Scene
-from pyrua.sim.things import COLORS, SOFT, distractor, slab
+from pyrua.sim.things import COLORS, distractor, slab
 from pyrua.specs import Body, Cell, Vec3
 
 TABLE_COLORS = (0.7, 0.64, 0.55), (0.6, 0.54, 0.47), (0.62, 0.62, 0.62), (0.5, 0.51, 0.52)
@@ -17,6 +17,7 @@ FLOOR_COLOR = (0.42, 0.42, 0.41)
 TABLE_HEIGHT, TABLE_TOP, TABLE_BORDER = 0.75, 0.015, 0.06
 FULL_STROKE, FULL_AREA = 0.07, 0.3 * 0.4  # things shrink for a hand or an area smaller than this
 RAISED = 0.05  # a work area this far above the cell's plane has a table of its own, which the robot stands at
+TABLE_FRICTION = 1.0  # high, so that what slides on it does so by its own coefficient
 GAP = 0.03
 TRIES = 1000
 
@@ -30,7 +31,7 @@ def floor(height: float) -> Item:
 
 
 def table(name: str, low: ArrayLike, high: ArrayLike, color: Vec3) -> tuple[Item, Item]:
-    """A top that gives a little, on a rigid frame. The two fill the box from `low` to `high`."""
+    """A top and its frame. The two fill the box from `low` to `high`."""
     (x0, y0, ground), (x1, y1, top) = np.asarray(low, float), np.asarray(high, float)
     under = top - TABLE_TOP
     legs = [
@@ -39,7 +40,7 @@ def table(name: str, low: ArrayLike, high: ArrayLike, color: Vec3) -> tuple[Item
         for y in (y0 + 0.01, y1 - 0.05)
     ]
     apron = slab((x0, y0, under - 0.02), (x1, y1, under), color)
-    surface = Item(name, (slab((x0, y0, under), (x1, y1, top), color),), stiffness=SOFT)
+    surface = Item(name, (slab((x0, y0, under), (x1, y1, top), color),), friction=TABLE_FRICTION)
     return surface, Item(f"{name} frame", (apron, *legs))
 
 

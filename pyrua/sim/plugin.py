@@ -13,7 +13,7 @@ def pyrua_backends(robot: str, variant: str | None) -> dict[str, BackendSpec]:
     def tasks() -> Sequence[TaskInfo]:
         return list(get_adapter(robot, variant).tasks.values())
 
-    return {"sim": BackendSpec(_make, tasks, _load_scene)}
+    return {"sim": BackendSpec(_make, tasks, _load_scene, models_sensors=True)}
 
 
 @hookimpl

@@ -5,46 +5,66 @@ from typing import Literal
 import numpy as np
 from attrs import field, frozen
 
-from pyrua.body.meshes import triangles
+from pyrua.body.meshes import Geometry, triangles
 from pyrua.motion.transforms import Array, apply
+from pyrua.sim.patterns import Pattern
 from pyrua.specs import Pose, Vec3, Visual
+
+
+@frozen
+class Solid:
+    """A `Visual` that may be a `Lathe`, or have a `pattern` in place of its one colour.
+
+    A mesh with no `color` has the colours and textures of its file.
+    """
+
+    geometry: Geometry
+    color: Vec3 | None = None
+    pattern: Pattern | None = None
 
 
 @frozen
 class Mount:
     """A slide or a hinge at an item's origin, with `axis` in the item's frame.
 
-    It moves from 0 to `travel` (m or rad) against `friction` (N or N m), and stays where it is left.
+    It starts at 0, moves from `lower` to `travel` (m or rad) against `friction` (N or N m), and stays where
+    it is left. It is fixed to the item `parent`, which comes earlier in the scene, or else to the world.
     """
 
     kind: Literal["revolute", "prismatic"]
     axis: Vec3
     travel: float
     friction: float
+    lower: float = 0.0
+    parent: str | None = None
 
 
 @frozen
 class Item:
-    """One rigid thing. With no `mass` (kg) it is fixed; a moving one has its centre of mass at its origin.
+    """One rigid body. With no `mass` (kg) it is fixed; otherwise its solids share the mass by volume.
 
-    `solids` are drawn and collide, and `trim` is only drawn. With a `stiffness` (N/m at each point of
-    contact) its surface gives. `depth_valid` is the share of it that a realistic depth camera measures.
+    `solids` collide, and are drawn unless `solids_drawn` is false; `trim` is only drawn. `inertial` gives
+    a centre of mass and principal moments (kg m^2) in place of those of the solids. A contact has the lower
+    `friction` of its two items. With a `stiffness` (N/m at each point of contact) the surface is soft.
+    `depth_valid` is the share of it that a realistic depth camera measures.
     """
 
     name: str
-    solids: tuple[Visual, ...]
+    solids: tuple[Visual | Solid, ...]
     pose: Pose = field(factory=Pose)
     mass: float = 0.0
     friction: float = 0.7
     stiffness: float | None = None
     mount: Mount | None = None
-    trim: tuple[Visual, ...] = ()
+    trim: tuple[Visual | Solid, ...] = ()
     depth_valid: float = 1.0
+    solids_drawn: bool = True
+    inertial: tuple[Pose, Vec3] | None = None
 
     @property
     def vertices(self) -> Array:
-        """The corners (n, 3) of its solids, in its own frame."""
-        return np.vstack([triangles(solid.geometry)[0] for solid in self.solids])
+        """The corners (n, 3) of its solids, or of its trim if it has none, in its own frame."""
+        return np.vstack([triangles(solid.geometry)[0] for solid in self.solids or self.trim])
 
 
 @frozen
@@ -65,7 +85,7 @@ class Latch:
 
 @frozen
 class Scene:
-    """Everything but the robot. Items have names of their own."""
+    """Everything but the robot. Items have names of their own. The robot's base passes through "floor"."""
 
     items: tuple[Item, ...]
     latches: tuple[Latch, ...] = ()

@@ -18,7 +18,7 @@ from pyrua.errors import PyruaError, unknown
 from pyrua.motion.transforms import planar, to_matrix, to_pose, transform, vec3
 from pyrua.sim import things
 from pyrua.sim.layout import Layout, table
-from pyrua.sim.scene import Item, Scene
+from pyrua.sim.scene import Item, Scene, Solid
 from pyrua.sim.task import States, Task, conclude, has_arm, not_on, outside, unsettled
 from pyrua.specs import Body, Cell, Mesh, Pose, Shape, Vec3, Visual
 
@@ -168,7 +168,7 @@ def _moved(item: Item, by: Pose) -> Item:
     shapes = (
         evolve(s.geometry, pose=to_pose(to_matrix(by) @ to_matrix(s.geometry.pose))) for s in item.solids
     )
-    return evolve(item, solids=tuple(Visual(shape, item.solids[0].color) for shape in shapes))
+    return evolve(item, solids=tuple(Solid(shape, item.solids[0].color) for shape in shapes))
 
 
 def _generate(

@@ -19,8 +19,6 @@ COLORS: dict[str, Vec3] = {
     "white": (0.93, 0.93, 0.93),
     "black": (0.1, 0.1, 0.11),
 }
-SOFT = 2500.0  # N/m at each point of contact: 10 N/mm under a box's four corners
-FIRM = 20_000.0  # for what a hand grips: 50 N would squeeze right through a soft handle
 METAL, WOOD = (0.55, 0.56, 0.58), (0.45, 0.4, 0.36)
 HANDLE = 0.016
 DENSITY = 600.0

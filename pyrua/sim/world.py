@@ -17,8 +17,9 @@ from pyrua.motion.transforms import (
     transform,
 )
 from pyrua.sim.drives import Drives
-from pyrua.sim.engine import ContactPoint, Engine
-from pyrua.sim.model import robot_segments
+from pyrua.sim.engines import load_engine
+from pyrua.sim.engines.base import ContactPoint
+from pyrua.sim.layout import NoRoom
 from pyrua.sim.scene import ItemState, Latch, Scene
 from pyrua.specs import Body, Pose
 
@@ -27,28 +28,25 @@ PUSH_LASTS = 3  # periods, which no impact does
 SEATING = 0.2  # seconds in which a latch draws its items together; a snap would kick them
 RESTING = 0.005, 0.1  # m/s, rad/s
 LATELY = 0.1  # seconds over which a speed is measured, since contacts jolt what stands still for a step
+MAX_OVERLAP = 0.003  # metres; convex pieces stand out from a mesh by nearly this much
+SETTLED = 2e-5, 5e-4  # m and rad, within which an item stays for `SETTLED_FOR` seconds
+SETTLED_FOR = 0.2
+MAX_SETTLING = 10.0  # seconds
 
 
 class World:
-    """The robot starts at home with its hands open. `drives` has what its joints measure."""
+    """The robot starts at home with its hands open, and the items at rest. `drives` has the joints' state.
 
-    def __init__(self, body: Body, scene: Scene, period: float) -> None:
-        self.scene, self.period, self.ticks = scene, period, 0
-        kinematics, segments = Kinematics(body), robot_segments(body)
-        home = np.array(body.home)
-        for hand in kinematics.hands:
-            if len(hand.channels) > 1:
-                home = kinematics.with_opening(home, hand, hand.openings[-1])
-        start = dict.fromkeys(body.base.channels if body.base else (), 0.0)
-        start |= zip((joint.name for joint in body.joints), kinematics.joint_values(home), strict=True)
-        self.engine = Engine(segments, start, period)
-        for item in scene.items:
-            self.engine.add(item)
-        arms = {body.links[link].name for arm in body.arms for link in kinematics.carried_by(arm.joints[0])}
-        for segment in segments[1:]:
-            if segment.name not in arms:
-                self.engine.pass_through("floor", segment.name)
-        self.drives = Drives(body, segments, self.engine, period)
+    A scene in which items overlap, or do not come to rest, raises NoRoom.
+    """
+
+    def __init__(self, body: Body, scene: Scene, period: float, engine: str) -> None:
+        self.scene = scene
+        self.period = period
+        self.ticks = 0
+        self.drives = Drives(body, period)
+        self.engine = load_engine(engine)(self.drives.model, scene, period)
+        kinematics = Kinematics(body)
         self._hands = {
             arm.name: {body.links[link].name for link in kinematics.carried_by(arm.joints[-1])}
             for arm in body.arms
@@ -59,12 +57,45 @@ class World:
         self._unlatched = list(scene.latches)
         self._seating: dict[Latch, deque[Array]] = {}
         self._pushed = dict.fromkeys(scene.latches, 0)
-        self.engine.step(self.drives.joints, *self.drives.brakes())  # things touch nothing until a step
+        try:
+            self._refuse_overlaps()
+            self._settle()
+        except NoRoom:
+            self.engine.close()
+            raise
+        self.drives.measure(*self.engine.joint_states())
         self._trail = deque([self.poses()], math.ceil(LATELY / period) + 1)
 
+    def _refuse_overlaps(self) -> None:
+        overlap = max(self.engine.overlaps(), key=lambda each: each.depth, default=None)
+        if overlap and overlap.depth > MAX_OVERLAP:
+            other = f"the {overlap.other}" if overlap.other else f"the robot's {overlap.segment}"
+            raise NoRoom(
+                f"the {overlap.item} starts {overlap.depth * 1000:.0f} mm inside {other}; move them apart"
+            )
+
+    def _settle(self) -> None:
+        """Lets the items come to rest before the episode begins, with the robot held still."""
+        before = self._matrices()
+        for _ in range(round(MAX_SETTLING / SETTLED_FOR)):
+            for _ in range(math.ceil(SETTLED_FOR / self.period)):
+                self.engine.step(self.drives.holding())
+            now = self._matrices()
+            shifts = np.linalg.norm((now - before)[:, :3, 3], axis=1)
+            motion = np.maximum(shifts / SETTLED[0], angle_between(now, before) / SETTLED[1])
+            if motion.max(initial=0) <= 1:
+                return
+            before = now
+        if motion.max() > RESTING[0] * SETTLED_FOR / SETTLED[0]:
+            name = self._movable[motion.argmax()]
+            raise NoRoom(f"the {name} does not come to rest in {MAX_SETTLING:g} s; stand it on something")
+
+    def _matrices(self) -> Array:
+        return np.reshape([to_matrix(self.engine.pose(name)) for name in self._movable], (-1, 4, 4))
+
     def step(self, command: JointCommand) -> None:
-        self.engine.step(self.drives.joints, *self.drives.motors(command))
-        self.drives.measure()
+        self.engine.step(self.drives.setpoints(command))
+        self.drives.measure(*self.engine.joint_states())
         self.ticks += 1
         self._trail.append(self.poses())
         self._unlatched = [latch for latch in self._unlatched if not self._try_latch(latch)]
@@ -122,7 +153,7 @@ class World:
             states[item.name] = ItemState(
                 item,
                 poses[-1],
-                travel=self.engine.travel(item.name),
+                travel=self.engine.travel(item.name) if item.mount else 0.0,
                 moving=bool((speeds > RESTING).any()),
                 touches=frozenset(contact.other for contact in contacts if contact.other),
                 touched=any(contact.segment for contact in contacts),

@@ -1,5 +1,5 @@
 import math
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.lines import line
 from pyrua.motion.transforms import planar, rotation, transform
 from pyrua.sim.backend import PERIOD, SimBackend
+from pyrua.sim.engines import ENGINES
 
 adapter = cache(get_adapter)
 
@@ -92,3 +93,9 @@ def puppet():
     yield make
     for each in made:
         each.sim.close()
+
+
+@pytest.fixture(params=ENGINES)
+def either(request, puppet):
+    """`puppet`, once in each engine."""
+    return partial(puppet, engine=request.param)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import combinations, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from pyrua.evaluator.gate.gate import Gate
 from pyrua.motion.pairs import TABLE
 from pyrua.motion.transforms import Array
 from pyrua.registry import get_adapter, registry
-from pyrua.sim.engine import Probe
 from pyrua.sim.model import robot_segments
+
+if TYPE_CHECKING:
+    from pyrua.sim.engines.pybullet.probe import Probe
 
 COMMANDS, PERIOD = 200, 0.02
 SPREAD = 0.5  # radians by which a joint's goal deviates from home
@@ -78,8 +80,10 @@ def _runs(gate: Gate) -> Iterator[tuple[Array, Run]]:
             continue
 
 
-def probe_like(gate: Gate) -> Probe:
+def probe_like(gate: Gate) -> "Probe":
     """PyBullet's query, for the pairs that a gate checks."""
+    from pyrua.sim.engines.pybullet.probe import Probe
+
     body, collider = gate.body, gate.collider
     segments = robot_segments(body)
     owners = {TABLE: TABLE} | {segment.name: segment.name for segment in segments}
@@ -90,7 +94,7 @@ def probe_like(gate: Gate) -> Probe:
     return Probe(segments, gate.cell.table_z, [pair for pair in pairs if frozenset(pair) not in checked])
 
 
-def poses_for(probe: Probe, gate: Gate, path: Array) -> list[list[float]]:
+def poses_for(probe: "Probe", gate: Gate, path: Array) -> list[list[float]]:
     """Configurations (n, size) as the positions of a probe's joints. A base stays at the origin."""
     names = [joint.name for joint in gate.body.joints]
     values = dict(zip(names, gate.kinematics.joint_values(path).T, strict=True))

@@ -13,7 +13,6 @@ from typing import Any
 from pyrua.hookspecs import BackendConfig
 from pyrua.registry import RobotAdapter, get_adapter, registry
 from pyrua.sim.backend import SimBackend
-from pyrua.sim.engine import StockRenderer
 
 TASK, SIZE, FRAMES = "brick-in-tray", (640, 480), 3
 MOST = 0.5
@@ -30,6 +29,8 @@ def measure(robots: Sequence[str] = (), rounds: int = 9) -> list[dict[str, Any]]
 
 
 def _row(adapter: RobotAdapter, rounds: int) -> dict[str, Any]:
+    from pyrua.sim.engines.pybullet.stock import StockRenderer
+
     config = BackendConfig(adapter.body, adapter.visuals, adapter.cameras, adapter.cell, adapter.task(TASK))
     with ExitStack() as stack:
         sim = stack.enter_context(closing(SimBackend(config)))

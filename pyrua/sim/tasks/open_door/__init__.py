@@ -10,7 +10,7 @@ from pyrua.sim import things
 from pyrua.sim.layout import carried, floor
 from pyrua.sim.scene import Item, Mount, Scene
 from pyrua.sim.task import States, Task, conclude, is_mobile, unsettled
-from pyrua.sim.things import FIRM, SOFT, WOOD, slab
+from pyrua.sim.things import WOOD, slab
 from pyrua.specs import Body, Cell, Pose
 
 DEPTH, DOOR_HEIGHT, WALL = 0.35, 0.5, 0.018
@@ -33,10 +33,9 @@ def cupboard(width: float, level: float, side: float) -> tuple[Item, Item]:
         (panel, *things.handle((0, -side * (width - 0.05), 0), (0, 0, 0.16), STANDOFF)),
         Pose((-WALL, side * y, level)),
         mass=2.0,
-        stiffness=FIRM,
         mount=Mount("revolute", (0, 0, -side), TRAVEL, TORQUE),
     )
-    return Item("cupboard", case, stiffness=SOFT), door
+    return Item("cupboard", case), door
 
 
 def generate(rng: np.random.Generator, body: Body, cell: Cell) -> Scene:

@@ -7,7 +7,7 @@ from pyrua.sim import things
 from pyrua.sim.layout import Layout
 from pyrua.sim.scene import Item, Mount, Scene
 from pyrua.sim.task import States, Task, conclude, unsettled
-from pyrua.sim.things import FIRM, SOFT, WOOD, slab
+from pyrua.sim.things import WOOD, slab
 from pyrua.specs import Body, Cell, Pose
 
 DEPTH, WIDTH, DRAWER_HEIGHT, WALL = 0.16, 0.22, 0.07, 0.008
@@ -31,10 +31,9 @@ def cabinet(height: float, scale: float) -> tuple[Item, Item]:
         (*things.open_box(size, 0.006, things.COLORS["white"]), *handle),
         Pose((size[0] / 2 - 0.002, 0, sill + opening / 2)),
         mass=0.5,
-        stiffness=FIRM,
         mount=Mount("prismatic", (-1, 0, 0), TRAVEL * scale, FORCE),
     )
-    return Item("cabinet", case, stiffness=SOFT), drawer
+    return Item("cabinet", case), drawer
 
 
 def generate(rng: np.random.Generator, body: Body, cell: Cell) -> Scene:

@@ -18,13 +18,12 @@ def generate(rng: np.random.Generator, body: Body, cell: Cell) -> Scene:
     layout = Layout(rng, body, cell)
     for color in COLORS:
         size = layout.scale * np.array([0.06, 0.06, rng.uniform(0.025, 0.06)])
-        housing = Item(f"{color} housing", (things.box(size, things.COLORS["black"]),), stiffness=things.SOFT)
+        housing = Item(f"{color} housing", (things.box(size, things.COLORS["black"]),))
         button = Item(
             f"{color} button",
             (things.disc(DIAMETER * layout.scale, HEIGHT, things.COLORS[color]),),
             Pose(vec3((0, 0, (size[2] + HEIGHT) / 2))),
             mass=0.05,
-            stiffness=things.SOFT,
             mount=Mount("prismatic", (0, 0, -1), TRAVEL, FORCE),
         )
         layout.items.append(carried(button, to_matrix(layout.scatter(housing, 0.04).pose)))

@@ -1,7 +1,7 @@
 import numpy as np
 
 from pyrua.cli.speed import episode, rendering
-from pyrua.sim.engine import StockRenderer
+from pyrua.sim.engines.pybullet.stock import StockRenderer
 
 KEYS = {"what", "figure", "baseline", "target", "holds"}
 

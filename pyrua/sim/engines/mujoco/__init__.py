@@ -1,0 +1,1 @@
+"""MuJoCo, the default engine."""

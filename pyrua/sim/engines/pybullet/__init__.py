@@ -1,0 +1,1 @@
+"""PyBullet, which is an extra."""

@@ -1,0 +1,8 @@
+"""Made-up textures."""
+
+from attrs import frozen
+
+
+@frozen
+class Pattern:
+    kind: str
