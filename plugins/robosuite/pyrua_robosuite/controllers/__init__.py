@@ -1,0 +1,1 @@
+"""Reference controllers, composed from tools."""

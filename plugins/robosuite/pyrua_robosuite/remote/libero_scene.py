@@ -1,0 +1,96 @@
+"""One task of LIBERO or LIBERO-PRO."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import math
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import robosuite
+
+from .scene import KP, Scene
+
+STANDARD_SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10", "libero_90")
+MAX_OFFSET = 0.5  # radians from the measured position that an action of 1 asks for
+WORK_AREA = (0.6, 0.8)  # about the centre of the table; it holds the regions where objects start
+
+
+class LiberoScene(Scene):
+    """`task` is `suite/index`."""
+
+    def __init__(self, task: str, size: int) -> None:
+        if not robosuite.__version__.startswith("1.4."):
+            raise ImportError(f"LIBERO needs robosuite 1.4, and this is {robosuite.__version__}")
+        super().__init__(size)
+        # With no configuration, importing LIBERO asks a question and then saves its own paths. A scratch
+        # folder keeps that out of ~/.libero, whose paths may be those of another copy.
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ.setdefault("LIBERO_CONFIG_PATH", folder)
+            sys.stdin = io.StringIO("n\n")
+            self._load(task)
+        self._surface = self._measure_surface()
+
+    def _load(self, task: str) -> None:
+        from libero.libero import benchmark
+        from libero.libero.envs.env_wrapper import ControlEnv
+
+        name, _, index = task.partition("/")
+        suites = benchmark.get_benchmark_dict()
+        if name not in suites:
+            raise LookupError(f"this copy of LIBERO has no suite {name}, which comes with LIBERO-PRO")
+        suite = suites[name]()
+        file = Path(suite.get_task_bddl_file_path(int(index)))
+        self._states = np.asarray(suite.get_task_init_states(int(index)))
+        self._wrapper = ControlEnv(
+            bddl_file_name=str(file),
+            controller="JOINT_POSITION",
+            use_camera_obs=False,
+            has_offscreen_renderer=False,
+            ignore_done=True,
+            hard_reset=False,
+        )
+        self.env = self._wrapper.env
+        # LIBERO's instruction is the task file's name, and the `:language` line in it is sometimes wrong.
+        # LIBERO-PRO changes that line and keeps the name.
+        if name in STANDARD_SUITES:
+            self.instruction = suite.get_task(int(index)).language
+        else:
+            self.instruction = self._wrapper.language_instruction
+        digest = hashlib.sha256(file.read_bytes() + self._states.tobytes()).hexdigest()[:8]
+        self.version = f"LIBERO task {digest}, robosuite {robosuite.__version__}"
+
+    def lay_out(self, seed: int) -> None:
+        if seed >= len(self._states):
+            raise IndexError(f"this copy has only {len(self._states)} initial states for the task")
+        self._wrapper.seed(seed)  # an initial state does not say where the furniture stands
+        self._wrapper.reset()
+        self._wrapper.set_init_state(self._states[seed])
+        controller = self.env.robots[0].controller  # every reset makes a new one, with the stock gains
+        controller.kp = np.full_like(controller.kp, KP, dtype=float)
+        controller.kd = np.full_like(controller.kd, 2 * math.sqrt(KP), dtype=float)
+        controller.output_max = np.full_like(controller.output_max, MAX_OFFSET, dtype=float)
+        controller.output_min = -controller.output_max
+        controller.action_scale = None
+
+    def arm_action(self, robot: Any, joints: Any) -> Any:
+        return (joints - self.env.sim.data.qpos[robot._ref_joint_pos_indexes]) / MAX_OFFSET
+
+    def gripper(self, robot: Any) -> Any:
+        return robot.gripper
+
+    def surface(self) -> tuple[Any, Any]:
+        return self._surface, WORK_AREA
+
+    def _measure_surface(self) -> tuple[float, float, float]:
+        """The height at which things rest, which in some rooms is not the one that LIBERO declares."""
+        self.env.sim.forward()
+        x, y, z = self.env.workspace_offset
+        offsets = np.linspace(-0.2, 0.2, 7)
+        heights = [self.height_at(x + dx, y + dy, z + 0.1) for dx in offsets for dy in offsets]
+        return x, y, float(np.median(heights))
