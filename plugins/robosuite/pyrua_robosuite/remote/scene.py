@@ -54,6 +54,7 @@ class Scene(ABC):
 
     def reset(self, seed: int) -> dict[str, Any]:
         self.lay_out(seed)
+        self._remove_drag_on_hands()
         self.env.sim.forward()
         targets = []
         for robot in self._arms:
@@ -156,6 +157,18 @@ class Scene(ABC):
             names["left_wrist"] = "robot1_eye_in_hand"
             names["right_wrist"] = "robot0_eye_in_hand"
         return {ours: self._model.camera(theirs).id for ours, theirs in names.items()}
+
+    def _remove_drag_on_hands(self) -> None:
+        """MuJoCo infers a body's size, for air drag, from its inertia, which makes a fingertip 2.4 m wide.
+
+        Joint 7 then cannot follow whenever the hand turns faster than 0.75 rad/s, whichever joints turn it.
+        A body with a geom that has its own fluid coefficients, here zeros, is left out of that model.
+        """
+        for robot in self._arms:
+            prefix = self.gripper(robot).naming_prefix
+            for geom, body in enumerate(self._model.geom_bodyid):
+                if self._model.body(body).name.startswith(prefix):
+                    self._model.geom_fluid[geom, 0] = 1
 
     def _advance(self, targets: list[float]) -> None:
         actions: list[Any] = []
