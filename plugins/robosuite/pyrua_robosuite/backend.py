@@ -171,7 +171,7 @@ def _check_seed(seed: int) -> None:
 def _refuse_unsupported(config: BackendConfig, label: str) -> None:
     given = {
         "--fault": config.fault is not None,
-        "--free-clock": config.free_clock,
+        "--clock free": config.free_clock,
         "--engine": config.engine not in (None, "mujoco"),
         "--objects": config.objects is not None,
     }
