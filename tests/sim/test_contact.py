@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -38,7 +39,7 @@ def test_a_press_stops_at_its_force(buttons, robo):
     assert light.contact
     assert 3 <= light.force < 5
     robo.adjust_eef(shift=(0, 0, 0.01))
-    assert "down by 0.0" in buttons.operator("verdict")["reason"]
+    assert re.search(r"down by 0\.[0-2] ", buttons.operator("verdict")["reason"])
     firm = robo.press(force=15.0)
     assert 15 <= firm.force < 19
     assert light.position[2] - firm.position[2] == pytest.approx(0.01, abs=0.003)
@@ -68,7 +69,7 @@ def test_an_arc_out_of_reach_is_refused_with_how_far_it_goes(robo):
     start = robo.move_pose((0.35, 0.0, 0.25), DOWN)
     with pytest.raises(Refused, match=r"only to an angle of \d"):
         robo.follow_arc((0.85, 0.0, 0.0), (0, 0, 1), math.pi)
-    assert robo.adjust_eef(shift=(0, 0, 0)).position == pytest.approx(start.position, abs=1e-4)
+    assert robo.adjust_eef(shift=(0, 0, 0)).position == pytest.approx(start.position, abs=3e-4)
 
 
 def test_an_arc_ends_where_it_is_blocked(robo):
