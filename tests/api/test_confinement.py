@@ -15,6 +15,7 @@ from pyrua.api.program import run_program
 from pyrua.api.sandbox import seatbelt
 from pyrua.api.sandbox.policy import PACKAGE, Access, guarded, workspace_rules
 from pyrua.api.sandbox.process import mechanism
+from pyrua.episodes.policy import run_controller
 from pyrua.errors import PyruaError
 from pyrua.evaluator.settings import state_dir
 
@@ -134,6 +135,25 @@ def test_tools_shell_commands_and_controllers_are_confined_too(cell, w, outside)
         answer = shell.call("shell", {"command": f"cat {outside}"}, Watch())
         assert answer.failed and answer.text.startswith("cat: ")
     assert str(outside) in run_program(w.root, controller).error
+
+
+def test_a_controller_reads_the_files_that_it_names_and_no_other_beside_it(cell, w, tmp_path):
+    for name in "size.json", "Documents/tax.txt", "sub/.env":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("text")
+    (tmp_path / "helper.py").write_text("NAME = 'size.json'\n")
+    (tmp_path / "mine.py").write_text(
+        "from pathlib import Path\nimport helper\n"
+        "def run(robo):\n"
+        "    for parts in [helper.NAME], ['Documents', 'tax' + '.' + 'txt'], ['sub', '.env']:\n"
+        "        try: print(Path(__file__).parent.joinpath(*parts).read_text())\n"
+        "        except OSError: print('refused')\n"
+        "    try: from pyrua.sim.tasks.press_button import TASK\n"
+        "    except (ImportError, OSError): print('no generator')\n"
+    )
+    printed = []
+    assert run_controller(w.root, tmp_path / "mine.py", 120, printed.append).error is None
+    assert printed == ["text", "refused", "refused", "no generator"]
 
 
 def test_a_controller_and_a_shell_command_do_not_outlive_their_limit(w):
