@@ -1,10 +1,7 @@
 """A workspace's tools, imported from its own files. Only the agent's or a confined process may do this."""
 
-import importlib
-import importlib.util
 import inspect
 import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +11,7 @@ import msgspec
 from attrs import frozen
 
 from pyrua._util.signatures import arguments_type
+from pyrua.client.imports import tools_package
 from pyrua.errors import ToolError, unknown
 
 CONTROL = "robot_config/control.py"
@@ -63,12 +61,11 @@ class Tool:
 
 
 class Toolbox:
-    """Imports `tools/` as the package `tools`. A process has one toolbox in force: the last used."""
+    """A workspace's tools. Toolboxes may be used from several threads, also for different workspaces."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._package: ModuleType | None = None
-        self._stamps: dict[str, tuple[int, int] | None] = {}
+        self._package = tools_package(root)
 
     @property
     def paths(self) -> dict[str, Path]:
@@ -88,54 +85,19 @@ class Toolbox:
 
     def module(self, name: str, path: Path | None = None) -> ModuleType:
         """A module of `tools`, such as "util.robot"."""
-        self._activate()
-        full = f"tools.{name}"
         try:
-            if path is not None and path.parent.name != "tools" and full not in sys.modules:
-                spec = importlib.util.spec_from_file_location(full, path)
-                assert spec and spec.loader
-                spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-                sys.modules[full] = module
-            return importlib.import_module(full)
+            return self._package.load(name, path)
         except Exception as error:
             raise ToolError(f"{name} cannot be imported: {explain(error, self.root)}") from error
-        finally:
-            self._stamps |= {file: _stamp(file) for file in _imported_files() if file not in self._stamps}
-
-    def _activate(self) -> None:
-        stale = [file for file, stamp in self._stamps.items() if _stamp(file) != stamp]
-        if stale or self._package is None or sys.modules.get("tools") is not self._package:
-            for file in stale:  # bytecode cannot tell two edits within a second apart
-                Path(importlib.util.cache_from_source(file)).unlink(missing_ok=True)
-            for name in [name for name in sys.modules if name.partition(".")[0] == "tools"]:
-                del sys.modules[name]
-            self._package, self._stamps = ModuleType("tools"), {}
-            self._package.__path__ = [str(self.root / "tools")]
-            sys.modules["tools"] = self._package
-        finder = sys.path_importer_cache.get(str(self.root / "tools"))
-        if finder:
-            finder.invalidate_caches()  # type: ignore[attr-defined]
 
 
 def explain(error: BaseException, root: Path) -> str:
     """An error in the agent's code, with the last line of the workspace that it passed through."""
-    where, trace = "", error.__traceback__
+    where = ""
+    trace = error.__traceback__
     while trace:
         file = Path(trace.tb_frame.f_code.co_filename)
         if file.is_relative_to(root):
             where = f" ({file.relative_to(root)}, line {trace.tb_lineno})"
         trace = trace.tb_next
     return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else where}"
-
-
-def _imported_files() -> list[str]:
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith("tools.")]
-    return [file for module in modules if (file := getattr(module, "__file__", None))]
-
-
-def _stamp(file: str) -> tuple[int, int] | None:
-    try:
-        status = Path(file).stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
