@@ -19,6 +19,10 @@ class Stopped(ToolError):
     """A stop ended the motion early. The robot holds where it is."""
 
 
+class Disarmed(Refused, Stopped):
+    """The robot is disarmed or has a fault. Nothing moved, and nothing will until the operator acts."""
+
+
 class NotRunning(ToolError):
     """No evaluator answers for this workspace."""
 

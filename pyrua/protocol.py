@@ -4,7 +4,7 @@
 .pyrua/link/requests/ID      a `Request`, renamed into place by a client
 .pyrua/link/replies/ID       {"result": ...} or {"error": ..., "kind": ...}
 .pyrua/link/wake             a pipe: a client writes its name after each request, and as a heartbeat
-.pyrua/link/stop             a pipe, read by the control process: any byte halts the robot
+.pyrua/link/stop             a pipe to the control process: any byte halts the robot, and leaves it armed
 .pyrua/link/clients/NAME     a pipe that a client keeps open: it wakes the client, and shows it alive
 """
 
@@ -14,17 +14,17 @@ import attrs
 from attrs import field, frozen
 
 from pyrua.contract import Observation, Timing
-from pyrua.errors import EpisodeFinished, NotRunning, PyruaError, Refused, Stopped, ToolError
+from pyrua.errors import Disarmed, EpisodeFinished, NotRunning, PyruaError, Refused, Stopped, ToolError
 from pyrua.specs import Body, Camera, Cell, Pose
 
 VERSION = 1
 LINK = ".pyrua/link"
 MAX_REQUEST_BYTES = 8 * 2**20
-HEARTBEAT = 0.2  # seconds between a client's signs of life
-SILENCE = {False: 1.5, True: 10.0}  # seconds without one before its motion stops, by whether the clock waits
+HEARTBEAT = 0.2  # seconds between heartbeats, of a client or of the evaluator
+SILENCE = {False: 1.5, True: 10.0}  # seconds without one before motion stops, by `Timing.waits`
 EXPIRY = 10.0  # seconds within which a request must be taken up
 
-ERRORS = (Refused, Stopped, NotRunning, ToolError, PyruaError, EpisodeFinished, ValueError)
+ERRORS = (Disarmed, Refused, Stopped, NotRunning, ToolError, PyruaError, EpisodeFinished, ValueError)
 
 
 @frozen
@@ -83,7 +83,11 @@ class View:
 
 @frozen
 class Snapshot:
-    """One observation on disk, as `perception/latest.json` holds it."""
+    """One observation on disk, as `perception/latest.json` holds it.
+
+    `time` is on the robot's clock, and `taken_at` a Unix time. `stale` says why `latest.json` no longer shows
+    the present, and is None while it does.
+    """
 
     format: int
     sequence: int
@@ -93,6 +97,8 @@ class Snapshot:
     cameras: dict[str, View]
     joints: str
     tracks: str
+    taken_at: float | None = None
+    stale: str | None = None
 
 
 def pack_observation(observation: Observation) -> dict[str, Any]:

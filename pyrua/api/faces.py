@@ -56,8 +56,13 @@ class ToolsFace:
 
     def __init__(self, root: Path, limits: WorkerLimits, primitives: str = "all", prefix: str = "") -> None:
         check_choices(primitives)
-        self._root, self._limits, self._primitives, self._prefix = root, limits, primitives, prefix
-        self._idle, self._busy, self._lock = list[SandboxWorker](), list[SandboxWorker](), threading.Lock()
+        self._root = root
+        self._limits = limits
+        self._primitives = primitives
+        self._prefix = prefix
+        self._idle: list[SandboxWorker] = []
+        self._busy: list[SandboxWorker] = []
+        self._lock = threading.Lock()
 
     def offers(self) -> list[ToolSpec]:
         with self._worker() as worker:
@@ -107,7 +112,9 @@ class CellsFace:
         self, root: Path, limits: WorkerLimits, primitives: str = "all", images: str = "on-demand"
     ) -> None:
         check_choices(primitives, images)
-        self._worker, self._primitives, self._images = SandboxWorker(root, limits), primitives, images
+        self._worker = SandboxWorker(root, limits)
+        self._primitives = primitives
+        self._images = images
 
     def offers(self) -> list[ToolSpec]:
         return [PYTHON, FINISH]
@@ -135,7 +142,9 @@ class ShellFace:
     """What a coding agent has in a workspace, for a model that comes with no tools of its own."""
 
     def __init__(self, root: Path, limits: WorkerLimits) -> None:
-        self._root, self._limits, self._viewer = root, limits, SandboxWorker(root, limits)
+        self._root = root
+        self._limits = limits
+        self._viewer = SandboxWorker(root, limits)
 
     def offers(self) -> list[ToolSpec]:
         return [SHELL, VIEW]
@@ -154,7 +163,9 @@ class ShellFace:
         self._viewer.close()
 
     def _run(self, command: str, watch: Watch) -> Answer:
-        limits, printed, deadline = self._limits, Output(), time.monotonic() + self._limits.seconds
+        limits = self._limits
+        printed = Output()
+        deadline = time.monotonic() + limits.seconds
         with confined(
             self._root,
             "pyrua.api.sandbox.shell",
@@ -167,7 +178,8 @@ class ShellFace:
         ) as process:
             assert process.stdout
             while time.monotonic() < deadline and not watch.cancel.is_set():
-                status, chunk = process.poll(), b""
+                status = process.poll()
+                chunk = b""
                 if select.select([process.stdout], [], [], TICK)[0]:
                     printed.add(chunk := os.read(process.stdout.fileno(), 2**16))
                     time.sleep(0 if chunk else TICK / 10)

@@ -1,5 +1,7 @@
 """`pyrua status`, `stop` and `down`: a workspace's evaluator."""
 
+from json import dumps
+
 from pyrua.cli.options import HERE, Dir, Json, workspace
 from pyrua.cli.output import report
 from pyrua.errors import NotRunning, PyruaError
@@ -16,14 +18,18 @@ def status(folder: Dir = HERE, json: Json = False) -> None:
 
 
 def stop(folder: Dir = HERE, json: Json = False) -> None:
-    """Halt all motion now."""
-    from pyrua.evaluator.launch import operate
+    """Halt all motion now, and disarm the robot."""
+    from pyrua.evaluator import launch
 
-    answer = operate(workspace(folder), "stop")
-    if not answer["stopped"]:
-        speed = answer["top_speed"]
-        raise PyruaError(f"the stop is NOT confirmed: a joint still moves at {speed:.3g}. Use the e-stop")
-    report(answer, "Stopped: the robot is measured at rest.", json)
+    try:
+        answer = launch.stop(workspace(folder))
+        failure = launch.stop_failure(answer)
+    except PyruaError as error:
+        failure = str(error)
+    if failure:
+        raise PyruaError(f"the stop is NOT confirmed: {failure}. Use the e-stop if the robot moves")
+    text = "Stopped: the robot is measured at rest. Nothing moves until you run `pyrua operator arm`."
+    report(answer, text, json)
 
 
 def down(folder: Dir = HERE, json: Json = False) -> None:
@@ -34,5 +40,11 @@ def down(folder: Dir = HERE, json: Json = False) -> None:
         answer = launch.down(workspace(folder))
     except NotRunning:
         report({"running": False}, f"No evaluator is running for {workspace(folder)}.", json)
-    else:
-        report(answer, f"Shut down. Run folder: {answer['run_dir']}", json)
+        return
+    lines = [f"Shut down. Run folder: {answer['run_dir']}"]
+    if "unparked" in answer:
+        lines.append(f"Note: {answer['unparked']}. An arm without brakes sinks; support it.")
+    if "unrecorded" in answer:
+        lines.append("The disk is full. Once there is room, add these lines to episodes.jsonl there:")
+        raise PyruaError("\n".join([*lines, *map(dumps, answer["unrecorded"])]))
+    report(answer, "\n".join(lines), json)

@@ -18,6 +18,11 @@ def _operate(folder: Path, op: str, **arguments: Any) -> Any:
     return operate(workspace(folder), op, **arguments)
 
 
+def _describe(asked: dict[str, Any]) -> str:
+    picture = f". See {asked['picture']}" if asked["picture"] else ""
+    return f"{asked['id']} ({asked['kind']}): {' '.join(asked['message'].split())}{picture}"
+
+
 @app.command()
 def arm(
     folder: Dir = HERE,
@@ -35,7 +40,14 @@ def arm(
 @app.command()
 def disarm(folder: Dir = HERE, json: Json = False) -> None:
     """Stop the robot, and refuse all motion."""
-    report(_operate(folder, "disarm"), "Disarmed.", json)
+    from pyrua.evaluator.launch import stop_failure
+
+    answer = _operate(folder, "disarm")
+    if failure := stop_failure(answer):
+        raise PyruaError(
+            f"disarmed, but the stop is NOT confirmed: {failure}. Use the e-stop if the robot moves"
+        )
+    report(answer, "Disarmed.", json)
 
 
 @app.command()
@@ -48,9 +60,8 @@ def recover(folder: Dir = HERE, json: Json = False) -> None:
 @app.command()
 def requests(folder: Dir = HERE, json: Json = False) -> None:
     """List the agent's open requests."""
-    tickets = _operate(folder, "requests")
-    lines = [f"{each['id']} ({each['kind']}): {' '.join(each['message'].split())}" for each in tickets]
-    report(tickets, "\n".join(lines) or "No request is open.", json)
+    waiting = _operate(folder, "requests")
+    report(waiting, "\n".join(map(_describe, waiting)) or "No request is open.", json)
 
 
 @app.command()
@@ -58,22 +69,24 @@ def reply(
     folder: Dir = HERE,
     message: Annotated[str, typer.Option("--message", "-m", help="What to tell the agent.")] = "",
     id: Annotated[int | None, typer.Option(help="Default: the oldest open request.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Allow the move or the reset that --id names.")] = False,
     refuse: Annotated[bool, typer.Option("--refuse", help="Say no to a move or a reset.")] = False,
     json: Json = False,
 ) -> None:
-    """Answer a request. Answering a reset starts the next episode."""
+    """Answer a request. Text alone never allows a move or a reset."""
     if not folder.is_dir():
         raise ValueError(f"{str(folder)!r} is not a folder; give the reply's text with --message")
-    asked = _operate(
-        folder, "reply", message=message or ("No." if refuse else "Done."), id=id, granted=not refuse
-    )
-    report(asked, f"Answered request {asked['id']}.", json)
+    if yes and refuse:
+        raise ValueError("give --yes or --refuse, not both")
+    asked = _operate(folder, "reply", message=message, id=id, granted=yes if yes or refuse else None)
+    verb = "Refused" if not asked["granted"] else "Answered" if asked["kind"] == "help" else "Allowed"
+    report(asked, f"{verb} request {_describe(asked)}", json)
 
 
 @app.command()
 def reset(
     folder: Dir = HERE,
-    seed: Annotated[int | None, typer.Option(min=0, help="Default: the next.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: a random one.")] = None,
     json: Json = False,
 ) -> None:
     """End the episode and start the next; in simulation, with a new scene."""
@@ -99,21 +112,19 @@ def verdict(
 @app.command()
 def confirm(folder: Dir = HERE) -> None:
     """Allow or refuse each move as it comes, after `pyrua up --confirm`. Ctrl-C leaves."""
+    import sys
+    import termios
     import time
 
     say("Waiting for moves.")
     while True:
         for asked in _operate(folder, "requests"):
             if asked["kind"] == "move":
-                granted = typer.confirm(f"{printable(asked['message'])}\nMake this move?", err=True)
+                if sys.stdin.isatty():  # a key pressed earlier must not answer this question
+                    termios.tcflush(sys.stdin, termios.TCIFLUSH)
+                granted = typer.confirm(f"{printable(_describe(asked))}\nMake this move?", err=True)
                 try:
-                    _operate(
-                        folder,
-                        "reply",
-                        message="Yes." if granted else "No.",
-                        id=asked["id"],
-                        granted=granted,
-                    )
+                    _operate(folder, "reply", id=asked["id"], granted=granted)
                 except Refused:
                     say("That move has been withdrawn.")
         time.sleep(0.2)

@@ -9,6 +9,7 @@ import pprint
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ if __name__ == "__main__":
 
     os.execl({python!r}, {python!r}, "-P", "-m", "pyrua.training.regression", __file__)
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from pyrua.training.regression import assert_close, recorded
@@ -56,7 +58,8 @@ def observation_files(
     published: Published, snapshot: Snapshot, pictures: Mapping[str, tuple[bytes, bytes | None]]
 ) -> dict[str, bytes]:
     """The files of a saved observation, from each camera's JPEG and its depth as `.npy`."""
-    files, views = dict[str, bytes](), {}
+    files: dict[str, bytes] = {}
+    views = {}
     for camera, (rgb, depth) in pictures.items():
         files |= {f"{camera}.jpg": rgb} | ({f"{camera}.npy": depth} if depth else {})
         view = evolve(snapshot.cameras[camera], rgb=f"{camera}.jpg", depth_preview=None)
@@ -94,7 +97,9 @@ class RecordedLink(Link):
         recording = msgspec.json.decode((root / INDEX).read_text("utf-8-sig"), type=Recording)
         if recording.format != FORMAT:
             raise ToolError(f"the observation has format {recording.format}, and this pyrua reads {FORMAT}")
-        self.root, self.sender, self.published = root, "test", recording.published
+        self.root = root
+        self.sender = "test"
+        self.published = recording.published
         self._snapshot = recording.snapshot
         (root / ".pyrua").mkdir(exist_ok=True)
         (root / "perception/observations").mkdir(parents=True, exist_ok=True)
@@ -123,5 +128,8 @@ class RecordedLink(Link):
     def stop(self) -> Any:
         return self.call("stop")
 
+    def holding(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()
+
     def close(self) -> None:
-        """There is nothing to let go of."""
+        """Nothing is open."""

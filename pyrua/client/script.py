@@ -1,17 +1,19 @@
 """A tool as a command."""
 
 import json
+import os
 import signal
 import sys
-from contextlib import closing, redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
 from pyrua._util.signatures import validate
 from pyrua.client.flags import described, parse, usage
+from pyrua.client.link import signal_hold
 from pyrua.client.session import Session
 from pyrua.client.toolbox import Tool, Toolbox, explain
-from pyrua.errors import EpisodeFinished, PyruaError, exit_status
+from pyrua.errors import EpisodeFinished, NotRunning, PyruaError, exit_status
 
 
 def main(file: str, words: list[str]) -> int:
@@ -19,16 +21,25 @@ def main(file: str, words: list[str]) -> int:
     path = Path(file).absolute()
     root = path.parent.resolve().parent
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if path.stem == "hold" and not words:  # before the tools are imported, which may be slow or fail
+        with suppress(NotRunning):
+            signal_hold(root)
+    status = 1
     try:
         with redirect_stdout(sys.stderr):
-            answer, status = _answer(Toolbox(root), path.stem, words), 0
+            answer = _answer(Toolbox(root), path.stem, words)
+        status = 0
     except (PyruaError, ValueError, EpisodeFinished) as error:
-        answer, status = {"error": str(error)}, exit_status(error)
+        answer = {"error": str(error)}
+        status = exit_status(error)
     except KeyboardInterrupt:
-        answer, status = {"error": "interrupted; the robot holds"}, 1
+        answer = {"error": "interrupted; any motion that it began was told to stop"}
     except Exception as error:
-        answer, status = {"error": explain(error, root)}, 1
-    print(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False), flush=True)
+        answer = {"error": explain(error, root)}
+    try:
+        print(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False), flush=True)
+    except BrokenPipeError:  # Python would flush again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return status
 
 

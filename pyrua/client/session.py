@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from pyrua._util.signatures import validate
-from pyrua.client.link import Link, plain
+from pyrua.client.link import Link, plain, signal_hold
 from pyrua.client.needs import features
 from pyrua.client.toolbox import Tool, Toolbox
 from pyrua.contract import JointCommand, Observation, Run, Wait
-from pyrua.errors import Refused, ToolError
+from pyrua.errors import Disarmed, NotRunning, Refused, ToolError
 from pyrua.protocol import Episode, unpack_observation
 
 
@@ -31,8 +31,10 @@ class Session:
         toolbox: Toolbox | None = None,
         link: Link | None = None,
     ) -> None:
-        self.root, self.refresh = root, refresh
-        self.toolbox, self.link = toolbox or Toolbox(root), link or Link(root, sender)
+        self.root = root
+        self.refresh = refresh
+        self.toolbox = toolbox or Toolbox(root)
+        self.link = link or Link(root, sender)
         self.on_step: Callable[[Observation], None] = lambda observation: None
         self.steps_left: int | None = None
         self._robot: Any = None
@@ -44,12 +46,19 @@ class Session:
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         """Runs a tool to its end, and returns its result. Arguments may hold results and NumPy values."""
+        if name == "hold":  # halts before anything that could be slow or fail; the tool then confirms it
+            with self.link.holding():
+                return self._call(name, arguments)
+        return self._call(name, arguments)
+
+    def _call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         tool = self.toolbox.tool(name)
         given = msgspec.to_builtins(arguments, enc_hook=plain)
         checked = validate(tool.function, 1, given)
         report = self.link.call("state", tool=name, arguments=given)
         if report.get("edition", 0) != self.link.published.edition:
-            self.link.published, self._robot = self.link.read_published(), None
+            self.link.published = self.link.read_published()
+            self._robot = None
         if missing := tool.needs - self.features:
             raise ToolError(f"{name} needs {' and '.join(sorted(missing))}, and the robot has none now")
         self._update(robot := self._robot_now(), report)
@@ -61,7 +70,7 @@ class Session:
             outcome = {"error": str(error)}
             raise
         finally:
-            with suppress(ToolError):
+            with suppress(ToolError, OSError):
                 self.link.call("release", result=_loggable(outcome), refresh=self.refresh)
 
     def answer(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -91,7 +100,10 @@ class Session:
         return result
 
     def _drive(self, motion: Generator[Any, Any, Any], robot: Any) -> Any:
-        """Sends what a tool yields. A refusal is raised inside the tool, which may try another way."""
+        """Sends what a tool yields. A refusal is raised inside the tool, which may try another way.
+
+        No other way helps a disarmed robot, so that refusal ends the tool.
+        """
         sending = False
         try:
             step = next(motion)
@@ -99,6 +111,8 @@ class Session:
                 sending = True
                 try:
                     self._update(robot, self._send(step, robot.period))
+                except Disarmed:
+                    raise
                 except Refused as refusal:
                     sending = False
                     step = motion.throw(refusal)
@@ -115,8 +129,13 @@ class Session:
 
     def _halt_own(self) -> None:
         """Ends this client's motion, and leaves another's alone."""
-        with suppress(ToolError):
+        try:
             self.link.call("abandon")
+        except (NotRunning, OSError):  # the evaluator cannot say whose the motion is
+            with suppress(NotRunning):
+                signal_hold(self.root)
+        except ToolError:
+            pass
 
     def _send(self, step: object, period: float) -> Any:
         if isinstance(step, JointCommand):

@@ -1,20 +1,24 @@
-"""The evaluator's process: it reads settings on stdin, and writes a line once it is ready or has failed."""
+"""The evaluator's process: reads settings on stdin, and writes a line once it is ready or has failed."""
 
+import multiprocessing
 import os
 import signal
 import sys
 import threading
-import traceback
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
 
 from pyrua import protocol
 from pyrua._util.folder import Folder
-from pyrua.errors import EpisodeFinished
+from pyrua.errors import EpisodeFinished, PyruaError
+from pyrua.evaluator import sockets
 from pyrua.evaluator.configure import claim
-from pyrua.evaluator.link_server import LinkServer
+from pyrua.evaluator.control.process import CLOSE_TIMEOUT
+from pyrua.evaluator.control.server import StopInputs
+from pyrua.evaluator.launch import ALREADY_RUNNING, LAST_RUN
+from pyrua.evaluator.link_server import LinkServer, log_unexpected
 from pyrua.evaluator.operator.server import OperatorServer
 from pyrua.evaluator.service import Evaluator
 from pyrua.evaluator.settings import Settings, state_dir
@@ -22,29 +26,42 @@ from pyrua.evaluator.settings import Settings, state_dir
 
 def main() -> None:
     settings, attached = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[Settings, bool])
-    root, answer = Path(settings.root), os.dup(1)
+    answer = os.dup(1)
     os.dup2(2, 1)  # what a vendor's library prints goes to the log
     os.register_at_fork(after_in_child=lambda: os.close(answer))
-    try:
-        claim(state_dir(root) / "lock", f"an evaluator is already running for {root}; `pyrua down` ends it")
-        folder = Folder(root)
-        evaluator = Evaluator(settings, folder, folder.make_pipe(f"{protocol.LINK}/stop"))
-        server = LinkServer(evaluator, folder)
-        operator = OperatorServer(server, state_dir(root))
-    except (Exception, EpisodeFinished) as error:
-        if not isinstance(error, protocol.ERRORS):
-            traceback.print_exc()
-        os.write(answer, msgspec.json.encode(protocol.pack_error(error)) + b"\n")
-        return
-    signal.signal(signal.SIGTERM, lambda *_: server.quit())
-    if attached:
-        threading.Thread(target=_orphaned, args=(server,), daemon=True).start()
-    with closing(evaluator):
-        os.write(answer, msgspec.json.encode({"result": operator.status()}) + b"\n")
-        server.serve()
+    with ExitStack() as cleanup:
+        try:
+            server, operator = _start(settings, cleanup)
+        except (Exception, EpisodeFinished) as error:
+            log_unexpected(error)
+            for control in multiprocessing.active_children():
+                control.terminate()
+                control.join(CLOSE_TIMEOUT)
+            failure = PyruaError(f"cannot start: {error}") if isinstance(error, OSError) else error
+            os.write(answer, msgspec.json.encode(protocol.pack_error(failure)) + b"\n")
+            return
+        signal.signal(signal.SIGTERM, lambda *_: server.quit())
+        if attached:
+            threading.Thread(target=_quit_with_parent, args=(server,), daemon=True).start()
+        with closing(server.evaluator):
+            os.write(answer, msgspec.json.encode({"result": operator.status()}) + b"\n")
+            server.serve()
 
 
-def _orphaned(server: LinkServer) -> None:
+def _start(settings: Settings, cleanup: ExitStack) -> tuple[LinkServer, OperatorServer]:
+    root = Path(settings.root)
+    state = state_dir(root)
+    claim(state / "lock", ALREADY_RUNNING.format(root=root))
+    cleanup.enter_context(sockets.advertised(state))
+    folder = Folder(root)
+    stops = StopInputs(folder.make_pipe(f"{protocol.LINK}/stop"), sockets.listen(state / "stop"))
+    evaluator = Evaluator(settings, folder, stops)
+    (state / LAST_RUN).write_bytes(os.fsencode(evaluator.record.folder))
+    server = LinkServer(evaluator, folder)
+    return server, OperatorServer(server, sockets.listen(state / "operator"))
+
+
+def _quit_with_parent(server: LinkServer) -> None:
     """Ends the evaluator when the process that started it closes its input, or dies."""
     os.read(0, 1)
     server.quit()
@@ -53,6 +70,7 @@ def _orphaned(server: LinkServer) -> None:
 if __name__ == "__main__":
     try:
         main()
-    except BaseException:
-        traceback.print_exc()
-    os._exit(0)  # threads may still be waiting on behalf of clients
+    except BaseException as error:
+        log_unexpected(error)
+    finally:
+        os._exit(0)  # threads may still be waiting on behalf of clients

@@ -17,24 +17,37 @@ from pyrua import protocol
 from pyrua._util.folder import Folder
 from pyrua._util.signatures import validate
 from pyrua.errors import EpisodeFinished, NotRunning, PyruaError, Refused, ToolError
+from pyrua.evaluator.control.arming import OPERATOR_STOP
 from pyrua.evaluator.record.writer import DiskFull
 from pyrua.evaluator.service import Evaluator
 from pyrua.protocol import LINK, Request
 
 NAME = re.compile(r"[0-9a-f]{16}")
 MAX_PENDING = 64
-WATCH = 0.02  # seconds between looks at a client that moves the robot
-REFRESH = 1.0  # seconds between observations that no one asked for
-STREAM = 1 / 6  # the same, on a real robot
+WATCH_INTERVAL = 0.02  # seconds between checks on a client that moves the robot
+REFRESH_INTERVAL = 1.0  # seconds between observations that no one asked for
+STREAM_INTERVAL = 1 / 6  # the same, on a real robot that is in use
+IN_USE = 2.0  # seconds after a request for which the workspace counts as in use
+
+
+def log_unexpected(error: BaseException) -> None:
+    """Prints the traceback of an error that no message explains, if the log has room."""
+    if not isinstance(error, protocol.ERRORS):
+        with suppress(OSError):
+            traceback.print_exception(error)
 
 
 class LinkServer:
     """Serves until `done` is set, or the workspace or the control process is gone."""
 
     def __init__(self, evaluator: Evaluator, folder: Folder) -> None:
-        self.evaluator, self.folder, self.done = evaluator, folder, threading.Event()
+        self.evaluator = evaluator
+        self.folder = folder
+        self.done = threading.Event()
+        self._last_request = -IN_USE
         self._heard: dict[str, float] = {}
-        self._slots, self._workers = threading.Semaphore(MAX_PENDING), ThreadPoolExecutor(MAX_PENDING)
+        self._slots = threading.Semaphore(MAX_PENDING)
+        self._workers = ThreadPoolExecutor(MAX_PENDING)
         evaluator.lease.absent = self._absent
         for box in "requests", "replies", "clients":  # a restart replays nothing
             for name in folder.names(f"{LINK}/{box}"):
@@ -42,14 +55,18 @@ class LinkServer:
         self._wake = folder.make_pipe(f"{LINK}/wake")
 
     def serve(self) -> None:
-        evaluator, taken = self.evaluator, set[str]()
+        evaluator = self.evaluator
+        taken: set[str] = set()
         threading.Thread(target=self._keep_fresh, daemon=True).start()
-        while not self.done.is_set() and evaluator.control.alive and not self.folder.gone:
-            if select.select([self._wake], [], [], WATCH if evaluator.lease.owner else REFRESH)[0]:
+        while not self.done.is_set() and evaluator.control.alive and not self._abandoned():
+            evaluator.control.heartbeat()
+            timeout = WATCH_INTERVAL if evaluator.lease.owner else protocol.HEARTBEAT
+            if select.select([self._wake], [], [], timeout)[0]:
                 for client in os.read(self._wake, 65536).decode("latin-1").split():
                     self._heard[client] = time.monotonic()
                 with suppress(OSError, ToolError):  # the agent may have broken the folder
-                    before, taken = taken, set(filter(NAME.fullmatch, self.folder.names(f"{LINK}/requests")))
+                    before = taken
+                    taken = set(filter(NAME.fullmatch, self.folder.names(f"{LINK}/requests")))
                     for name in sorted(taken - before):  # one that cannot be removed is not taken twice
                         self._take(name)
             evaluator.lease.watch()
@@ -59,7 +76,15 @@ class LinkServer:
         self.done.set()
         os.write(self._wake, b"\n")
 
+    def _abandoned(self) -> bool:
+        """Whether the workspace is gone. After an operator's stop the robot is held on, until `down`."""
+        evaluator = self.evaluator
+        if not self.folder.gone:
+            return False
+        return not (evaluator.parks and evaluator.lease.status().disarmed_by == OPERATOR_STOP)
+
     def _take(self, name: str) -> None:
+        self._last_request = time.monotonic()
         path = f"{LINK}/requests/{name}"
         try:
             # The standard decoder keeps NaN, so that it is the gate that names and refuses it.
@@ -93,8 +118,7 @@ class LinkServer:
         try:
             reply = {"result": self._perform(request)}
         except (Exception, EpisodeFinished) as error:
-            if not isinstance(error, protocol.ERRORS):
-                traceback.print_exc()
+            log_unexpected(error)
             reply = protocol.pack_error(error)
         if request.op != "stop":
             self._slots.release()
@@ -119,7 +143,8 @@ class LinkServer:
         return operation(evaluator, request, **validate(operation, 2, request.arguments))
 
     def _reply(self, name: str, request: Request | None, reply: dict[str, Any]) -> None:
-        sender, op = (request.sender, request.op) if request else ("unknown", None)
+        sender = request.sender if request else "unknown"
+        op = request.op if request else None
         self.evaluator.record.note(
             "refusal" if "error" in reply else "result", sender, id=name, op=op, **reply
         )
@@ -146,19 +171,26 @@ class LinkServer:
         return "has gone silent" if silent and not unread else None
 
     def _keep_fresh(self) -> None:
-        """Keeps perception/ current, and clears away what dead clients left."""
-        evaluator, waits = self.evaluator, self.evaluator.control.timing.waits
-        interval, due = STREAM if evaluator.physical else REFRESH, time.monotonic()
-        while not self.done.wait((due := max(due + interval, time.monotonic())) - time.monotonic()):
+        """Keeps perception/ current, in at most half of the time, and cleans up after dead clients."""
+        evaluator = self.evaluator
+        pause = REFRESH_INTERVAL
+        while not self.done.wait(pause):
+            began = time.monotonic()
+            in_use = evaluator.lease.busy or began - self._last_request < IN_USE
             with suppress(OSError, PyruaError, EpisodeFinished):
-                if not (waits and evaluator.lease.busy):
-                    evaluator.refresh(always=not waits)
+                if not (evaluator.control.timing.waits or evaluator.episodes.awaiting):
+                    evaluator.live.stream(in_use)
+                elif not evaluator.lease.busy:
+                    evaluator.refresh()
             self._sweep()
+            took = time.monotonic() - began
+            interval = STREAM_INTERVAL if evaluator.physical and in_use else REFRESH_INTERVAL
+            pause = max(interval - took, took)
 
     def _sweep(self) -> None:
         for client, heard in list(self._heard.items()):
             named = NAME.fullmatch(client)
-            if time.monotonic() - heard > REFRESH and not (named and self._poke(client)):
+            if time.monotonic() - heard > REFRESH_INTERVAL and not (named and self._poke(client)):
                 del self._heard[client]
                 self.evaluator.lease.forget(client)
                 if named:

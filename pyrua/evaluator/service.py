@@ -15,16 +15,20 @@ from attrs import evolve
 from pyrua import protocol
 from pyrua._util.folder import Folder
 from pyrua._util.paths import home
-from pyrua.capabilities import Brief, LivePictures, Replayable, Simulated, capability
+from pyrua.capabilities import Brief, LivePictures, Parkable, Replayable, Simulated, capability
 from pyrua.contract import Observation, Run
-from pyrua.errors import Refused, ToolError, unknown
+from pyrua.errors import PyruaError, Refused, ToolError, unknown
 from pyrua.evaluator.configure import configure, make_backend
 from pyrua.evaluator.control.lease import MotionLease
-from pyrua.evaluator.control.loop import DISARMED, RECOVER, LoopStatus
 from pyrua.evaluator.control.process import ControlProcess
+from pyrua.evaluator.control.server import StopInputs
+from pyrua.evaluator.control.status import RECOVER, LoopStatus, require_armed
+from pyrua.evaluator.drawing_lock import DRAWING
 from pyrua.evaluator.episodes import Episodes
 from pyrua.evaluator.gate.gate import Gate
-from pyrua.evaluator.perception import DRAWING, Perception
+from pyrua.evaluator.live import LivePerception
+from pyrua.evaluator.pages import update_pages
+from pyrua.evaluator.perception import Perception
 from pyrua.evaluator.record.writer import RunRecord
 from pyrua.evaluator.requests import OperatorRequest, OperatorRequests
 from pyrua.evaluator.review import MovePreview
@@ -36,13 +40,13 @@ from pyrua.protocol import Published, Request, Snapshot, pack_observation
 from pyrua.registry import get_adapter
 
 MAX_WAIT = 3600.0
-STALE = 0.5  # seconds after which a real camera's picture is refused
+MAX_PICTURE_AGE = 0.5  # seconds after which a real camera's picture is refused
 
 
 class Evaluator:
     """Connects the backend. The methods named in `OPERATIONS` are all that the workspace link reaches.
 
-    A robot is `physical` if its clock does not wait and it is not `Simulated`.
+    A robot is `physical` if its clock runs in real time and it is not `Simulated`.
     """
 
     OPERATIONS = (
@@ -50,38 +54,44 @@ class Evaluator:
         *("tracks", "poses", "service", "note", "ask", "answer", "finish"),
     )
 
-    def __init__(self, settings: Settings, folder: Folder, stop: int) -> None:
+    def __init__(self, settings: Settings, folder: Folder, stops: StopInputs) -> None:
         meshes = Path(settings.meshes) if settings.meshes else None
         adapter = get_adapter(settings.robot, settings.variant, meshes)
-        self.settings, self.config, self.services = settings, configure(settings, adapter), adapter.services
+        self.settings = settings
+        self.config = configure(settings, adapter)
+        self.services = adapter.services
         backend = make_backend(settings, adapter, self.config)
-        self.control = ControlProcess(backend, self.config.body, stop)
+        self.control = ControlProcess(backend, self.config.body, stops)
         body, cameras = self.control.call("model") or (self.config.body, self.config.cameras)
-        self.config, cell = evolve(self.config, body=body, cameras=cameras), self.config.cell
-        timing, session = self.control.timing, os.urandom(8).hex()
+        self.config = evolve(self.config, body=body, cameras=cameras)
+        timing = self.control.timing
+        session = os.urandom(8).hex()
         self.physical = capability(backend, Simulated) is None and not timing.waits
         self.replayable = capability(backend, Replayable) is not None and not settings.dry_run
-        self._live = settings.live and capability(backend, LivePictures) is not None
+        self.parks = capability(backend, Parkable) is not None
 
         instruction = settings.instruction or (self.config.task.instruction if self.config.task else None)
-        model = timing, body, cameras, cell, instruction, tuple(self.services)
+        model = timing, body, cameras, self.config.cell, instruction, tuple(self.services)
         self._nominal = Published(protocol.VERSION, session, settings.backend, *model)
         brief: Brief = self.control.call("brief")
         self.published = self._briefed(brief)
-        cameras, cell = self.published.cameras, self.published.cell
-        self._folder, self._meeting = folder, threading.Lock()
+        cameras = self.published.cameras
+        self._folder = folder
+        self._beginning = threading.Lock()
         self._announce()
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
         self.simulator: str | None = self.control.call("simulator")
         self.record = RunRecord(home() / "runs" / name, self.published, settings, self.simulator)
-        self.lease = MotionLease(self.control, Gate(body, cell, timing.period))
+        self.lease = MotionLease(self.control, Gate(body, self.published.cell, timing.period))
         self.episodes = Episodes(settings, backend, self.lease, self.record)
         self.episodes.limit_steps(brief)
-        self.requests = OperatorRequests()
+        self.requests = OperatorRequests(self.record)
         self.perception = Perception(folder, self.lease.gate.kinematics, cameras, self.record, timing.waits)
+        live = settings.live and capability(backend, LivePictures) is not None
+        self.live = LivePerception(self.perception, self.lease, self.episodes, self.look, live)
         self.review = MovePreview(self.lease, self.record, self.requests, cameras, self.look)
         self.video: Video | None = None
-        self.control.on_event, self._shown = self._note, (0, 0)
+        self.control.on_event = self._on_event
         if settings.dry_run or not self.physical:
             self.control.call("arm")
         self.film(settings.video)
@@ -91,30 +101,32 @@ class Evaluator:
 
     def state(self, caller: Request, tool: str | None = None, arguments: Any = None) -> dict[str, Any]:
         """`tool` and its `arguments` are for the audit log."""
-        self._meet()
+        self._begin_hosted_episode()
         status = self.lease.status()
         self.lease.register(caller.client, status)
+        if tool is None:  # at the start of a tool's call, no one reads `stopped_by`
+            self.lease.acknowledge(caller.client, status)
         return self._report(status)
 
     def observe(self, caller: Request, cameras: list[str] | None = None) -> Snapshot:
-        self._meet()
-        return self._publish(cameras or self.camera_names, asked=True)
+        self._begin_hosted_episode()
+        return self.live.capture(cameras or self.camera_names, asked=True)
 
     def check(self, caller: Request, run: Run) -> dict[str, float]:
-        self._meet()
+        self._begin_hosted_episode()
         plan = self.lease.check(run, self.lease.status())
         return {"seconds": len(plan.rows) * self.control.timing.period}
 
     def run(self, caller: Request, run: Run) -> dict[str, Any]:
-        self._meet()
+        self._begin_hosted_episode()
         self.episodes.admit()
-        if self.physical or self.settings.confirm or self.settings.dry_run:
-            self._clear(caller, run)
+        if self.settings.confirm or self.settings.dry_run:
+            self._preview(caller, run)
         self.lease.start(caller, run, self.episodes.admit)
         return self._outcome(self.lease.wait(caller.client, None if run.wait else 0, run.settle))
 
     def wait(self, caller: Request, seconds: float | None = None) -> dict[str, Any]:
-        self._meet()
+        self._begin_hosted_episode()
         period = self.control.timing.period
         periods = None if seconds is None else math.ceil(_seconds(seconds) / period - 1e-9)
         return self._outcome(self.lease.wait(caller.client, periods, True))
@@ -123,6 +135,8 @@ class Evaluator:
         status = self.lease.stop(caller.client)
         if status.fault:
             raise ToolError(f"{status.fault}; {RECOVER}")
+        if status.motion == "moving" and not status.observation.moving:
+            raise ToolError("the stop is not confirmed: a joint still moves; tell the operator")
         return pack_observation(status.observation)
 
     def release(self, caller: Request, result: Any = None, refresh: bool = False) -> None:
@@ -154,8 +168,12 @@ class Evaluator:
     def ask(self, caller: Request, kind: Literal["help", "reset", "trial"], message: str) -> OperatorRequest:
         if kind != "help" and (self.settings.scored or self.episodes.hosted):
             raise Refused("this episode is scored, so the scene cannot be reset; go on, or call finish")
+        automatic = kind == "reset" and self.episodes.staged
+        if automatic:  # it would move the robot to its start
+            status = self.lease.status()
+            require_armed(None, status.armed_for > 0, status.disarmed_by)
         asked = self.requests.ask(kind, message)
-        if kind == "reset" and self.episodes.staged:
+        if automatic:
             self.reset(None)
         return asked
 
@@ -176,13 +194,13 @@ class Evaluator:
 
     def look(self, cameras: Sequence[str]) -> Observation:
         """An observation with fresh pictures."""
-        self._meet()
+        self._begin_hosted_episode()
         for name in cameras:
             if name not in self.camera_names:
                 raise unknown("camera", name, self.camera_names)
         seen = self.lease.status(*dict.fromkeys(cameras)).observation
         for name, image in seen.images.items() if self.physical else ():
-            if (age := seen.time - image.time) > STALE:
+            if (age := seen.time - image.time) > MAX_PICTURE_AGE:
                 raise ToolError(f"the camera {name} has sent no picture for {age:.1f} s; check its cable")
         if self.settings.sensors == "rgb":
             return evolve(
@@ -191,22 +209,20 @@ class Evaluator:
         return seen
 
     def reset(self, seed: int | None, reply: str = "The scene is new; look again.") -> None:
-        with self.episodes.turning, DRAWING:
+        with self.episodes.lock, DRAWING:
+            self.requests.close_all("move", "withdrawn", "The scene was reset.")
             self.episodes.begin(seed)
             self._adopt(self.control.call("brief"))
             self.perception.tracks = {}
-        self.refresh()
-        self.requests.close("reset", reply)
-        self.requests.close("verdict", "The scene was reset.")
+        with suppress(PyruaError):  # a dead camera does not undo the reset
+            self.refresh()
+        self.requests.close_all("reset", "allowed", reply)
 
-    def refresh(self, always: bool = False) -> None:
-        """Brings perception/ up to date, if it is live and the robot has moved."""
+    def refresh(self) -> None:
+        """Brings perception/ up to date, if the robot has moved."""
         with suppress(Refused):
-            self._meet()
-        if self._live and not self.episodes.awaiting:
-            with DRAWING:
-                if always or self._shown != (self.episodes.number, self.lease.status().steps):
-                    self._publish(self.camera_names, asked=False)
+            self._begin_hosted_episode()
+        self.live.refresh()
 
     def film(self, path: str | None, camera: str | None = None) -> None:
         """Finishes the video that is being made, and starts one at `path`, if that is given."""
@@ -223,25 +239,35 @@ class Evaluator:
             self.video.add(self.look([camera]))
             self.control.call("film", camera)
 
-    def close(self) -> None:
+    def finish_record(self) -> None:
+        """Halts the robot and ends the last episode."""
         try:
             if self.control.alive:
                 self.control.call("halt", "shutdown")
                 self.episodes.end("the evaluator was shut down")
         finally:
+            self.record.finish()
+
+    def close(self) -> None:
+        try:
+            self.finish_record()
+        finally:
             self.control.close()
+        with suppress(OSError, ToolError):
+            self.perception.mark_stale("the evaluator has been shut down")
         if self.video:
             self.video.close(hurry=True)
 
-    def _meet(self) -> None:
+    def _begin_hosted_episode(self) -> None:
         if self.episodes.awaiting:
-            with self._meeting:
+            with self._beginning:
                 if brief := self.episodes.meet():
                     self._adopt(brief)
 
     def _briefed(self, brief: Brief) -> Published:
         """The model in force. The operator's own instruction and cell file win over the backend's."""
-        settings, nominal = self.settings, self._nominal
+        settings = self.settings
+        nominal = self._nominal
         cameras = nominal.cameras if brief.cameras is None else brief.cameras
         return evolve(
             nominal,
@@ -261,26 +287,26 @@ class Evaluator:
         if now.cell != before.cell:
             self.lease.gate = Gate(now.body, now.cell, now.timing.period)
         self.perception.cameras = {camera.name: camera for camera in now.cameras}
-        self.review = MovePreview(self.lease, self.record, self.requests, now.cameras, self.look)
+        self.review.cameras = now.cameras
         model = {"cameras": now.cameras, "cell": now.cell, "instruction": now.instruction}
         self.record.note("briefed", "evaluator", edition=self.published.edition, **model)
         self._announce()
 
     def _announce(self) -> None:
         self._folder.write(f"{protocol.LINK}/evaluator.json", msgspec.json.encode(self.published))
+        update_pages(self._folder, self.published, self.settings)
 
-    def _clear(self, caller: Request, run: Run) -> None:
-        """What a run must pass, beside the gate, on a real robot or a cautious one."""
+    def _preview(self, caller: Request, run: Run) -> None:
+        """Draws a run and, in confirm mode, waits for the operator to allow it."""
         status = self.lease.status()
-        if status.fault or not status.armed_for:
-            raise Refused(f"{status.fault}; {RECOVER}" if status.fault else DISARMED)
-        if self.settings.confirm or self.settings.dry_run:
-            text = self.review.show(caller, run)
-            if self.settings.confirm:
-                self.review.confirm(caller, text)
+        self.lease.require_ready(caller.client, status)
+        move = self.review.show(caller, run)
+        if self.settings.confirm:
+            self.review.confirm(caller, move, status.stops)
 
     def _report(self, status: LoopStatus) -> dict[str, Any]:
-        seen, episode = pack_observation(status.observation), self.episodes.describe(status)
+        seen = pack_observation(status.observation)
+        episode = self.episodes.describe(status)
         return {"observation": seen, "episode": episode, "edition": self.published.edition}
 
     def _outcome(self, status: LoopStatus) -> dict[str, Any]:
@@ -289,17 +315,11 @@ class Evaluator:
             self.episodes.admit()
         return report
 
-    def _publish(self, cameras: list[str], asked: bool) -> Snapshot:
-        with DRAWING:
-            if set(cameras) == set(self.camera_names):
-                self._shown = self.episodes.number, self.lease.status().steps
-            return self.perception.publish(self.look(cameras), self.episodes.number, asked)
-
-    def _note(self, kind: str, event: Any) -> None:
+    def _on_event(self, kind: str, event: Any) -> None:
         if kind == "state":
             self.record.state(self.episodes.number, event)
         elif kind == "audit":
-            self.record.note(sender="evaluator", **event)
+            self.record.note(**{"sender": "evaluator"} | event)
         elif self.video:
             self.video.add(event)
 

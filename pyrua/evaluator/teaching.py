@@ -44,11 +44,13 @@ class Teaching:
     """Every move goes through the gate, and needs the robot armed."""
 
     def __init__(self, lease: MotionLease) -> None:
-        self._lease, self._body = lease, lease.gate.body
+        self._lease = lease
+        self._body = lease.gate.body
         self._joints = (*self._body.torso, *(name for arm in self._body.arms for name in arm.joints))
 
     def jog(self, name: str, by: float) -> dict[str, Any]:
-        (index,), status = self._body.space.indices([name]), self._lease.status()
+        [index] = self._body.space.indices([name])
+        status = self._lease.status()
         channel = self._body.space.channels[index]
         if channel.kind != "position":
             raise ValueError(f"{name} takes a {channel.kind}, and only a position can be jogged")
@@ -61,7 +63,8 @@ class Teaching:
         return {"joint": name, "unit": channel.unit, "position": after[name], "moved": after[name] - before}
 
     def save(self, name: str) -> dict[str, float]:
-        poses, measured = named_poses(self._body), self._measured()
+        poses = named_poses(self._body)
+        measured = self._measured()
         if not 0 < len(name) <= 100 or name == "home" or len(poses) >= MAX_POSES:
             raise ValueError(
                 f"a name has 1 to 100 characters and is not 'home'; at most {MAX_POSES} are kept"
@@ -83,7 +86,8 @@ class Teaching:
 
     def touch_off(self, arm: str | None) -> dict[str, float]:
         """The height of the lowest fingertip, which the operator has brought down onto the table."""
-        gate, chosen = self._lease.gate, self._body.arm(arm)
+        gate = self._lease.gate
+        chosen = self._body.arm(arm)
         q = np.array(self._lease.status().observation.positions)
         links = gate.kinematics.link_poses(q)
         height = float(gate.kinematics.tool_pose(q, chosen)[2, 3])
@@ -99,7 +103,8 @@ class Teaching:
         return dict(zip(self._body.space.names, self._lease.status().observation.positions, strict=True))
 
     def _move(self, targets: dict[str, float]) -> dict[str, float]:
-        measured, lease = self._measured(), self._lease
+        measured = self._measured()
+        lease = self._lease
         far = max(abs(value - measured.get(name, value)) for name, value in targets.items())
         run = Run((far / (PACE * lease.gate.cell.joint_speed),), (tuple(targets.values()),), tuple(targets))
         lease.forget(OPERATOR.client)
@@ -114,7 +119,8 @@ class Teaching:
 def lowest(shape: Shape, link: Array) -> float:
     """The height of a shape's lowest point."""
     pose = link @ to_matrix(shape.pose)
-    tilt, (width, _, length) = np.abs(pose[2, :3]), shape.size
+    tilt = np.abs(pose[2, :3])
+    width, _, length = shape.size
     if shape.kind == "box":
         return float(pose[2, 3] - tilt @ shape.size / 2)
     rim = 1.0 if shape.kind == "capsule" else np.hypot(*tilt[:2])

@@ -8,7 +8,7 @@ import cv2
 from pyrua.contract import Observation
 from pyrua.errors import PyruaError
 from pyrua.evaluator.control.loop import FRAMES_PER_SECOND
-from pyrua.evaluator.perception import DRAWING
+from pyrua.evaluator.drawing_lock import DRAWING
 from pyrua.specs import Camera
 
 
@@ -16,13 +16,15 @@ class Video:
     """Frames are drawn and encoded in the background, in order. `waiting` counts those not yet written."""
 
     def __init__(self, path: Path, camera: Camera) -> None:
-        self._camera, self._worker = camera.name, ThreadPoolExecutor(1)
+        self._camera = camera.name
+        self._worker = ThreadPoolExecutor(1)
         self._writer = cv2.VideoWriter(
             str(path), cv2.VideoWriter.fourcc(*"VP80"), FRAMES_PER_SECOND, camera.size
         )
         if not self._writer.isOpened():
             raise PyruaError(f"cannot write the video {path}")
-        self._added = self._written = 0
+        self._added = 0
+        self._written = 0
 
     @property
     def waiting(self) -> int:

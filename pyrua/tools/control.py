@@ -41,7 +41,8 @@ def control(
         raise ValueError("give either values, one for every channel, or set, as NAME=VALUE")
     if not 1 <= steps <= 10**6:
         raise ValueError(f"steps {steps} must be from 1 to a million; one lasts {robot.period:g} s")
-    row, channels = (set.values(), tuple(set)) if set else (values or (), None)
+    row = set.values() if set else values or ()
+    channels = tuple(set) if set else None
     state = yield Run((steps * robot.period,), (tuple(row),), channels)
     joints = dict(zip(robot.body.space.names, state.positions, strict=True))
     return Commanded(joints, state.time, state.stopped_by)

@@ -40,5 +40,5 @@ def request_operator(
         if kind == "help" and not message.strip():
             raise ValueError("give a message that says what you need")
         id = robot.link.call("ask", kind=kind, message=message)["id"]
-    ticket = robot.link.call("answer", id=id, seconds=wait)
-    return Requested(ticket["id"], ticket["reply"] is not None, ticket["granted"], ticket["reply"])
+    asked = robot.link.call("answer", id=id, seconds=wait)
+    return Requested(asked["id"], asked["reply"] is not None, asked["granted"], asked["reply"])

@@ -39,12 +39,14 @@ class Status:
 
 def status(robot: Robot) -> Status:
     """Measured joints, tool poses and openings, and the task."""
-    state, arms = robot.state, {}
+    state = robot.state
+    arms = {}
     for arm in robot.body.arms:
         pose = robot.tool_pose(arm)
         opening = robot.kinematics.opening(robot.q, arm.hand) if arm.hand else None
         arms[arm.name] = ArmState(vec3(pose[:3, 3]), to_quat(pose), opening, state.grasped.get(arm.name))
     joints = dict(zip(robot.body.space.names, state.positions, strict=True))
-    instruction, skills = robot.link.published.instruction, active_skills(robot.root)
+    instruction = robot.link.published.instruction
+    skills = active_skills(robot.root)
     poses = robot.link.call("poses")
     return Status(joints, arms, state.moving, state.time, robot.episode, instruction, skills, poses)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,29 +11,9 @@ import numpy as np
 import pytest
 from waiting import until
 
-from pyrua import PyruaError, Refused, Run, Stopped, ToolError
+from pyrua import PyruaError, Refused, Run, ToolError
 
 SLOW = Run((120.0,), ((1.0,),), ("joint1",))
-
-
-@pytest.fixture
-def real(start, tmp_path, monkeypatch):
-    """Starts the stand-in. `w.wire()` has what reached it."""
-    shutil.copy(Path(__file__).with_name("bench_top.py"), tmp_path)
-    (info := tmp_path / "bench_top-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: bench-top\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[pyrua]\nbench_top = bench_top\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    (wire := tmp_path / "wire").touch()
-
-    def make(armed=True, **settings):
-        w = start("xarm6", backend="bench-top", options={"folder": str(tmp_path)}, **settings)
-        w.wire = lambda: [json.loads(line) for line in wire.read_text().split("\n")[:-1]]
-        if armed:
-            w.operator("arm")
-        return w
-
-    return make
 
 
 def interrupted(w, trouble):
@@ -101,14 +80,6 @@ def test_a_killed_evaluator_leaves_the_robot_held_and_parked(real):
     assert w.wire()[-3:] == [["hold"], ["park"], ["close"]]
 
 
-def test_perception_streams_and_a_stale_picture_is_refused(real, tmp_path):
-    w = real(armed=False, live=True)
-    until(lambda: json.loads((w.root / "perception/latest.json").read_text())["sequence"] > 5)
-    (tmp_path / "frozen").touch()
-    with pytest.raises(ToolError, match=r"left has sent no picture for 5\.0 s"):
-        w.robo.observe()
-
-
 def test_the_speed_override_slows_a_running_move_on_the_same_path(start):
     w = start("xarm6")
     w.link.call("run", run=Run((4.0,), ((0.8, 0.4),), ("joint1", "joint6"), wait=False))
@@ -135,25 +106,9 @@ def test_a_dry_run_draws_each_move_and_sends_none(real):
     assert w.wire() == []
 
 
-def test_in_confirm_mode_each_move_waits_for_the_operator(start):
-    w = start("xarm6", confirm=True)
-    run = Run((0.0,), ((0.3,),), ("joint1",))
-    answers = (
-        (lambda: w.operator("reply", message="Too close.", granted=False), Refused, "Too close"),
-        (lambda: w.operator("stop"), Stopped, "before the operator had confirmed"),
-    )
-    with ThreadPoolExecutor(1) as pool:
-        for answer, kind, reason in answers:
-            move = pool.submit(w.link.call, "run", run=run)
-            assert "joint1 +0.300" in until(lambda: w.operator("requests"))[0]["message"]
-            answer()
-            with pytest.raises(kind, match=reason):
-                move.result()
-        assert w.operator("status")["joints"]["joint1"] == pytest.approx(0, abs=1e-4)
-        move = pool.submit(w.link.call, "run", run=run)
-        until(lambda: w.operator("requests"))
-        w.operator("reply", message="Go.")
-        assert move.result()["observation"]["positions"][0] == pytest.approx(0.3, abs=1e-3)
+def test_a_dry_run_uses_the_devices_own_model(real, tmp_path):
+    (tmp_path / "one-camera").touch()
+    assert [camera.name for camera in real(armed=False, dry_run=True).link.published.cameras] == ["left"]
 
 
 def test_after_hand_guiding_the_arm_stays_where_it_was_put(real):

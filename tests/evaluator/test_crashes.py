@@ -56,10 +56,60 @@ def test_a_kill_at_any_moment_loses_no_command_and_the_next_up_works(tmp_path, k
             fcntl.flock(lock, fcntl.LOCK_SH)
 
 
-def test_with_no_room_to_log_the_robot_holds_until_there_is_some(tmp_path, monkeypatch):
-    unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-    if sys.platform != "linux" or subprocess.run([*unshare, "true"], capture_output=True).returncode:
+@pytest.fixture
+def unshare():
+    """The start of a command that may mount a small disk of its own."""
+    command = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+    if sys.platform != "linux" or subprocess.run([*command, "true"], capture_output=True).returncode:
         pytest.skip("this machine cannot mount a small disk")
+    return command
+
+
+def on_small_disk(unshare, folder, script):
+    """The lines that a shell script prints, with `folder` as a disk of 8 MB and `fill` to fill it."""
+    folder.mkdir()
+    prelude = """
+        mount -t tmpfs -o size=8m tmpfs "$DISK" || exit
+        fill() { cat /dev/zero >> "$DISK/filler" 2>/dev/null; }
+        pyrua() { timeout 100 "$PYTHON" -P -m pyrua.cli "$@" 2>&1; }
+    """
+    variables = os.environ | {"DISK": str(folder), "PYTHON": sys.executable}
+    command = [*unshare, "sh", "-c", prelude + script]
+    return subprocess.run(command, env=variables, capture_output=True, text=True).stdout.splitlines()
+
+
+def test_a_full_home_fails_up_cleanly_and_down_still_records_the_episode(unshare, tmp_path):
+    root = create_workspace(tmp_path / "workspace", get_adapter("xarm6"), manual=False)
+    script = f"""
+        export PYRUA_HOME="$DISK"; cd {root}
+        fill; pyrua up; rm "$DISK/filler"
+        pyrua up --seed 4321 --sensors ideal > /dev/null
+        fill; pyrua stop; pyrua down; cat "$DISK"/runs/*/episodes.jsonl
+    """
+    refusal, stopped, down, episode = on_small_disk(unshare, tmp_path / "disk", script)
+    assert "No space left" in refusal
+    assert stopped.startswith("Stopped") and down.startswith("Shut down")
+    assert json.loads(episode)["seed"] == 4321
+
+
+def test_hold_halts_the_robot_when_the_workspace_is_full(unshare, tmp_path):
+    root = create_workspace(tmp_path / "workspace", get_adapter("xarm6"), manual=False)
+    (tmp_path / "cell.toml").write_text('format = 1\nrobot = "xarm6"\n[cameras.left]\nsize = [64, 48]\n')
+    script = f"""
+        cp -r {root} "$DISK/w"; cd "$DISK/w"
+        pyrua up --clock free --sensors rgb --cell {tmp_path}/cell.toml > /dev/null
+        "$PYTHON" robot_config/control.py --set joint1=1 --steps 9000 > /dev/null &
+        for _ in $(seq 200); do pyrua status | grep -q "moving: True" && break; done
+        while sleep 0.01; do fill; done & filling=$!
+        sleep 0.2; "$PYTHON" tools/hold.py; pyrua status --json
+        kill $filling; pyrua down > /dev/null
+    """
+    held, status = map(json.loads, on_small_disk(unshare, tmp_path / "disk", script))
+    assert "joints" in held or "told to halt, but that is not confirmed" in held["error"]
+    assert (status["moving"], status["stopped_by"]) == (False, "stop")
+
+
+def test_with_no_room_to_log_the_robot_holds_until_there_is_some(unshare, tmp_path, monkeypatch):
     root = create_workspace(tmp_path / "workspace", get_adapter("xarm6"), manual=False)
     (runs := tmp_path / "home/runs").mkdir(parents=True)
     monkeypatch.setenv("PYRUA_HOME", str(runs.parent))
@@ -79,6 +129,7 @@ def test_with_no_room_to_log_the_robot_holds_until_there_is_some(tmp_path, monke
         assert launch.operate(root, "stop")["stopped"]
         assert launch.operate(root, "status")["joints"]["joint6"] == pytest.approx(0, abs=1e-3)
         filler.unlink()
+        launch.operate(root, "arm")
         again = Link(root, "again")
         link.close()
         assert (

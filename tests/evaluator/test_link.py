@@ -1,5 +1,6 @@
 """The file link: who may move the robot, and what happens when a client dies or misbehaves."""
 
+import itertools
 import json
 import os
 import random
@@ -7,11 +8,15 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from waiting import until
 
 from pyrua import EpisodeFinished, NotRunning, PyruaError, Refused, Run, Stopped, protocol
+from pyrua.api.robot import connect
+from pyrua.evaluator import launch
 from pyrua.evaluator.launch import running
 from pyrua.evaluator.settings import Settings
 
@@ -191,6 +196,56 @@ def test_a_spent_budget_ends_the_episode_and_only_then_is_the_seed_on_disk(start
         w.robo.control(set={"joint6": 2.0})
     assert on_disk()
     assert w.script("control", "--set", "joint6=0")[0] == 3
+
+
+def test_an_unnamed_seed_follows_from_nothing_on_the_disk(start):
+    w = start("xarm6", seed=5)
+    for _ in range(4):
+        w.operator("reset")
+    seeds = [episode["seed"] for episode in w.log("episodes")]
+    assert seeds[0] == 5
+    assert min(abs(a - b) for a, b in itertools.combinations(seeds, 2)) > 10
+    assert len({after - before for before, after in itertools.pairwise(seeds)}) == 3
+
+
+def test_a_run_names_its_workspace_and_no_seed_and_is_found_after_down(start, tmp_path):
+    w = start("xarm6", seed=5)
+    settings = json.loads(Path(w.state["run_dir"], "run.json").read_text())["settings"]
+    assert settings["root"] == str(w.root)
+    assert "seed" not in settings
+    launch.down(w.root)
+    assert launch.last_run(w.root) == Path(w.state["run_dir"])
+    with pytest.raises(PyruaError, match="has no run"):
+        launch.last_run(tmp_path)
+
+
+def test_a_home_inside_the_workspace_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYRUA_HOME", str(tmp_path / "state"))
+    with pytest.raises(PyruaError, match="could edit PYRUA_HOME"), running(Settings(str(tmp_path), "xarm6")):
+        pass
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_tool_whose_output_is_closed_early_prints_no_traceback(waiting):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(waiting.command("status"), **pipes) as tool:
+        tool.stdout.close()
+        assert (tool.stderr.read(), tool.wait()) == (b"", 0)
+
+
+def test_threads_use_the_tools_of_their_own_workspaces(waiting, free):
+    source = "def whose(robot):\n    from tools._name import NAME\n    return NAME\n"
+    for name, w in ("waiting", waiting), ("free", free):
+        (w.root / "tools/_name.py").write_text(f"NAME = {name!r}")
+        (w.root / "tools/whose.py").write_text(source)
+
+    def work(w):
+        robo = connect(w.root)
+        with closing(robo._session):
+            return {robo.whose() for _ in range(15) if robo.status().joints}
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(work, [waiting, waiting, free])) == [{"waiting"}, {"waiting"}, {"free"}]
 
 
 def test_a_request_to_the_operator_blocks_nothing_and_a_reset_makes_the_next_scene(start):

@@ -1,4 +1,4 @@
-"""A backend that looks through the real one, and never moves it."""
+"""A backend wrapper that passes observations through, and sends no command."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -20,7 +20,7 @@ class DryRun(BackendWrapper):
     """
 
     def __init__(self, backend: Backend, body: Body) -> None:
-        self.backend, self._body = backend, body
+        self.backend = backend
         self._positions = np.array([channel.kind == "position" for channel in body.space.channels])
         self._base = body.space.indices(body.base.channels if body.base else ())
 
@@ -33,7 +33,7 @@ class DryRun(BackendWrapper):
         return None if kind in (Powered, Guidable, Parkable, Unramped) else super().forward(kind)
 
     def restart(self) -> None:
-        self._imagined = np.array(self.backend.observe().positions)
+        self._predicted = np.array(self.backend.observe().positions)
         self._time = 0.0
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
@@ -42,15 +42,17 @@ class DryRun(BackendWrapper):
             return seen
         time = self._time if self._timing.waits else seen.time
         still = (0.0,) * len(seen.positions)
-        return evolve(seen, time=time, positions=tuple(self._imagined.tolist()), velocities=still)
+        return evolve(seen, time=time, positions=tuple(self._predicted.tolist()), velocities=still)
 
     def command(self, command: JointCommand) -> None:
-        values, period = np.array(command.values), self._timing.period
-        self._imagined, self._time = np.where(self._positions, values, self._imagined), self._time + period
+        values = np.array(command.values)
+        period = self._timing.period
+        self._predicted = np.where(self._positions, values, self._predicted)
+        self._time += period
         if self._base:
             forward, left, turn = values[self._base] * period
-            shift = complex(forward, left) * np.exp(1j * self._imagined[self._base[2]])
-            self._imagined[self._base] += shift.real, shift.imag, turn
+            shift = complex(forward, left) * np.exp(1j * self._predicted[self._base[2]])
+            self._predicted[self._base] += shift.real, shift.imag, turn
 
     def hold(self) -> None:
         """The robot has not moved."""

@@ -1,13 +1,12 @@
-"""The control loop: one command each period, arming, faults and the stop itself."""
+"""The control loop: sends one command each period, and handles arming, faults and stops."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pyrua.capabilities import (
     BackendWrapper,
@@ -27,127 +26,136 @@ from pyrua.capabilities import (
 )
 from pyrua.contract import Backend, Grip, JointCommand, Observation, Verdict
 from pyrua.errors import EpisodeFinished, PyruaError, Refused
+from pyrua.evaluator.control.arming import OPERATOR_STOP, Arming
+from pyrua.evaluator.control.rest import RestDetector
 from pyrua.evaluator.control.schedule import Schedule
+from pyrua.evaluator.control.status import RECOVER, LoopStatus, MotionState, require_armed
 from pyrua.evaluator.guards import Guard, Guards
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Camera
 
-STILL_TURN, STILL_SLIDE = 0.01, 0.002  # the speeds (rad/s, m/s) below which a channel is at rest
-STILL_PERIODS = 3
-SETTLE_SECONDS = 1.5
 FRAMES_PER_SECOND = 10
-RECOVER = "the operator must run `pyrua operator recover`"
-DISARMED = "the robot is not armed; ask the operator to run `pyrua operator arm`"
-
-
-@frozen(eq=False)
-class LoopStatus:
-    """`commands` are the last two that were sent, then those to come, of which the first is number `cursor`.
-
-    `epoch` changes whenever those are thrown away. `stops` counts the stops that clients must hear of, and
-    `steps` the periods of this episode that were spent moving or settling. `ticks` are all of its periods.
-    `armed_for` is in seconds, and 0 when disarmed. `finished` says why the backend has ended the episode.
-    """
-
-    observation: Observation
-    commands: Array
-    cursor: int
-    epoch: int
-    stops: int
-    steps: int
-    ticks: int
-    at_rest: bool
-    fault: str | None
-    armed_for: float
-    pace: float
-    finished: str | None
+MAX_DEFLECTION = 0.01  # rad or m by which a press may leave a joint's command ahead of the joint
 
 
 class ControlLoop:
-    """Drives a connected backend. `emit` takes each "state", "audit" entry and filmed "frame".
+    """Drives a connected backend. `emit` receives each "state", "audit" entry and video "frame".
 
-    A robot that is not armed gets no commands once it is at rest, unless its clock waits.
+    A disarmed robot gets no commands once it is at rest, except in lock-step, where commands advance time.
     """
 
     def __init__(self, backend: Backend, body: Body, emit: Callable[[str, Any], None]) -> None:
-        self.backend, self.body, self.emit = backend, body, emit
+        self.backend = backend
+        self.body = body
+        self.emit = emit
         self.timing = backend.connect()
         channels = body.space.channels
         hands = {name for arm in body.arms if arm.hand for name in arm.hand.channels}
         hands |= {name for arm in body.arms for name in arm.digits}
-        self.limbs = [index for index, each in enumerate(channels) if each.name not in hands]
-        self.joints = [index for index in self.limbs if channels[index].kind == "position"]
-        self.slow = np.array([STILL_TURN if "rad" in channel.unit else STILL_SLIDE for channel in channels])
+        limbs = [index for index, each in enumerate(channels) if each.name not in hands]
+        self.joints = [index for index in limbs if channels[index].kind == "position"]
         direct = capability(backend, Unramped)
         unramped = body.space.indices(direct.unramped if direct else ())
         self.schedule = Schedule(body.space, self.timing.period, unramped)
         self.guards = Guards(body, self.timing, self.joints)
-        self.epoch = self.stops = 0
+        self.rest = RestDetector(body.space, self.timing.period, limbs)
+        self.arming = Arming()
+        self.epoch = 0
+        self.stops = 0
         self.camera: str | None = None
-        self.armed_until: float | None = None
-        self.driving = self.guided = self.confirming = False
-        self._begin()
+        self.driving = False  # commands are being sent
+        self.guided = False
+        self.confirming = False  # a stop has yet to be confirmed by measurement
+        self._begin_episode()
 
-    def _begin(self) -> None:
+    def _begin_episode(self) -> None:
         if isinstance(self.backend, BackendWrapper):
             self.backend.restart()
-        self.seen = self.backend.observe()
+        self._measure()
         self.schedule.hold(np.where(self.schedule.kinds == "position", self.seen.positions, 0.0))
         self.guards.end(-1)
+        self.rest.restart(at_rest=True)
         self.fault: str | None = None
         self.finished: str | None = None
         self.stopped_by: str | None = None
-        self.ticks = self.steps = self.idle = 0
-        self.still = self.steady = STILL_PERIODS  # periods at rest: of every channel, and of all but hands
+        self.client: str | None = None  # whose run was loaded last
+        self.in_contact = False  # a guard ended the last run
+        self.trips: dict[str, str] = {}
+        self.ticks = 0
+        self.steps = 0
 
     @property
     def settled(self) -> bool:
-        patient = self.still < STILL_PERIODS and self.idle * self.timing.period < SETTLE_SECONDS
-        return not self.schedule.moving and not (patient and self.fault is None and self.finished is None)
+        """No motion is queued, and waiting longer would tell nothing more."""
+        settling = self.rest.settling and self.measured and self.finished is None
+        return not self.schedule.moving and not settling
+
+    @property
+    def motion(self) -> MotionState:
+        if not self.measured:
+            return "unknown"
+        if self.schedule.moving:
+            return "moving"
+        if self.rest.limbs_at_rest or (self.timing.waits and self.finished):
+            return "at rest"
+        return "paused" if self.timing.waits else "moving"
 
     def tick(self) -> None:
-        """One control period. A backend that fails leaves the loop holding, until `recover`."""
+        """Runs one control period. A backend that fails leaves the loop holding, until `recover`."""
         self._expire()
-        busy, moving = not self.settled, self.schedule.moving
-        self.driving = self.armed_until is not None or (self.driving and busy)
-        self.ticks, self.idle = self.ticks + 1, 0 if moving else self.idle + 1
-        grip = self.schedule.advance()
-        if not self._exchange(grip):
+        busy = not self.settled
+        commanded = self.schedule.moving
+        self.driving = self.arming.armed or (self.driving and busy)
+        self.ticks += 1
+        if not self._exchange(self.schedule.advance()):
             return
-        slow = np.abs(self.seen.velocities) < self.slow
-        self.still = self.still + 1 if slow.all() and not moving else 0
-        self.steady = self.steady + 1 if slow[self.limbs].all() and not moving else 0
+        self.rest.update(self.seen, commanded)
         if not (self.driving or self.timing.waits):
-            self.schedule.hold(self._measured())
+            self.schedule.hold(self._holding_command())
         if busy:
             self.steps += 1
-            if reason := self.guards.tripped(self.schedule.cursor, self.schedule.sent, self.seen):
-                self.halt(reason)
-            self.emit("state", self._described(self.seen))
-            if self.camera and self.steps % max(round(1 / FRAMES_PER_SECOND / self.timing.period), 1) == 0:
-                self.emit("frame", self.backend.observe([self.camera]))
+            self._check_guards()
+            self._record_step()
         if self.confirming and self.settled:
-            self.confirming = False
-            if self.steady < STILL_PERIODS and not self.timing.waits:
-                name = self.body.space.names[self.limbs[slow[self.limbs].argmin()]]
-                self._fail(f"the stop is not confirmed: {name} still moves")
+            self._confirm_stop()
 
     def _exchange(self, grip: Grip) -> bool:
-        """Sends the command and measures. False if the backend would not."""
+        """Sends the command and measures. Returns False if the backend failed or ended the episode."""
         try:
             if self.fault is None and self.finished is None and (self.driving or self.timing.waits):
                 self.backend.command(JointCommand(tuple(self.schedule.outgoing.tolist()), grip=grip))
-            self.seen = self.backend.observe()
+            self._measure()
         except EpisodeFinished as end:
             self.finished = str(end) or "the backend ended it"
             self.schedule.hold(self.schedule.resting)
             return False
         except Exception as error:
             with suppress(Exception):
-                self.seen = self.backend.observe()
+                self._measure()
             self._fail(str(error) if isinstance(error, PyruaError) else f"the backend failed: {error!r}")
             return False
         return True
+
+    def _measure(self) -> None:
+        """If the backend fails, `seen` keeps its old value and `measured` is false."""
+        self.measured = False
+        self.seen = self.backend.observe()
+        self.measured = True
+
+    def _check_guards(self) -> None:
+        if reason := self.guards.tripped(self.schedule.cursor, self.schedule.sent, self.seen):
+            self.in_contact = True
+            self.trip(reason)
+
+    def _record_step(self) -> None:
+        self.emit("state", self._with_command(self.seen))
+        if self.camera and self.steps % max(round(1 / FRAMES_PER_SECOND / self.timing.period), 1) == 0:
+            self.emit("frame", self.backend.observe([self.camera]))
+
+    def _confirm_stop(self) -> None:
+        self.confirming = False
+        if self.motion == "moving":
+            self._fail(f"the stop is not confirmed: {self.rest.fastest_limb(self.seen)} still moves")
 
     def _fail(self, fault: str) -> None:
         if self.fault is None:
@@ -155,16 +163,22 @@ class ControlLoop:
             self.halt(fault)
 
     def _expire(self) -> None:
-        if self.armed_until is not None and time.monotonic() > self.armed_until:
+        if self.arming.expired:
             self.disarm("the arming expired")
 
-    def _measured(self) -> Array:
+    def _holding_command(self) -> Array:
         """The command that keeps the joints where they are measured, and the hands' grip."""
         command = self.schedule.resting
         command[self.joints] = np.array(self.seen.positions)[self.joints]
         return command
 
-    def _described(self, seen: Observation) -> Observation:
+    def _pressing_command(self) -> Array:
+        """Keeps the force that a slow press has reached. A faster motion's lag would push further in."""
+        pressing = self.schedule.resting
+        holding = self._holding_command()
+        return pressing if np.abs(pressing - holding).max() <= MAX_DEFLECTION else holding
+
+    def _with_command(self, seen: Observation) -> Observation:
         moving = self.schedule.moving
         command = self.schedule.sent if moving else self.schedule.resting
         return evolve(seen, command=tuple(command.tolist()), moving=moving, stopped_by=self.stopped_by)
@@ -172,19 +186,26 @@ class ControlLoop:
     def _log(self, event: str, **details: Any) -> None:
         self.emit("audit", {"event": event, "tick": self.ticks, **details})
 
-    # What the evaluator calls.
+    # Motion.
 
     def status(self, cameras: Sequence[str] = ()) -> LoopStatus:
         self._expire()
-        seen = self._described(self.backend.observe(cameras) if cameras else self.seen)
-        armed_for = 0.0 if self.armed_until is None else max(self.armed_until - time.monotonic(), 1e-9)
-        at_rest = not self.schedule.moving and self.steady >= STILL_PERIODS
-        rows, counts = (
-            self.schedule.rows,
-            (self.schedule.cursor, self.epoch, self.stops, self.steps, self.ticks),
-        )
         return LoopStatus(
-            seen, rows, *counts, at_rest, self.fault, armed_for, self.schedule.pace, self.finished
+            observation=self._with_command(self.backend.observe(cameras) if cameras else self.seen),
+            commands=self.schedule.rows,
+            cursor=self.schedule.cursor,
+            epoch=self.epoch,
+            stops=self.stops,
+            trips=dict(self.trips),
+            steps=self.steps,
+            ticks=self.ticks,
+            motion=self.motion,
+            fault=self.fault,
+            armed_for=self.arming.seconds_left,
+            disarmed_by=self.arming.reason,
+            guided=self.guided,
+            pace=self.schedule.pace,
+            finished=self.finished,
         )
 
     def load(
@@ -197,64 +218,94 @@ class ControlLoop:
         replace: bool,
         origin: dict[str, Any],
     ) -> bool:
-        """Puts checked rows in place of the commands from number `at` on. False if it is too late.
+        """Replaces the commands from number `at` on with checked rows. Returns False if it is too late.
 
-        `origin` is for the audit log.
+        `origin` goes to the audit log, and names the "client".
         """
         self._expire()
-        if self.fault or self.armed_until is None:
-            raise Refused(f"{self.fault}; {RECOVER}" if self.fault else DISARMED)
+        require_armed(self.fault, self.arming.armed, self.arming.reason)
         if epoch != self.epoch or at < self.schedule.cursor:
             return False
         if replace or not self.schedule.moving:
             self.guards.end(at if self.schedule.moving else -1)
         self.guards.add(guards, at, at + len(rows))
         self.schedule.load(at, rows, grip)
-        self.stopped_by, self.confirming = None, False
+        self.client = origin.get("client")
+        self.stopped_by = None
+        self.in_contact = False
+        self.confirming = False
         self._log("load", **origin)
         return True
 
+    def set_pace(self, pace: float) -> None:
+        self.schedule.pace = pace
+        self._log("paced", pace=pace)
+
+    # Stops, from the weakest to the strongest.
+
     def halt(self, reason: str) -> None:
-        """Drops every command to come. Joints keep their measured pose, hands their grip; the base stops."""
+        """Drops every queued command. Joints keep their measured pose, hands their grip; the base stops."""
         try:
             self.backend.hold()
+            self.guide(False)
         except EpisodeFinished:
             pass
         except Exception as error:
             self.fault = self.fault or f"the backend failed to hold: {error}"
         self._log("held", reason=reason)
-        self.schedule.hold(self._measured())
+        self.schedule.hold(self._pressing_command() if reason == "effort" else self._holding_command())
         self.guards.end(-1)
-        self.epoch, self.stopped_by = self.epoch + 1, reason
-        self.still = self.steady = self.idle = 0
+        self.rest.restart()
+        self.epoch += 1
+        self.stopped_by = reason
+
+    def trip(self, reason: str) -> None:
+        """A halt that the moving client must hear of before its next run."""
+        if self.client:
+            self.trips[self.client] = reason
+        self.halt(reason)
+
+    def acknowledge_trip(self, client: str) -> None:
+        self.trips.pop(client, None)
 
     def stop(self, reason: str = "stop") -> None:
-        """A halt that every client hears of, and that must be confirmed."""
+        """A halt that every client hears of, and that must be confirmed by measurement."""
         self.stops += 1
         self.halt(reason)
         self.confirming = self.driving
 
-    def arm(self, seconds: float = math.inf) -> None:
+    def operator_stop(self) -> None:
+        """A stop that also disarms."""
+        self.stop(OPERATOR_STOP)
+        self.disarm(OPERATOR_STOP)
+        self._log("operator", sender="operator", op="stop", arguments={})
+
+    # Arming.
+
+    def arm(self, seconds: float = math.inf, asked_at: float = math.inf) -> None:
+        """`asked_at` is when the operator sent the request, by `time.monotonic`."""
+        self.arming.check_order(asked_at)
         if self.fault:
             raise Refused(f"{self.fault}; {RECOVER}")
         if not self.driving:
             self.guide(False)
             if powered := capability(self.backend, Powered):
                 powered.enable()
-            self.seen = self.backend.observe()
-            self.schedule.hold(self._measured())
+            self._measure()
+            self.schedule.hold(self._holding_command())
             self.epoch += 1
-        self.armed_until, self.driving = time.monotonic() + seconds, True
+        self.arming.arm(seconds)
+        self.driving = True
         self._log("armed", on=True)
 
     def disarm(self, reason: str) -> None:
-        self._log("armed", on=False)
-        self.armed_until = None
+        self._log("armed", on=False, reason=reason)
+        self.arming.disarm(reason)
         if self.schedule.moving:
             self.stop(reason)
 
     def guide(self, on: bool) -> None:
-        """Lets a person move the arm by hand, which disarms it."""
+        """Begins or ends hand guiding. Beginning it disarms the robot."""
         guidable = capability(self.backend, Guidable)
         if on and guidable is None:
             raise PyruaError("this backend has no hand guiding; use `pyrua operator jog`")
@@ -265,51 +316,61 @@ class ControlLoop:
             guidable.guide(on)
             self.guided = on
 
-    def set_pace(self, pace: float) -> None:
-        self.schedule.pace = pace
-        self._log("paced", pace=pace)
-
-    def film(self, camera: str | None) -> None:
-        self.camera = camera
-
     def recover(self) -> None:
-        """Clears a fault. Nothing that was under way is taken up again."""
-        self.armed_until, self.driving = None, False
+        """Clears a fault, and leaves the robot disarmed. No interrupted motion resumes."""
+        self.arming.disarm("a fault was cleared")
+        self.driving = False
         if recoverable := capability(self.backend, Recoverable):
             recoverable.recover()
-        self.seen, self.fault = self.backend.observe(), None
+        self._measure()
+        self.fault = None
         self.halt("recover")
 
-    def shut_down(self) -> None:
+    def shut_down(self, stopped: Callable[[], bool] = lambda: False) -> None:
+        """Halts, and parks where that is safe. `stopped` interrupts parking."""
         self.halt("shutdown")
-        self.guide(False)
         parkable = capability(self.backend, Parkable)
-        if parkable and self.schedule.cursor and self.fault is None:
-            parkable.park()
+        if not (parkable and self.schedule.cursor):
+            return
+        try:
+            if self.arming.reason == OPERATOR_STOP:
+                raise Refused("the operator had stopped it")
+            if self.in_contact:
+                raise Refused("its last run ended in contact")
+            parkable.park(stopped)
+        except PyruaError as error:
+            self._log("notice", unparked=True, message=f"the robot was not parked: {error}")
+
+    # Episodes.
 
     def reset(self, seed: int) -> None:
-        """Where a person lays out the scene, only the counts start again."""
-        self.ticks = self.steps = 0
+        """Begins an episode. If a person lays out the scene, only the counters restart."""
+        self.ticks = 0
+        self.steps = 0
         if episodic := capability(self.backend, Episodic):
             episodic.reset(seed)
             self.epoch += 1
-            self._begin()
-
-    def brief(self) -> Brief:
-        """What the backend says of the present episode."""
-        describing = capability(self.backend, Describing)
-        return describing.brief() if describing else Brief()
+            self._begin_episode()
 
     def meet(self) -> Brief:
+        """Begins the episode that a benchmark's client has started."""
         hosted = capability(self.backend, Hosted)
         assert hosted
         brief = hosted.meet()
         self.epoch += 1
-        self._begin()
+        self._begin_episode()
         return brief
 
+    def brief(self) -> Brief:
+        describing = capability(self.backend, Describing)
+        return describing.brief() if describing else Brief()
+
+    def verdict(self) -> Verdict | None:
+        episodic = capability(self.backend, Episodic)
+        return episodic.verdict() if episodic else None
+
     def ending(self) -> dict[str, Any]:
-        """What is recorded of an episode's end. A benchmark's client is told of it."""
+        """The record of an episode's end. A benchmark's client is told that it has ended."""
         hosted = capability(self.backend, Hosted)
         replayable = capability(self.backend, Replayable)
         return {
@@ -321,7 +382,7 @@ class ControlLoop:
         }
 
     def model(self) -> tuple[Body, tuple[Camera, ...]] | None:
-        """The body and the cameras as the devices themselves know them, where they do."""
+        """The body and the cameras with the devices' own calibration, if they have one."""
         calibrated = capability(self.backend, SelfCalibrated)
         return calibrated.model() if calibrated else None
 
@@ -329,6 +390,5 @@ class ControlLoop:
         simulated = capability(self.backend, Simulated)
         return simulated.version() if simulated else None
 
-    def verdict(self) -> Verdict | None:
-        episodic = capability(self.backend, Episodic)
-        return episodic.verdict() if episodic else None
+    def film(self, camera: str | None) -> None:
+        self.camera = camera

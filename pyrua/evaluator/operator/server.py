@@ -5,7 +5,6 @@ import os
 import socket
 import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -14,97 +13,89 @@ from pyrua import protocol
 from pyrua._util.signatures import validate
 from pyrua.contract import Verdict
 from pyrua.errors import EpisodeFinished, PyruaError, Refused, unknown
-from pyrua.evaluator.launch import socket_address
 from pyrua.evaluator.link_server import LinkServer
-from pyrua.evaluator.perception import DRAWING, jpeg
-from pyrua.evaluator.requests import OperatorRequest
+from pyrua.evaluator.operator.monitor import Monitor
+from pyrua.evaluator.requests import NEEDS_CONSENT, OperatorRequest, Outcome
 from pyrua.evaluator.teaching import Teaching
 
-ARMING, MAX_ARMING = 30, 720  # minutes
+ARMING_MINUTES = 30
+MAX_ARMING_MINUTES = 720
 MIN_PACE = 0.05
+GIVE_VERDICT = "run `pyrua operator verdict --success` or `--failure`"
 
 
 class OperatorServer:
-    OPERATIONS = (
-        *("status", "published", "stop", "down", "arm", "disarm", "recover", "speed"),
-        *("requests", "ask", "reply", "reset", "verdict", "budget", "end", "frames", "film"),
-        *("jog", "guide", "poses", "save_pose", "go", "touch_off"),
-    )
-    UNLOGGED = ("status", "published", "requests", "frames", "poses")
+    """Stop is not among the `OPERATIONS`, since it goes straight to the control process."""
 
-    def __init__(self, server: LinkServer, state_folder: Path) -> None:
-        self._server, self._evaluator = server, server.evaluator
+    QUERIES = (
+        "status",
+        "published",
+        "requests",
+        "poses",
+        "panel",
+        "frame",
+        "drawing",
+    )  # these are not logged
+    OPERATIONS = (
+        *QUERIES,
+        *("down", "arm", "disarm", "recover", "speed", "ask", "reply", "reset", "verdict"),
+        *("budget", "end", "film", "jog", "guide", "save_pose", "go", "touch_off"),
+    )
+
+    def __init__(self, server: LinkServer, listener: socket.socket) -> None:
+        self._server = server
+        self._evaluator = server.evaluator
         self._teaching = Teaching(self._evaluator.lease)
-        self._framed: tuple[object, dict[str, bytes]] = None, {}
-        self._listener = socket.socket(socket.AF_UNIX)
-        (state_folder / "operator").unlink(missing_ok=True)
-        with socket_address(state_folder) as address:
-            self._listener.bind(address)
-        self._listener.listen()
+        self._monitor = Monitor(self._evaluator)
+        self._listener = listener
         threading.Thread(target=self._accept, daemon=True).start()
 
     def status(self) -> dict[str, Any]:
-        evaluator = self._evaluator
-        status, body, owner = evaluator.lease.status(), evaluator.published.body, evaluator.lease.owner
-        return {
-            "running": True,
-            "pid": os.getpid(),
-            "run_dir": str(evaluator.record.folder),
-            "robot": body.name,
-            "variant": body.variant,
-            "backend": evaluator.published.backend,
-            "instruction": evaluator.published.instruction,
-            "armed": status.armed_for > 0,
-            "armed_for": round(status.armed_for, 1) if 0 < status.armed_for < math.inf else None,
-            "physical": evaluator.physical,
-            "simulator": evaluator.simulator,
-            "replayable": evaluator.replayable,
-            "dry_run": evaluator.settings.dry_run,
-            "speed": status.pace,
-            "stopped_by": status.observation.stopped_by,
-            "judge": "simulator" if evaluator.episodes.judged else "operator",
-            "awaiting": evaluator.episodes.awaiting,
-            "moving": status.observation.moving,
-            "mover": owner and owner.sender,
-            "fault": status.fault,
-            "episode": evaluator.episodes.number,
-            "over": evaluator.episodes.describe(status).over,
-            **evaluator.episodes.budgets(),
-            "steps": status.steps,
-            "time": status.observation.time,
-            "joints": dict(zip(body.space.names, status.observation.positions, strict=True)),
-            "requests": len(evaluator.requests.open),
-            "frames_to_film": evaluator.video.waiting if evaluator.video else 0,
-        }
+        return self._monitor.status()
+
+    def panel(self) -> dict[str, Any]:
+        return self._monitor.panel()
+
+    def frame(self, camera: str) -> bytes:
+        return self._monitor.frame(camera)
+
+    def drawing(self, move: int) -> bytes:
+        """The JPEG of a previewed move."""
+        if (drawing := self._evaluator.review.drawings.get(move)) is None:
+            raise PyruaError(f"move {move} has no drawing")
+        return drawing
 
     def published(self) -> protocol.Published:
         """The model and limits in force. The workspace's copy is the agent's to edit."""
         return self._evaluator.published
 
-    def stop(self) -> dict[str, Any]:
-        status = self._evaluator.lease.stop()
-        return {"stopped": status.at_rest, "top_speed": max(map(abs, status.observation.velocities))}
-
     def down(self) -> dict[str, Any]:
-        return {"running": False, "pid": os.getpid(), "run_dir": str(self._evaluator.record.folder)}
+        record = self._evaluator.record
+        with suppress(PyruaError, EpisodeFinished):
+            self._evaluator.finish_record()
+        answer = {"running": False, "pid": os.getpid(), "run_dir": str(record.folder)}
+        return answer | ({"unrecorded": record.unrecorded} if record.unrecorded else {})
 
-    def arm(self, minutes: float | None = None, accept_estimates: bool = False) -> dict[str, Any]:
-        """By default a real robot is armed for `ARMING` minutes, and a simulated one for good."""
-        physical, estimates = self._evaluator.physical, self._evaluator.published.body.estimates
+    def arm(
+        self, minutes: float | None = None, accept_estimates: bool = False, asked_at: float = math.inf
+    ) -> dict[str, Any]:
+        """By default a real robot is armed for `ARMING_MINUTES`, and a simulated one without limit."""
+        physical = self._evaluator.physical
+        estimates = self._evaluator.published.body.estimates
         if physical and estimates and not accept_estimates:
             raise Refused(
                 f"the gate would rely on guesses: {'; '.join(estimates)}. "
-                "Correct the plugin, or arm with --accept-estimates"
+                "Correct the plugin, or run `pyrua operator arm --accept-estimates`"
             )
-        minutes = ARMING if minutes is None and physical else minutes
-        if minutes is not None and not 0 < minutes <= MAX_ARMING:
-            raise ValueError(f"minutes {minutes:g} must be above 0 and at most {MAX_ARMING}")
-        self._evaluator.control.call("arm", math.inf if minutes is None else minutes * 60)
+        minutes = ARMING_MINUTES if minutes is None and physical else minutes
+        if minutes is not None and not 0 < minutes <= MAX_ARMING_MINUTES:
+            raise ValueError(f"minutes {minutes:g} must be above 0 and at most {MAX_ARMING_MINUTES}")
+        self._evaluator.control.call("arm", math.inf if minutes is None else minutes * 60, asked_at)
         return {"armed": True, "minutes": minutes}
 
     def disarm(self) -> dict[str, Any]:
         self._evaluator.control.call("disarm", "the operator disarmed it")
-        return {"armed": False, "stopped": self._evaluator.control.call("wait", None, True).at_rest}
+        return dict(self._evaluator.control.call("wait", None, True).stop_report())
 
     def recover(self) -> dict[str, Any]:
         """Clears a backend's fault, and leaves the robot disarmed."""
@@ -122,30 +113,46 @@ class OperatorServer:
         return self._evaluator.requests.open
 
     def ask(self, kind: Literal["reset", "verdict"], message: str) -> OperatorRequest:
-        """Shows the person what a program of theirs is waiting for."""
+        """Shows the operator what a program of theirs is waiting for."""
+        if kind == "reset":  # a program that waited for a verdict has given up
+            self._evaluator.requests.close_all("verdict", "withdrawn", "A new scene was asked for.")
         return self._evaluator.requests.ask(kind, message)
 
-    def reply(self, message: str, id: int | None = None, granted: bool = True) -> OperatorRequest:
-        """A reset that is granted begins the next episode, before the agent hears of it."""
-        asked = self._evaluator.requests.waiting(id)
-        if asked.kind == "verdict":
-            raise Refused(
-                "this request is for a verdict: run `pyrua operator verdict --success` or `--failure`"
-            )
-        if asked.kind == "reset" and granted:
-            self._evaluator.reset(None, message)
-        return self._evaluator.requests.reply(asked, message, granted)
+    def reply(self, message: str = "", id: int | None = None, granted: bool | None = None) -> OperatorRequest:
+        """Answers a request. A move or a reset is allowed only by `granted` together with its `id`.
 
-    def reset(self, seed: int | None = None) -> dict[str, int]:
-        self._evaluator.reset(seed)
-        return {"episode": self._evaluator.episodes.number}
+        An allowed reset begins the next episode before the agent hears of it.
+        """
+        requests = self._evaluator.requests
+        asked = requests.find_open(id)
+        outcome = _outcome(asked, granted, named=id is not None)
+        message = message or {"allowed": "Yes.", "refused": "No."}.get(outcome, "Done.")
+        if asked.kind == "reset" and outcome == "allowed":
+            with self._evaluator.episodes.lock:
+                requests.find_open(asked.id)
+                self._reset(None, message)
+        elif not requests.close(asked, outcome, message):
+            raise Refused(f"request {asked.id} has been answered or withdrawn")
+        return asked
 
-    def verdict(self, success: bool | None = None, reason: str = "") -> Verdict | None:
+    def reset(self, seed: int | None = None, episode: int | None = None) -> dict[str, int]:
+        """With `episode`, it is refused unless that is still the present one."""
+        with self._evaluator.episodes.lock:
+            self._require_episode(episode)
+            self._reset(seed, "The scene is new; look again.")
+            return {"episode": self._evaluator.episodes.number}
+
+    def verdict(
+        self, success: bool | None = None, reason: str = "", episode: int | None = None
+    ) -> Verdict | None:
         """With `success`, the operator's own verdict on a scene that no backend judges."""
+        self._require_episode(episode)
         given = None if success is None else Verdict(success, reason or "the operator's verdict")
         verdict = self._evaluator.episodes.verdict(given)
+        if verdict:
+            self._monitor.note_verdict(verdict)
         if given:
-            self._evaluator.requests.close("verdict", "Judged.")
+            self._evaluator.requests.close_all("verdict", "answered", "Judged.")
         return verdict
 
     def budget(self, steps: int) -> None:
@@ -157,16 +164,6 @@ class OperatorServer:
             self._evaluator.lease.stop()
         self._evaluator.episodes.end(why)
         return {"over": self._evaluator.episodes.over}
-
-    def frames(self) -> dict[str, bytes]:
-        """Each camera's picture now, as JPEG. They are drawn again only if the scene may have changed."""
-        evaluator = self._evaluator
-        with DRAWING:
-            moment = evaluator.episodes.number, evaluator.lease.status().observation.time
-            if moment != self._framed[0]:
-                images = evaluator.look(evaluator.camera_names).images
-                self._framed = moment, {name: jpeg(image.rgb) for name, image in images.items()}
-            return self._framed[1]
 
     def film(self, path: str | None = None, camera: str | None = None) -> None:
         self._evaluator.film(path, camera)
@@ -190,12 +187,21 @@ class OperatorServer:
     def touch_off(self, arm: str | None = None) -> dict[str, float]:
         return self._teaching.touch_off(arm)
 
+    def _require_episode(self, episode: int | None) -> None:
+        if episode not in (None, self._evaluator.episodes.number):
+            raise Refused(f"episode {episode} has been followed by another")
+
+    def _reset(self, seed: int | None, reply: str) -> None:
+        if any(asked.kind == "verdict" for asked in self._evaluator.requests.open):
+            raise Refused(f"this scene awaits your verdict; first {GIVE_VERDICT}")
+        self._evaluator.reset(seed, reply)
+
     def _accept(self) -> None:
         while True:
             threading.Thread(target=self._answer, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _answer(self, connection: socket.socket) -> None:
-        op, audit = None, self._evaluator.record.note
+        op = None
         with suppress(OSError), connection, connection.makefile("rb") as lines:
             try:
                 op, arguments = msgspec.json.decode(lines.readline(2**20), type=tuple[str, dict[str, Any]])
@@ -203,12 +209,35 @@ class OperatorServer:
                     raise PyruaError(str(unknown("operator command", op, self.OPERATIONS)))
                 operation = getattr(OperatorServer, op)
                 reply = {"result": operation(self, **validate(operation, 1, arguments))}
-                # A seed and a verdict stay off the disk until the episode ends.
-                if op not in self.UNLOGGED and (op != "verdict" or arguments):
-                    shown = {} if op in ("reset", "verdict") else arguments
-                    audit("operator", "operator", op=op, message=shown.get("message"), arguments=shown)
+                self._log(op, arguments)
             except (Exception, EpisodeFinished) as error:
-                audit("refusal", "operator", op=op, **(reply := protocol.pack_error(error)))
+                reply = protocol.pack_error(error)
+                if op not in self.QUERIES:
+                    self._evaluator.record.note("refusal", "operator", op=op, **reply)
             connection.sendall(msgspec.json.encode(reply))
         if op == "down":
             self._server.quit()
+
+    def _log(self, op: str, arguments: dict[str, Any]) -> None:
+        """A seed and a verdict stay off the disk until the episode ends."""
+        if op in self.QUERIES or (op == "verdict" and arguments.get("success") is None):
+            return
+        shown = {} if op in ("reset", "verdict") else arguments
+        self._evaluator.record.note(
+            "operator", "operator", op=op, message=shown.get("message"), arguments=shown
+        )
+
+
+def _outcome(asked: OperatorRequest, granted: bool | None, named: bool) -> Outcome:
+    if asked.kind == "verdict":
+        raise Refused(f"request {asked.id} is for a verdict: {GIVE_VERDICT}")
+    if granted is False:
+        return "refused"
+    if asked.kind not in NEEDS_CONSENT:
+        return "answered"
+    if granted and named:
+        return "allowed"
+    raise Refused(
+        f"request {asked.id} is for a {asked.kind}, and stays open: {asked.message[:200]!r}. "
+        f"Allow it with `--yes --id {asked.id}`, or give `--refuse`"
+    )

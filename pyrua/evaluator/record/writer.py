@@ -1,6 +1,6 @@
 """The run folder: what was asked, what the robot did, and what the tools saw.
 
-run.json         the format number, the settings but for the seed, and the model and limits in force
+run.json         the format number, the settings without the seed, and the model and limits in force
 audit.jsonl      every request, refusal and result, with who sent it
 states.jsonl     the command and the measured state of each period spent moving
 frames/          the pictures that tools asked for; depth is 16-bit millimetres
@@ -11,13 +11,13 @@ The cap covers states and pictures. The audit log is never cut.
 """
 
 import os
+import shutil
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import attrs
 import msgspec
 
 from pyrua.contract import Observation
@@ -26,6 +26,7 @@ from pyrua.evaluator.settings import Settings
 from pyrua.protocol import Published, pack_observation
 
 FORMAT = 1
+RESERVE = 2**16  # bytes of disk that are set aside for an episode's end, in case the disk fills
 
 
 class DiskFull(Refused):
@@ -33,12 +34,24 @@ class DiskFull(Refused):
 
 
 class RunRecord:
+    """`unrecorded` has the ends of episodes that a full disk has so far kept out of episodes.jsonl."""
+
     def __init__(self, folder: Path, published: Published, settings: Settings, simulator: str | None) -> None:
-        self.folder, self._left, self._lock = folder, settings.record_bytes, threading.Lock()
-        (folder / "frames").mkdir(parents=True)
-        shown = attrs.evolve(settings, root="", seed=0, options={})
+        self.folder = folder
+        self.unrecorded: list[dict[str, Any]] = []
+        self._left = settings.record_bytes
+        self._lock = threading.Lock()
+        self._reserve = folder / ".reserve"
+        shown = msgspec.to_builtins(settings) | {"options": {}}
+        del shown["seed"]
         about = {"format": FORMAT, "settings": shown, "published": published, "simulator": simulator}
-        (folder / "run.json").write_bytes(msgspec.json.encode(about))
+        try:
+            (folder / "frames").mkdir(parents=True)
+            (folder / "run.json").write_bytes(msgspec.json.encode(about))
+            self._reserve.write_bytes(os.urandom(RESERVE))
+        except OSError as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise DiskFull(f"cannot write the run folder {folder}: {error.strerror}") from None
         names = "audit", "states", "episodes"
         self._logs = {name: (folder / f"{name}.jsonl").open("ab", buffering=0) for name in names}
 
@@ -47,7 +60,7 @@ class RunRecord:
         return self._left <= 0
 
     def audit(self, event: str, sender: str, **details: Any) -> None:
-        """Raises NoRoom if the entry cannot be written whole."""
+        """Raises DiskFull if the entry cannot be written whole."""
         self._append("audit", {"time": time.time(), "event": event, "sender": sender, **details})
 
     def note(self, event: str, sender: str, **details: Any) -> None:
@@ -56,7 +69,15 @@ class RunRecord:
             self.audit(event, sender, **details)
 
     def episode(self, **details: Any) -> None:
-        self._append("episodes", details)
+        self.unrecorded.append(details)
+        if not self._write_episodes():
+            self.finish()
+
+    def finish(self) -> None:
+        """Frees the reserve, and writes what was waiting for room."""
+        with suppress(OSError):
+            self._reserve.unlink()
+        self._write_episodes()
 
     def state(self, episode: int, observation: Observation) -> None:
         if not self.full:
@@ -68,6 +89,13 @@ class RunRecord:
 
     def move(self, number: int, content: bytes) -> Path | None:
         return self._picture(self.folder / "moves" / f"{number:04d}.jpg", content)
+
+    def _write_episodes(self) -> bool:
+        with suppress(DiskFull):
+            while self.unrecorded:
+                self._append("episodes", self.unrecorded[0])
+                del self.unrecorded[0]
+        return not self.unrecorded
 
     def _picture(self, path: Path, content: bytes) -> Path | None:
         if self.full:
@@ -82,7 +110,8 @@ class RunRecord:
         return path
 
     def _append(self, name: str, entry: dict[str, Any]) -> int:
-        log, line = self._logs[name], msgspec.json.encode(entry) + b"\n"
+        log = self._logs[name]
+        line = msgspec.json.encode(entry) + b"\n"
         with self._lock:
             end = log.seek(0, os.SEEK_END)
             with suppress(OSError):

@@ -12,15 +12,14 @@ from urllib.parse import parse_qs
 
 import msgspec
 
-from pyrua import protocol
-from pyrua._util.folder import Folder
 from pyrua.errors import EpisodeFinished, NotRunning, PyruaError
-from pyrua.evaluator.launch import operate
+from pyrua.evaluator.launch import operate, stop_failure
 from pyrua.evaluator.operator.dashboard.view import DashboardView
 
-ACTIONS = ("stop", "arm", "disarm", "recover", "reset", "verdict", "reply")
+ACTIONS = ("stop", "arm", "disarm", "recover", "speed", "reset", "verdict", "reply")
 MAX_BODY = 2**16
 POLICY = "default-src 'none'; frame-ancestors 'none'; form-action 'none'"
+SCRIPTS = ("common", "consent", "panels", "page")  # joined in this order into one module
 STATIC = Path(__file__).parent / "static"
 
 
@@ -41,16 +40,15 @@ class Dashboard(ThreadingHTTPServer):
         self.url = f"http://{self.hosts[0]}/?token={self.token}"
 
     def act(self, action: str, arguments: dict[str, Any]) -> Any:
-        if action == "stop":  # straight to the control process first, which hears it even if the rest hangs
-            with suppress(OSError), Folder(self.root) as folder:
-                folder.poke(f"{protocol.LINK}/stop", b"\n")
-        return operate(self.root, action, **arguments)
+        answer = operate(self.root, action, **arguments)
+        return answer | {"failure": stop_failure(answer)} if action in ("stop", "disarm") else answer
 
 
 class _Handler(BaseHTTPRequestHandler):
     server: Dashboard
     timeout = 10
-    server_version, sys_version = "pyrua", ""
+    server_version = "pyrua"
+    sys_version = ""
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
@@ -61,7 +59,9 @@ class _Handler(BaseHTTPRequestHandler):
         elif path == "/state":
             self._answer(self.server.view.state)
         elif path == "/frames":
-            self._answer(lambda: operate(self.server.root, "frames"))
+            self._answer(self.server.view.frames)
+        elif path == "/drawing":
+            self._answer(lambda: operate(self.server.root, "drawing", move=int(query)))
         else:
             self._error(HTTPStatus.NOT_FOUND, "there is no such page")
 
@@ -81,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         """A request's line may hold the token."""
 
     def _admitted(self, token: str = "") -> bool:
-        host, origin = self.headers.get("Host"), self.headers.get("Origin")
+        host = self.headers.get("Host")
+        origin = self.headers.get("Origin")
         token = token or self.headers.get("Authorization", "").removeprefix("Bearer ")
         if host not in self.server.hosts or origin not in (None, f"http://{host}"):
             self._error(HTTPStatus.FORBIDDEN, "the request is from another site, or for another host")
@@ -95,7 +96,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _page(self) -> None:
         nonce = secrets.token_urlsafe(16)
-        page, style, script = ((STATIC / f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
+        page = (STATIC / "page.html").read_text("utf-8")
+        style = (STATIC / "page.css").read_text("utf-8")
+        script = "\n".join((STATIC / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
         page = page.replace("<style>", f'<style nonce="{nonce}">{style}')
         page = page.replace("<script>", f'<script type="module" nonce="{nonce}">{script}')
         allowed = (

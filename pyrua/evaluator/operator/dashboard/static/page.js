@@ -1,201 +1,130 @@
-// Text from the evaluator is only ever set as textContent.
-const token = new URLSearchParams(location.search).get("token");
-const POLL = 200, PATIENCE = 1500, FRAME_PATIENCE = 3000; // milliseconds
-const NEAR = 0.03; // the share of a joint's range that counts as near its limit
-const TONES = { refusal: "bad", error: "bad", halt: "warn", request: "warn", notice: "warn", episode: "plain", trial: "plain" };
-const ANSWERS = { help: "Reply", reset: "The scene is ready", move: "Allow the move" };
+// Polls the evaluator, and wires the buttons.
+const POLL_MS = 200;
+const STATE_TIMEOUT_MS = 1500;
+const STOP_TIMEOUT_MS = 12000;
+const SPEEDS = [0.05, 0.1, 0.25, 0.5, 0.75, 1];
+let stopping = false;
+let alarms = [];
 
-const $ = (id) => document.getElementById(id);
-const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
-let state = null, framed = 0, fading;
-
-function make(tag, text = "", className = "", ...children) {
-  const element = Object.assign(document.createElement(tag), { textContent: text, className });
-  element.append(...children);
-  return element;
-}
-
-async function call(path, patience, body) {
-  const response = await fetch(path, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${token}` },
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(patience),
-  }).catch((error) => {
-    throw new Error(error.name === "TimeoutError" ? "it does not answer" : "`pyrua dashboard` has ended");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
-}
-
-function say(text, tone) {
-  Object.assign($("said"), { textContent: text, className: tone, hidden: false });
-  clearTimeout(fading);
-  if (tone !== "bad") fading = setTimeout(() => ($("said").hidden = true), 8000);
-}
-
-async function act(action, body, done) {
-  try {
-    const answer = await call(`/${action}`, 60000, body);
-    say(...(typeof done === "string" ? [done, "good"] : done(answer)));
-  } catch (error) {
-    say(`Could not ${action}: ${error.message}`, "bad");
-  }
+function stopMessage({ failure }, done) {
+  if (!failure) return [`${done}: the robot is measured at rest, and disarmed.`, "good", (now) => !now.armed && now.motion === "at rest"];
+  const text = `The stop is NOT confirmed: ${failure}. Use the e-stop if the robot moves.`;
+  return [text, "bad", (now) => now.armed || now.motion !== "at rest"];
 }
 
 async function stop() {
+  cancelConfirmation();
+  if (stopping) return;
+  stopping = true;
   say("Stopping.", "warn");
-  try {
-    if (!(await call("/stop", 5000, {})).stopped) throw new Error("a joint still moves");
-    say("Stopped: the robot is measured at rest.", "good");
-  } catch (error) {
-    say(`The stop is NOT confirmed: ${error.message}. Use the e-stop.`, "bad");
-  }
+  setTimeout(() => (stopping = false), 300);
+  const answer = await call("/stop", STOP_TIMEOUT_MS, {}).catch((error) => ({ failure: error.message }));
+  say(...stopMessage(answer, "Stopped"));
 }
 
-// Keeps one element for each key, so that what is being typed or selected survives a refresh.
-function list(parent, items, key, create, update = () => {}) {
-  const old = new Map([...parent.children].map((element) => [element.dataset.key, element]));
-  const wanted = new Set(items.map(key));
-  for (const [name, element] of old) if (!wanted.has(name)) element.remove();
-  items.forEach((item, index) => {
-    const element = old.get(key(item)) ?? parent.insertBefore(create(item), parent.children[index] ?? null);
-    element.dataset.key = key(item);
-    update(element, item);
-  });
+function arm() {
+  const question = state.armed ? "Extend the arming?" : "Is everyone clear of the robot?";
+  confirmFirst(question, state.armed ? "Yes, extend" : "Yes, arm", () =>
+    act("arm", {}, () => ["Armed.", "good", () => false]));
 }
 
-function gauge(name) {
-  return make("div", "", "", make("span", name), make("span", "", "track", make("i")), make("output"));
+function reset() {
+  const { episode } = state;
+  const question = state.judge === "operator"
+    ? `End episode ${episode}? With no verdict, an evaluation counts it as failed.`
+    : `End episode ${episode}, and lay out a new scene?`;
+  confirmFirst(question, "Yes, reset", () =>
+    act("reset", { episode }, (answer) => [`Episode ${answer.episode} has begun.`, "good"]));
 }
 
-function showJoint(row, { name, kind, unit, min, max }) {
-  const value = state.joints[name], bounded = kind === "position" && min !== null && max !== null;
-  const share = bounded ? Math.min(Math.max((value - min) / (max - min), 0), 1) : 0.5;
-  row.className = !bounded ? "unbounded" : unit === "rad" && Math.abs(share - 0.5) > 0.5 - NEAR ? "near" : "";
-  const digits = unit === "rad" ? 2 : 3;
-  if (bounded) Object.assign(row.children[1].dataset, { min: min.toFixed(digits), max: max.toFixed(digits) });
-  row.querySelector("i").style.left = `${100 * share}%`;
-  row.lastChild.textContent = `${(+value.toFixed(3) + 0).toFixed(3)} ${kind === "effort" ? "m" : unit.split("/")[0]}`;
+function showSpeed() {
+  const shares = [...new Set([...SPEEDS, state.speed])].sort((a, b) => a - b);
+  list($("speed"), shares, String, (share) => new Option(`${Math.round(100 * share)}% speed`, share));
+  if (document.activeElement !== $("speed") && !acting) $("speed").value = state.speed;
 }
 
-function showBudget(row, [, used, limit]) {
-  const whole = (number) => Math.round(number).toLocaleString("en");
-  row.className = !limit ? "unbounded" : used > 0.9 * limit ? "near" : "";
-  row.querySelector("i").style.width = `${limit ? Math.min(100 * used / limit, 100) : 0}%`;
-  row.lastChild.textContent = limit ? `${whole(used)} of ${whole(limit)}` : `${whole(used)}, no limit`;
-}
-
-function request({ id, kind, message }) {
-  const form = $("request").content.firstElementChild.cloneNode(true);
-  const [grant, refuse] = form.querySelectorAll("button"), input = form.querySelector("input");
-  const answer = (granted) =>
-    act("reply", { id, granted, message: input.value || (granted ? "Done." : "No.") }, `Answered request ${id}.`);
-  form.querySelector("b").textContent = `${id} (${kind})`;
-  form.querySelector("span").textContent = message;
-  form.onsubmit = (event) => (event.preventDefault(), answer(true));
-  Object.assign(refuse, { onclick: () => answer(false), hidden: kind === "help" });
-  grant.textContent = ANSWERS[kind];
-  if (kind === "verdict") {
-    [grant.textContent, refuse.textContent, input.placeholder] = ["Success", "Failure", "Reason for the verdict"];
-    [grant.onclick, refuse.onclick] = [true, false].map((success) => () => judge(success, input));
-    [grant.type, form.onsubmit] = ["button", (event) => event.preventDefault()]; // Enter must not judge
-  }
-  return form;
-}
-
-function verdict({ success, reason }) {
-  return [`${success ? "Success" : "Failure"}: ${reason}`, success ? "good" : "warn"];
-}
-
-async function judge(success, input) {
-  await act("verdict", { success, reason: input.value }, verdict);
-  input.value = "";
-}
-
-function event({ time, kind, sender, text }) {
-  const clock = new Date(time * 1000).toLocaleTimeString("en-GB");
-  const item = make("li", "", TONES[kind] ?? "", make("time", clock), make("span", kind), make("span", text));
-  item.title = sender;
-  return item;
-}
-
-function flags() {
-  const armed = state.armed_for ? `armed for ${Math.ceil(state.armed_for / 60)} min` : "armed";
-  return [
-    [state.physical ? state.backend : `simulation: ${state.backend}`, "plain"],
-    state.armed ? [armed, "warn"] : ["disarmed", "good"],
-    state.moving ? [`moving: ${state.mover ?? ""}`.slice(0, 60), "warn"] : ["at rest", "plain"],
-    state.fault && [`fault: ${state.fault}`, "bad"],
-  ].filter(Boolean);
+function soundAlarms() {
+  const now = [state.fault, armingEnds() && "ending", state.disarmed_by === "the arming expired" && "ended"];
+  if (now.some((alarm) => alarm && !alarms.includes(alarm))) beep(330);
+  alarms = now;
 }
 
 function show() {
-  const open = state.requests.filter((each) => each.kind !== "trial"), run = state.run_dir;
-  document.title = `${open.length ? `(${open.length}) ` : ""}${state.robot} · pyrua`;
+  const open = state.requests.filter((each) => each.kind !== "trial");
+  const run = state.run_dir;
+  const [text, tone] = standing();
+  const marks = [state.fault && "FAULT", open.length && `(${open.length})`, state.dry_run && "Dry run:"];
+  document.title = [...marks.filter(Boolean), `${state.robot} · pyrua`].join(" ");
+  document.body.className = state.dry_run ? "dry-run" : "";
+  Object.assign($("standing"), { textContent: text, className: tone });
   $("robot").textContent = [state.robot, state.variant].filter(Boolean).join(" ");
   $("episode").textContent = state.episode + (state.over ? `, over: ${state.over}` : "");
   $("task").textContent = state.instruction ?? "";
-  [$("arm").disabled, $("disarm").disabled, $("recover").hidden] = [state.armed, !state.armed, !state.fault];
-  [$("judging").hidden, $("judge").hidden] = [state.judge !== "operator", state.judge === "operator"];
-  $("asked").hidden = !open.length;
-  list($("flags"), flags(), String, ([text, tone]) => make("span", text, tone));
-  list($("requests"), open, ({ id }) => run + id, request);
+  $("arm").textContent = state.armed && state.armed_for ? "Extend" : "Arm";
+  $("arm").disabled = Boolean(state.fault) || (state.armed && !state.armed_for);
+  $("disarm").disabled = !state.armed;
+  $("recover").disabled = !state.fault;
+  $("judging").hidden = state.judge !== "operator";
+  $("judge").hidden = state.judge === "operator";
+  const drawn = state.dry_run && !state.confirm && state.last_move ? [state.last_move] : [];
+  $("drawn").hidden = !drawn.length;
+  list($("drawing"), drawn, (move) => run + move, (move) => drawing(move));
+  list($("flags"), flags(), String, ([words, className]) => make("span", words, className));
+  list($("tools"), state.tools, (tool) => tool.arm, () => make("p"), showTool);
   list($("joints"), state.channels, ({ name }) => name, ({ name }) => gauge(name), showJoint);
   list($("budgets"), state.budgets, ([name]) => name, ([name]) => gauge(name), showBudget);
-  list($("events"), [...state.events].reverse(), ({ id }) => run + id, event);
-  const age = Date.now() - framed, blind = framed > 0 && age > FRAME_PATIENCE;
-  $("seen").classList.toggle("blind", blind);
-  if (blind && !$("blind").textContent) $("blind").textContent = "are not live";
+  list($("events"), [...state.events].reverse(), ({ id }) => run + id, eventRow);
+  showRequests(open);
+  showSpeed();
+  soundAlarms();
+}
+
+function showLost(error) {
+  if (document.body.className !== "lost") {
+    beep(330);
+    if (!stopping && !$("said").textContent.includes("NOT")) $("said").hidden = true;
+  }
+  document.body.className = "lost";
+  document.title = "LOST · pyrua";
+  $("lost").textContent = `Lost the evaluator: ${error.message}. What is below is old. Use the e-stop if the robot moves.`;
 }
 
 async function followState() {
-  for (;; await sleep(POLL)) {
+  for (;; await sleep(POLL_MS)) {
+    const polledAt = performance.now();
     try {
-      state = await call("/state", PATIENCE);
+      state = await call("/state", STATE_TIMEOUT_MS);
       show();
-      document.body.className = "";
+      expireMessage(polledAt);
     } catch (error) {
-      document.body.className = "lost";
-      document.title = "LOST · pyrua";
-      $("lost").textContent = `Lost the evaluator: ${error.message}. What is below is old. Use the e-stop if the robot moves.`;
+      showLost(error);
     }
   }
 }
 
 async function followFrames() {
-  for (;; await sleep(POLL)) {
-    if (document.hidden) continue;
-    try {
-      const frames = Object.entries(await call("/frames", 30000));
-      const create = ([name]) => make("figure", "", "", Object.assign(make("img"), { alt: name }), make("figcaption", name));
-      list($("cameras"), frames, ([name]) => name, create, (figure, [, jpeg]) => {
-        const source = `data:image/jpeg;base64,${jpeg}`;
-        if (figure.firstChild.src !== source) figure.firstChild.src = source;
-      });
-      [framed, $("blind").textContent] = [Date.now(), ""];
-    } catch (error) {
-      [framed, $("blind").textContent] = [1, `are not live: ${error.message}`];
-    }
+  for (;; await sleep(POLL_MS)) {
+    const frames = document.hidden ? null : await call("/frames", 10000).catch(() => null);
+    if (frames) list($("cameras"), frames, ({ name }) => name, cameraFigure, showCamera);
   }
 }
 
 $("stop").onpointerdown = stop; // a finger that slides off still stops
 $("stop").onclick = (click) => click.detail || stop(); // from the keyboard
 addEventListener("keydown", (key) => key.key === "Escape" && !key.repeat && stop(), true);
-$("arm").onclick = ({ target }) => { // a real robot takes two presses; a dialog would block Stop
-  if (!state.physical || target.textContent !== "Arm") return act("arm", {}, "Armed.");
-  target.textContent = "Press again to arm";
-  setTimeout(() => (target.textContent = "Arm"), 4000);
+$("disarm").onclick = () => (acting ? stop() : act("disarm", {}, (answer) => stopMessage(answer, "Disarmed")));
+$("speed").onchange = ({ target }) => {
+  act("speed", { share: +target.value }, ({ speed }) => [`Moving at ${Math.round(100 * speed)}% speed.`, "good"]);
+  target.blur();
 };
-$("disarm").onclick = () => act("disarm", {}, ({ stopped }) =>
-  stopped ? ["Disarmed.", "good"] : ["Disarmed, but the stop is NOT confirmed. Use the e-stop.", "bad"]);
-$("recover").onclick = () => act("recover", {}, ({ fault }) => (fault ? [fault, "bad"] : ["No fault remains.", "good"]));
-$("reset").onclick = () => act("reset", {}, ({ episode }) => [`Episode ${episode} has begun.`, "good"]);
-$("judge").onclick = () => act("verdict", {}, verdict);
-$("success").onclick = () => judge(true, $("reason"));
-$("failure").onclick = () => judge(false, $("reason"));
+$("badge").onclick = () => $("asked").scrollIntoView();
+$("arm").onclick = arm;
+$("reset").onclick = reset;
+$("no").onclick = cancelConfirmation;
+$("judge").onclick = () => act("verdict", {}, verdictMessage);
+deliberate($("recover"), () => act("recover", {}, ({ fault }) => (fault ? [fault, "bad"] : ["No fault remains.", "good"])));
+deliberate($("success"), () => judge(true, $("reason")));
+deliberate($("failure"), () => judge(false, $("reason")));
 $("said").onclick = () => ($("said").hidden = true);
 followState();
 followFrames();
