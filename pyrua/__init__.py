@@ -15,7 +15,7 @@ _PUBLIC = {
     "capabilities": "Brief Episodic Hosted",
     "contract": "Backend Channel CommandSpace Grip Image JointCommand "
     "Observation Run StopCondition Timing Verdict Wait",
-    "errors": "EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
+    "errors": "Disarmed EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
     "hookspecs": "BackendConfig BackendSpec RobotInfo ServiceCall TaskInfo hookimpl",
     "registry": "RobotAdapter get_adapter",
     "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Motor Pose Shape Visual",

@@ -161,7 +161,7 @@ class Host:
                 running.exception(GRACE if policy.controller or policy.agent else 0)
             stop.set()
             trial = running.result().trial
-            self._stopped |= bool(operate(root, "status").get("operator_stopped"))
+            self._stopped |= bool(operate(root, "status")["operator_stopped"])
             assert trial.run_dir
             with tarfile.open(Path(trial.run_dir, "workspace.tar.gz"), "w:gz", compresslevel=1) as archive:
                 archive.add(root, "workspace", filter=_worth_packing)

@@ -13,7 +13,7 @@ export = typer.Typer(
     help="Make a controller, a regression test or an MCAP file of a run.", no_args_is_help=True
 )
 
-RUN = "A run folder or its name; or a workspace, for the run of its evaluator."
+RUN = "A run folder or its name; or a workspace, for its last run."
 Run = Annotated[Path, typer.Argument(metavar="[RUN]", help=RUN, show_default=False)]
 
 
@@ -141,11 +141,11 @@ def mcap(
 
 def _run(path: Path) -> Path:
     from pyrua.client.manifest import enclosing_workspace
-    from pyrua.evaluator.launch import operate
+    from pyrua.evaluator.launch import last_run
     from pyrua.evaluator.record.audit import run_folder
 
     root = enclosing_workspace(path) if path.is_dir() and not (path / "run.json").exists() else None
-    return Path(operate(root, "status")["run_dir"]) if root else run_folder(path)
+    return last_run(root) if root else run_folder(path)
 
 
 def _study(path: Path) -> Path:

@@ -52,7 +52,7 @@ class EpisodeWorker:
         root = self._begin(scene)
         try:
             attempt = run_episode(root, work.policy, film=work.film, on_event=self._on_event)
-            if operate(root, "status").get("operator_stopped"):
+            if operate(root, "status")["operator_stopped"]:
                 raise PyruaError(STOPPED)
         except NotRunning:
             attempt = Attempt(Trial(scene.seed, False, "not judged", "the evaluator died"))

@@ -86,7 +86,7 @@ def test_on_hardware_the_operator_resets_and_judges(whole, start, background, an
 
         run = background(*command)
         assert "scene 1 of 2" in asked("reset")["message"]
-        answer("operator", "reply", w.root)
+        answer("operator", "reply", w.root, "--yes", "--id", asked("reset")["id"])
         next(line for line in run.stderr if "operator arm" in line)
         assert w.operator("status")["steps"] == 0
         w.operator("arm")
@@ -107,7 +107,7 @@ def test_on_hardware_the_operator_resets_and_judges(whole, start, background, an
         }
         run = background(*command, stdin=terminal, stdout=subprocess.PIPE, **own_terminal)
         assert "scene 2 of 2" in asked("reset")["message"]
-        os.write(keyboard, b"\n")
+        os.write(keyboard, b"y\n")
         asked("verdict")
         os.write(keyboard, b"n it fell\n")
         results = json.loads(run.communicate()[0])["results"]
