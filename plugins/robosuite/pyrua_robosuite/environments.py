@@ -30,10 +30,10 @@ LIBERO = EnvironmentSpec(
     "LiberoScene",
     """
 sudo apt install libosmesa6 libgl1 libglib2.0-0
-git clone https://github.com/Lifelong-Robot-Learning/LIBERO ~/LIBERO  # or Zxy-MLlab/LIBERO-PRO
+git clone https://github.com/Lifelong-Robot-Learning/LIBERO ~/LIBERO
 python3.8 -m venv ~/libero-env
 ~/libero-env/bin/pip install robosuite==1.4.0 mujoco==2.3.7 numpy==1.22.4 bddl==1.0.1 gym==0.25.2
-~/libero-env/bin/pip install torch easydict future matplotlib pyyaml termcolor
+~/libero-env/bin/pip install torch==1.11.0 easydict future matplotlib pyyaml termcolor
 echo ~/LIBERO > ~/libero-env/lib/python3.8/site-packages/libero.pth
 export PYRUA_LIBERO_PYTHON=~/libero-env/bin/python
 """,

@@ -16,8 +16,18 @@ from pyrua_robosuite.backend import PERIOD, BenchmarkBackend, LiberoBackend
 from pyrua_robosuite.environments import LIBERO, ROBOSUITE
 
 VARIANTS = {"wipe": "panda-wiper", "two-arm-lift": "panda-pair", "handover": "panda-pair"}
-SHORT = ["lift", "wipe", "handover", "libero_goal_task/0"]
-LONG = ["stack", "restack", "nut", "two-arm-lift", "libero_object/0", "libero_10/4", "libero_90/75"]
+SHORT = ["lift", "wipe", "handover", "libero_object/0"]
+LONG = [
+    "stack",
+    "restack",
+    "nut",
+    "two-arm-lift",
+    "libero_goal_task/0",
+    "libero_10/2",
+    "libero_10/4",
+    "libero_90/75",
+]
+DRAWN_BELOW = {"libero_10/4": 0.012, "libero_90/75": 0.004}  # these tables are drawn below where things rest
 
 
 def configure(task, **settings):
@@ -147,7 +157,7 @@ def test_the_cell_has_the_surface_that_the_camera_sees(backend):
     points = (rays * depth[..., None]).reshape(-1, 3) @ view[:3, :3].T + view[:3, 3]
     area = brief.cell.work_area
     inside = (np.abs(points[:, :2] - area.center[:2]) < np.array(area.size) / 2).all(axis=1)
-    drawn_below = 0.012 if backend._task.name == "libero_10/4" else 0.0  # the living room's table
+    drawn_below = DRAWN_BELOW.get(backend._task.name, 0.0)
     assert np.median(points[inside, 2]) == pytest.approx(area.center[2] - drawn_below, abs=0.002)
 
 

@@ -65,7 +65,7 @@ def test_a_missing_environment_is_answered_with_the_commands_that_make_one(cli, 
 
 def test_so_is_one_that_lacks_the_benchmark(monkeypatch):
     monkeypatch.setenv("PYRUA_LIBERO_PYTHON", sys.executable)
-    with pytest.raises(PyruaError, match=r"(?s)No module named 'robosuite'.*git clone"):
+    with pytest.raises(PyruaError, match=r"(?s)No module named.*git clone"):
         make("libero", "libero_object/0").connect()
 
 

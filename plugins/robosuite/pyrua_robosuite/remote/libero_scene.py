@@ -11,9 +11,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import mujoco
 import numpy as np
 import robosuite
 
+from .renderer import COLLISION_GROUP, VISUAL_GROUP
 from .scene import KP, Scene
 
 STANDARD_SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10", "libero_90")
@@ -43,10 +45,14 @@ class LiberoScene(Scene):
         name, _, index = task.partition("/")
         suites = benchmark.get_benchmark_dict()
         if name not in suites:
-            raise LookupError(f"this copy of LIBERO has no suite {name}, which comes with LIBERO-PRO")
+            raise LookupError(
+                f"this copy has no suite {name}; clone Zxy-MLlab/LIBERO-PRO in LIBERO's place, "
+                "and add the task files that its README names"
+            )
         suite = suites[name]()
         file = Path(suite.get_task_bddl_file_path(int(index)))
         self._states = np.asarray(suite.get_task_init_states(int(index)))
+        np.random.seed(0)  # for the layout in which the surface is measured
         self._wrapper = ControlEnv(
             bddl_file_name=str(file),
             controller="JOINT_POSITION",
@@ -88,9 +94,20 @@ class LiberoScene(Scene):
         return self._surface, WORK_AREA
 
     def _measure_surface(self) -> tuple[float, float, float]:
-        """The height at which things rest, which in some rooms is not the one that LIBERO declares."""
+        """The height at which things rest, which in some rooms is not the one that LIBERO declares.
+
+        A table's collision shape may be above the drawn one, and the floor is one geom of the visual group.
+        """
         self.env.sim.forward()
         x, y, z = self.env.workspace_offset
         offsets = np.linspace(-0.2, 0.2, 7)
-        heights = [self.height_at(x + dx, y + dy, z + 0.1) for dx in offsets for dy in offsets]
+        heights = [self._height_below([x + dx, y + dy, z + 0.1]) for dx in offsets for dy in offsets]
         return x, y, float(np.median(heights))
+
+    def _height_below(self, point: list[float]) -> float:
+        groups = np.zeros(mujoco.mjNGROUP, np.uint8)
+        groups[[COLLISION_GROUP, VISUAL_GROUP]] = 1
+        down = np.array([0.0, 0.0, -1.0])
+        geom = np.zeros(1, np.int32)
+        distance = mujoco.mj_ray(self._model, self._data, np.array(point), down, groups, 1, -1, geom)
+        return point[2] - float(distance)

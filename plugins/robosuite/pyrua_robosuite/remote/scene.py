@@ -11,7 +11,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from .renderer import COLLISION_GROUP, Renderer
+from .renderer import Renderer
 
 KP = 1500.0
 OPEN = 0.08  # a hand's widest opening
@@ -113,15 +113,6 @@ class Scene(ABC):
         }
 
     # Helpers.
-
-    def height_at(self, x: float, y: float, above: float) -> float:
-        """The height of the first solid below that point."""
-        groups = np.zeros(mujoco.mjNGROUP, np.uint8)
-        groups[COLLISION_GROUP] = 1
-        start = np.array([x, y, above])
-        down = np.array([0.0, 0.0, -1.0])
-        hit = np.zeros(1, np.int32)
-        return above - float(mujoco.mj_ray(self._model, self._data, start, down, groups, 1, -1, hit))
 
     @property
     def _model(self) -> Any:
