@@ -137,10 +137,15 @@ class Arm:
 
 @frozen
 class Base:
-    """A holonomic base: its channels forward, left and turning left, and their limits (m/s, m/s, rad/s)."""
+    """A mobile base: its channels forward, left and turning left, and their limits (m/s, m/s, rad/s).
+
+    `footprint` is where its wheels touch the floor, as (x, y) in the root link. By default those points are
+    found from the lowest collision shapes.
+    """
 
     channels: tuple[str, str, str] = ("base_vx", "base_vy", "base_yaw_rate")
     limits: Vec3 = (0.5, 0.5, 1.0)
+    footprint: tuple[tuple[float, float], ...] = ()
 
 
 @frozen
@@ -255,6 +260,10 @@ class Cell:
     The tool centre stays in the box, which rides on a mobile base. Nothing but fingers reaches the
     plane z = `table_z`, which for a mobile robot is the floor. `keep_outs` are in the world frame.
     `work_area` is the part of the work surface that arms and cameras cover; tasks are laid out on it.
+    `work_surface` is a table top above a mobile robot's floor, in the world frame, that only fingers touch.
+
+    `base_speed` (m/s) and `base_turn_speed` (rad/s) default to the base's own limits. `payload` is the most
+    that each hand of a mobile robot carries (kg), by default a fiftieth of the robot's mass.
     """
 
     box_min: Vec3
@@ -266,3 +275,7 @@ class Cell:
     joint_acceleration: float = 6.0
     tool_speed: float = 0.25
     base_acceleration: float = 1.0
+    base_speed: float | None = None
+    base_turn_speed: float | None = None
+    payload: float | None = None
+    work_surface: Area | None = None

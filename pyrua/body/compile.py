@@ -8,7 +8,14 @@ from attrs import evolve
 from pyrua.body.urdf import Urdf, read_urdf
 from pyrua.contract import Channel, CommandSpace
 from pyrua.errors import PyruaError, unknown
+from pyrua.motion.balance import find_footprint
+from pyrua.motion.kinematics import Kinematics
 from pyrua.specs import Arm, Body, BodySpec, Hand, Joint
+
+NO_FOOTPRINT = (
+    "tipping cannot be checked: the model has no masses, or no wheels that hold it up at home. "
+    "Give the links their masses, and the base its `footprint`"
+)
 
 
 def compile_body(name: str, variant: str | None, spec: BodySpec) -> Body:
@@ -62,7 +69,12 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
         estimates += (f"the URDF gives no speed or no effort for {', '.join(unrated)}",)
     joints = tuple(evolve(joint, origin=spec.mounts.get(joint.name, joint.origin)) for joint in urdf.joints)
     parts = urdf.links, joints, arms
-    return Body(name, variant, space, *parts, values, spec.torso, spec.base, spec.margins, estimates)
+    body = Body(name, variant, space, *parts, values, spec.torso, spec.base, spec.margins, estimates)
+    if body.base and find_footprint(Kinematics(body)) is None:
+        if body.base.footprint:
+            raise ValueError("the links' centre of mass at home is not well inside the base's footprint")
+        return evolve(body, estimates=(*estimates, NO_FOOTPRINT))
+    return body
 
 
 def _with_followers(arm: Arm, joints: Iterable[Joint]) -> Arm:

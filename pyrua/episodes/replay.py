@@ -125,12 +125,12 @@ def _load(loop: ControlLoop, gate: Gate, motion: Run, entry: audit.Entry) -> Non
     """On a free clock, periods passed while the gate checked the run."""
     status, lead = loop.status(), 0 if loop.timing.waits else round(entry["lead"] / loop.timing.period)
     try:
-        plan = gate.plan(motion, status.commands, status.observation, lead)
+        plan = gate.plan(motion, status.commands, status.observation, lead, status.unsent)
     except Refused as error:
         raise PyruaError(f"the replay parts from the run at period {loop.ticks}: {error}") from None
     _advance(loop, entry["tick"])
     at, replace = status.cursor + plan.keep, motion.mode == "replace"
-    loop.load(status.epoch, at, plan.rows, motion.grip, plan.guards, replace, {})
+    loop.load(status.epoch, at, plan.rows, plan.strain, motion.grip, plan.guards, replace, {})
 
 
 def _advance(loop: ControlLoop, tick: int) -> None:

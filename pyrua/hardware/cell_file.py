@@ -16,6 +16,7 @@ from pyrua.errors import PyruaError, unknown
 from pyrua.hardware.calibration.file import calibrated, read_calibration
 from pyrua.hardware.tables import Position, Rpy, Table, about, read_table
 from pyrua.hookspecs import BackendConfig
+from pyrua.motion.balance import default_payload
 from pyrua.motion.transforms import to_matrix, to_pose, vec3
 from pyrua.specs import Area, Body, Camera, Cell, Pose, Shape, Visual
 
@@ -24,7 +25,15 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MOST_SHAPES, MOST_CAMERAS = 100, 16
-SLOW = {"joint_speed": 0.4, "joint_acceleration": 2.0, "tool_speed": 0.1, "base_acceleration": 0.3}
+SLOW = {
+    "joint_speed": 0.4,
+    "joint_acceleration": 2.0,
+    "tool_speed": 0.1,
+    "base_acceleration": 0.3,
+    "base_speed": 0.15,
+    "base_turn_speed": 0.3,
+}
+CALIBRATION = "calibration.json"
 LONGEST_ATTACHMENT, FARTHEST_MOUNT = 1.0, 2.0
 GREY = (0.45, 0.45, 0.48)
 
@@ -43,7 +52,10 @@ class LimitsTable(Table):
     ] = None
     box_min: Annotated[Position | None, about("The low corner of the tool centre's box, in metres.")] = None
     box_max: Annotated[Position | None, about("The high corner of that box, in metres.")] = None
-    work_center: Annotated[Position | None, about("The middle of the work surface, in metres.")] = None
+    work_center: Annotated[
+        Position | None,
+        about("The middle of the work surface, in metres. Only a mobile robot's fingers may then touch it."),
+    ] = None
     work_size: Annotated[tuple[Length, Length] | None, about("Its extent along x and y, in metres.")] = None
     joint_speed: Annotated[
         Annotated[float, Meta(ge=0.01, le=3.2)] | None, about("The top joint speed, in radians a second.")
@@ -56,6 +68,16 @@ class LimitsTable(Table):
     ] = None
     base_acceleration: Annotated[
         Annotated[float, Meta(ge=0.05, le=3)] | None, about("A mobile base's top acceleration, in m/s^2.")
+    ] = None
+    base_speed: Annotated[
+        Annotated[float, Meta(ge=0.01, le=2)] | None, about("A mobile base's top speed, in metres a second.")
+    ] = None
+    base_turn_speed: Annotated[
+        Annotated[float, Meta(ge=0.02, le=3.2)] | None, about("How fast it may turn, in radians a second.")
+    ] = None
+    payload: Annotated[
+        Annotated[float, Meta(ge=0, le=50)] | None,
+        about("The most that each hand of a mobile robot carries, in kg. Default: 2% of the robot's mass."),
     ] = None
 
 
@@ -106,7 +128,7 @@ class CellFile(Table, kw_only=True):
     format: int
     robot: Annotated[str, about("The robot's name, from `pyrua robots list`.")]
     variant: str | None = None
-    calibration: Annotated[str, about("A file name.", pattern=r"^[^\x00]{1,255}\Z")] = "calibration.json"
+    calibration: Annotated[str, about("A file name.", pattern=r"^[^\x00]{1,255}\Z")] = CALIBRATION
     hardware: dict[str, Any] = msgspec.field(default_factory=dict)
     limits: dict[str, Any] = msgspec.field(default_factory=dict)
     tools: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
@@ -134,10 +156,7 @@ def load_cell(path: Path, adapter: "RobotAdapter") -> BackendConfig:
             raise ValueError("cameras go in tables of their own, [cameras.NAME], not under [hardware]")
         body, visuals = _equipped(spec, adapter)
         cameras = tuple(_camera(name, values, adapter) for name, values in spec.cameras.items())
-        if (saved := calibration_path(path)).exists():
-            if (calibration := read_calibration(saved)).robot != adapter.name:
-                raise ValueError(f"{saved} is a calibration of {calibration.robot}, not of {adapter.name}")
-            cameras = calibrated(cameras, calibration)
+        cameras = _calibrated(cameras, path.parent / spec.calibration, spec.calibration, adapter)
         shared = Placement.__struct_fields__
         own = {
             name: {k: v for k, v in each.items() if k not in shared} for name, each in spec.cameras.items()
@@ -161,8 +180,16 @@ def calibration_path(path: Path) -> Path:
 
 def slow(cell: Cell) -> Cell:
     """A cell with the speeds that hold until a cell file raises them."""
-    speeds: dict[str, Any] = {name: min(most, getattr(cell, name)) for name, most in SLOW.items()}
+    speeds: dict[str, Any] = {name: min(most, getattr(cell, name) or most) for name, most in SLOW.items()}
     return evolve(cell, **speeds)
+
+
+def starting_cell(adapter: "RobotAdapter") -> Cell:
+    """What is in force where a cell file says nothing."""
+    payload = adapter.cell.payload
+    return evolve(
+        slow(adapter.cell), payload=round(default_payload(adapter.body), 2) if payload is None else payload
+    )
 
 
 @contextmanager
@@ -175,8 +202,35 @@ def _blaming(path: Path) -> Iterator[None]:
         raise PyruaError(f"cannot use the cell file {path}: {error}") from None
 
 
+def _calibrated(
+    cameras: tuple[Camera, ...], saved: Path, named: str, adapter: "RobotAdapter"
+) -> tuple[Camera, ...]:
+    """Only the default file may be absent, as it is until the first calibration."""
+    if named == CALIBRATION and not (saved.exists() or saved.is_symlink()):
+        return cameras
+    if not saved.exists():
+        raise ValueError(
+            f"its calibration {saved} does not exist. Correct the name. To make the file, leave the key "
+            f"`calibration` out until `pyrua calibrate --out {saved}` has written it"
+        )
+    calibration = read_calibration(saved)
+    if calibration.robot != adapter.name:
+        raise ValueError(f"{saved} is a calibration of {calibration.robot}, not of {adapter.name}")
+    # An entry may be for a camera that is unplugged, but not while another may have been meant by it.
+    listed = {camera.name for camera in cameras}
+    lacking = sorted(listed - calibration.cameras.keys())
+    spare = {camera.name for camera in adapter.cameras} - {name.lower() for name in lacking}
+    if lacking and (unused := sorted(calibration.cameras.keys() - listed - spare)):
+        raise ValueError(
+            f"{saved} has a camera {unused[0]!r}, which the cell file does not list, and has none for "
+            f"{', '.join(map(repr, lacking))}. Make the names agree, or delete that entry"
+        )
+    return calibrated(cameras, calibration)
+
+
 def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
-    limits, cell = read_table(spec.limits, LimitsTable, "[limits]"), slow(adapter.cell)
+    limits = read_table(spec.limits, LimitsTable, "[limits]")
+    cell = starting_cell(adapter)
     table_z = cell.table_z if limits.table_z is None else limits.table_z
     rise = np.array([0, 0, table_z - cell.table_z])  # the box's floor and the work area follow the table
     low, high = limits.box_min or vec3(cell.box_min + rise), limits.box_max or cell.box_max
@@ -190,7 +244,17 @@ def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
         for number, values in enumerate(spec.keep_out, 1)
     ]
     speeds = {name: getattr(limits, name) or getattr(cell, name) for name in SLOW}
-    return Cell(low, high, area, table_z, (*cell.keep_outs, *keep_outs), **speeds)
+    raised = adapter.body.base and limits.work_center and area.center[2] > table_z
+    return Cell(
+        low,
+        high,
+        area,
+        table_z,
+        (*cell.keep_outs, *keep_outs),
+        payload=cell.payload if limits.payload is None else limits.payload,
+        work_surface=area if raised else cell.work_surface,
+        **speeds,
+    )
 
 
 def _shape(solid: Solid, where: str) -> Shape:

@@ -13,7 +13,7 @@ from pyrua.hardware.cell_file import (
     Placement,
     Solid,
     ToolTable,
-    slow,
+    starting_cell,
 )
 from pyrua.hardware.tables import commented, toml
 from pyrua.registry import RobotAdapter
@@ -24,7 +24,9 @@ def template(adapter: RobotAdapter, driver: str) -> str:
 
 
 def _lines(adapter: RobotAdapter, driver: str) -> Iterator[str]:
-    cell, arm, others = slow(adapter.cell), adapter.body.arms[0], [n for n in adapter.drivers if n != driver]
+    cell = starting_cell(adapter)
+    arm = adapter.body.arms[0]
+    others = [name for name in adapter.drivers if name != driver]
     yield "## A pyrua cell file. Keep it outside every workspace, where no agent can change it."
     yield "## Lengths are metres and angles radians. Remove the # before a key to set it, then run"
     yield "## `pyrua doctor --cell FILE`.\n"

@@ -1,6 +1,6 @@
 """Whether a robot meets itself, the table, a keep-out or points that a camera saw.
 
-A *part* is a link with shapes, the table or a keep-out.
+A *part* is a link with shapes, the table, a raised work surface or a keep-out.
 """
 
 import math
@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.pairs import TABLE, Pairs, find_pairs, freedoms
+from pyrua.motion.pairs import TABLE, WORK_SURFACE, Pairs, find_pairs, freedoms
 from pyrua.motion.solids import Solids, gap, length, local
 from pyrua.motion.timing import between
 from pyrua.motion.transforms import Array
@@ -25,6 +25,7 @@ NOTCH = 2.0**-11  # a contact at the start may deepen to the next multiple of th
 NEAR = 0.015  # along a path, a gap that is wider than this need only be bounded
 SPLIT = np.linspace(0, 1, 7)
 BATCH = 2000
+TOP_THICKNESS = 0.02  # of a raised work surface
 
 
 @frozen
@@ -43,6 +44,10 @@ class Collider:
         self.kinematics, self.cell = kinematics, cell
         parts = {link.name: link.shapes for link in kinematics.body.links if link.shapes}
         parts[TABLE] = (Shape("box", (2e4, 2e4, 2e4), Pose((0, 0, cell.table_z - 1e4))),)
+        if cell.work_surface:
+            x, y, z = cell.work_surface.center
+            size = (*cell.work_surface.size, TOP_THICKNESS)
+            parts[WORK_SURFACE] = (Shape("box", size, Pose((x, y, z - TOP_THICKNESS / 2))),)
         parts |= {f"keep-out {index}": (shape,) for index, shape in enumerate(cell.keep_outs)}
         self.names = list(parts)
         self._frames = np.array([kinematics.links.get(name, -1) for name in parts])  # the world comes last

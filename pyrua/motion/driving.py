@@ -94,8 +94,9 @@ class Surroundings:
         ]
 
     def hit(self, q: Array) -> NDArray[np.bool_]:
-        """Which of the configurations (n, size) come too near a point, or enter a keep-out."""
-        hits = ~self.collider.free(q) if self.collider.cell.keep_outs else np.zeros(len(q), bool)
+        """Which of the configurations (n, size) come too near a point, or hit a part of the cell."""
+        cell = self.collider.cell
+        hits = ~self.collider.free(q) if cell.keep_outs or cell.work_surface else np.zeros(len(q), bool)
         for points, clearance in self._groups:
             hits |= self.collider.touches(q, points, clearance)
         return hits

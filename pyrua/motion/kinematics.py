@@ -5,9 +5,10 @@ a base by its x, y and yaw. Leading axes are batches.
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.transforms import Array, planar, skew, to_matrix
 from pyrua.specs import Arm, Body, Hand, Joint, Mimic
@@ -39,7 +40,8 @@ class Kinematics:
     """A body's link poses. `lower` and `upper` bound a configuration; `links` gives a link's index."""
 
     def __init__(self, body: Body) -> None:
-        self.body, self.followers = body, body.followers
+        self.body = body
+        self.followers = body.followers
         self.links = {link.name: index for index, link in enumerate(body.links)}
         self.parents = [self.links[joint.parent] for joint in body.joints]
         self.terms = np.array([joint_terms(joint) for joint in body.joints])
@@ -103,23 +105,40 @@ class Kinematics:
 
     def tool_centres(self, q: Array) -> Array:
         """Each arm's tool centre (n, arms, 3), in the frame of the base. Far quicker than `tool_pose`."""
-        values, centres = self.joint_values(q).T, np.empty((len(self.body.arms), 3, len(q)))
-        for centre, arm in zip(centres, self.body.arms, strict=True):
-            point, link = np.array([[*arm.tool.position, 1.0]]).T, self.links[arm.tool_link]
-            while link:
-                kind, value, link_terms = (
-                    self.body.joints[link - 1].kind,
-                    values[link - 1],
-                    self.terms[link - 1],
-                )
-                point, sine, versine, slide = (link_terms.reshape(16, 4) @ point).reshape(4, 4, -1)
-                if kind == "revolute":
-                    point = point + np.sin(value) * sine + (1 - np.cos(value)) * versine
-                elif kind == "prismatic":
-                    point = point + value * slide
-                link = self.parents[link - 1]
+        centres = np.empty((len(self.body.arms), 3, len(q)))
+        values = self.joint_values(q).T
+        for centre, (joints, slides, steps, tool) in zip(centres, self._tool_chains, strict=True):
+            angles = values[joints]
+            weights = np.ones((len(joints), 3, 1, len(q)))
+            weights[:, 1, 0] = np.where(slides, angles, np.sin(angles))
+            weights[:, 2, 0] = 1 - np.cos(angles)
+            point = tool
+            for weight, step in zip(weights, steps, strict=True):
+                point = step @ (weight * point).reshape(12, -1)
             centre[:] = point[:3]
         return centres.transpose(2, 0, 1)
+
+    @cached_property
+    def _tool_chains(self) -> list[tuple[list[int], NDArray[np.bool_], list[Array], Array]]:
+        """For each arm, from its tool to the root: the moving joints, which of them slide, their terms side
+        by side (4, 12) with the fixed joints folded in, and the tool centre (4, 1) in the first one's child.
+        """
+        chains = []
+        for arm in self.body.arms:
+            joints: list[int] = []
+            steps = [np.array([[*arm.tool.position, 1.0]]).T]
+            link = self.links[arm.tool_link]
+            while link:
+                fixed, sine, versine, slide = self.terms[link - 1]
+                if self.body.joints[link - 1].kind == "fixed":
+                    steps[-1] = fixed @ steps[-1]
+                else:
+                    joints.append(link - 1)
+                    steps.append(np.hstack([fixed, sine + slide, versine]))
+                link = self.parents[link - 1]
+            slides = np.array([self.body.joints[joint].kind == "prismatic" for joint in joints], bool)
+            chains.append((joints, slides[:, None], steps[1:], steps[0]))
+        return chains
 
     def opening(self, q: ArrayLike, hand: Hand) -> float:
         """The distance between a hand's fingers."""

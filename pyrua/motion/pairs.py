@@ -11,6 +11,7 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array
 
 TABLE = "the table"
+WORK_SURFACE = "the work surface"
 FINGER_DEPTH = 0.004  # how far fingers may be commanded into the table
 
 
@@ -47,16 +48,17 @@ def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> 
     moving[table, :, level] = moving[:, table, level] = 0
     floors = np.where(moving.any(axis=2), 0.0, -np.inf)
 
+    surfaces = np.isin(names, [TABLE, WORK_SURFACE])
     own = (links[:, None] >= 0) & (links >= 0)
     floors[own & (between.sum(axis=2) == 1)] = -np.inf
     for hand in kinematics.hands:
         others = [index for index, joint in enumerate(body.joints) if joint.name not in hand.joints]
         floors[own & ~between[..., others].any(axis=2)] = -np.inf
-        floors[table, np.isin(names, hand.fingers)] -= FINGER_DEPTH
+        floors[np.ix_(surfaces, np.isin(names, hand.fingers))] -= FINGER_DEPTH
     for digits in filter(None, (arm.digits for arm in body.arms)):
         mine = np.isin([*(joint.name for joint in body.joints), "", "", ""], digits)
         floors[own & ~between[..., ~mine].any(axis=2)] = -np.inf
-        floors[table, carried[:, mine].any(axis=1)] -= FINGER_DEPTH
+        floors[np.ix_(surfaces, carried[:, mine].any(axis=1))] -= FINGER_DEPTH
     for margin in body.margins:
         for name in margin.links:
             if name not in names:

@@ -28,11 +28,17 @@ class Limits:
 
     def tool_steps(self, rows: Array) -> Array:
         """How far the fastest tool goes from each row to the next."""
-        return np.asarray(np.linalg.norm(np.diff(self.tools(rows), axis=0), axis=-1).max(axis=-1, initial=0))
+        centres = self.tools(rows)
+        steps = centres[1:] - centres[:-1]
+        return np.asarray(np.sqrt((steps * steps).sum(axis=-1).max(axis=-1, initial=0)))
 
     def tool_excess(self, rows: Array) -> float:
         """The top tool speed of sampled rows, as a share of the limit."""
         return float(self.tool_steps(rows).max(initial=0)) / (self.period * self.tool_speed)
+
+    def shares(self, rows: Array) -> Array:
+        """The steps between sampled rows, in units of the most that a step may change in a period."""
+        return np.asarray((rows[1:] - rows[:-1]) / (np.maximum(self.acceleration, TINY) * self.period**2))
 
     def allow(self, rows: Array) -> bool:
         """Whether sampled rows meet every limit."""
@@ -110,7 +116,7 @@ def round_corners(rows: Array, limits: Limits) -> Array:
         width += 1 + width // 16
     if width == 1:
         return rows
-    sums = np.cumsum(np.pad(rows - rows[0], ((width, width - 1), (0, 0)), mode="edge"), axis=0)
+    sums = np.cumsum((rows - rows[0])[np.clip(np.arange(-width, len(rows) + width - 1), 0, len(rows) - 1)], 0)
     smooth = rows[0] + (sums[width:] - sums[:-width]) / width
     smooth[-1] = rows[-1]
     return np.asarray(np.clip(smooth, rows.min(axis=0), rows.max(axis=0)))
@@ -121,6 +127,29 @@ def brake(before: Array, now: Array, limits: Limits) -> Array:
     step = now - before
     count = int(np.ceil((np.abs(step) / np.maximum(limits.acceleration, TINY)).max() / limits.period**2))
     return now + np.cumsum(np.linspace(1, 0, count + 1)[1:-1])[:, None] * step
+
+
+def brake_along(rows: Array, limits: Limits) -> Array:
+    """The rows that bring a motion to rest soonest without leaving its path, after the first two of `rows`.
+
+    Each period takes the lowest rate along the path that the accelerations allow, or else keeps the rate.
+    """
+    most = np.maximum(limits.acceleration, TINY) * limits.period**2
+    braked = [rows[0], rows[1]]
+    place = rate = 1.0
+    while place < len(rows) - 1:
+        step = braked[-1] - braked[-2]
+        drop = min(2 / max((np.abs(step) / most).max(), TINY), 1.0)
+        rates = rate * (1 - np.linspace(drop, 0, 33))
+        options = between(rows, np.minimum(place + rates, len(rows) - 1))
+        allowed = (np.abs(options - braked[-1] - step) <= most).all(axis=1)
+        allowed[-1] = True
+        rate = rates[allowed.argmax()]
+        if rate == 0:
+            break
+        place += rate
+        braked.append(options[allowed.argmax()])
+    return np.reshape(braked[2:], (-1, rows.shape[1]))
 
 
 def blend(running: Array, following: Trajectory, limits: Limits) -> Array:

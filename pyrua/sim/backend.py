@@ -7,23 +7,25 @@ from contextlib import suppress
 import numpy as np
 from attrs import evolve
 
-from pyrua.capabilities import Episodic, LivePictures, Replayable
+from pyrua.capabilities import Brief, Describing, Episodic, LivePictures, Replayable
 from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
+from pyrua.motion.transforms import apply, to_matrix
 from pyrua.sim.cameras import Images, SceneRenderer, SceneState
 from pyrua.sim.engines import check_engine
 from pyrua.sim.layout import Layout, NoRoom
 from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
 from pyrua.sim.task import DRAWS, Task
 from pyrua.sim.world import World
-from pyrua.specs import Pose
+from pyrua.specs import Area, Pose
 
 PERIOD = 0.02
+TABLE_RIM = 0.03  # metres of a table's edge that the gate is not told of, since odometry drifts
 VERSION = 2  # raise it with any change to physics, scenes or judges that makes old episodes end otherwise
 
 
-class SimBackend(Episodic, Replayable, LivePictures):
+class SimBackend(Episodic, Describing, Replayable, LivePictures):
     """Time passes only in `command`, and starts from 0 in each episode."""
 
     def __init__(self, config: BackendConfig, period: float = PERIOD) -> None:
@@ -79,6 +81,18 @@ class SimBackend(Episodic, Replayable, LivePictures):
             with suppress(NoRoom):
                 return draw()
         return draw()
+
+    def brief(self) -> Brief:
+        """A mobile robot's gate is told of the work table, at its nominal height, as a cell file would."""
+        cell = self.config.cell
+        top = next((item for item in self.world.scene.items if item.name == "table"), None)
+        if self.config.body.base is None or top is None:
+            return Brief()
+        corners = apply(to_matrix(top.pose), top.vertices)[:, :2]
+        x, y = ((corners.min(axis=0) + corners.max(axis=0)) / 2).tolist()
+        length, width = np.maximum(np.ptp(corners, axis=0) - 2 * TABLE_RIM, TABLE_RIM).tolist()
+        surface = Area((x, y, cell.work_area.center[2]), (length, width))
+        return Brief(cell=evolve(cell, work_surface=surface))
 
     def version(self) -> str:
         return f"pyrua simulator {VERSION}, {self._engine} {self.world.engine.version}"

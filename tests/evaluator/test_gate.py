@@ -6,8 +6,10 @@ import re
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 from pyrua import Grip, Observation, Refused, Run, get_adapter
+from pyrua.contract import StopCondition
 from pyrua.evaluator.gate.gate import Gate
 
 HOME = [0.0, -0.55, -0.95, 0.0, 1.5, 0.0, 0.084]
@@ -131,3 +133,29 @@ def test_every_home_pose_is_clear_and_inside_its_limits(robot, variant):
     centres = gate.tool_centres(np.array([body.home]))
     assert (centres >= gate.cell.box_min).all()
     assert (centres <= gate.cell.box_max).all()
+
+
+def test_degrees_are_named_and_do_not_spin_an_endless_joint():
+    with pytest.raises(Refused, match=r"out of range.*looks like degrees"):
+        gate_at("xarm6")[1](Run((0.0,), ((90.0,),), ("joint6",)))
+    xarm = get_adapter("xarm6")
+    channels = [evolve(c, min=None, max=None) if c.name == "joint6" else c for c in xarm.body.space.channels]
+    gate = Gate(evolve(xarm.body, space=evolve(xarm.body.space, channels=tuple(channels))), xarm.cell, 0.02)
+    at_home = np.array([HOME, HOME]), Observation(0.0, tuple(HOME), (0.0,) * 7)
+    assert gate.plan(Run((0, 0), ((6.0,), (12.0,)), ("joint6",)), *at_home).rows[-1, 5] == pytest.approx(12)
+    with pytest.raises(Refused, match=r"joint6 = 900 is over a full turn away.*looks like degrees"):
+        gate.plan(Run((0.0,), ((900.0,),), ("joint6",)), *at_home)
+
+
+def test_a_stop_condition_needs_the_efforts_that_it_weighs():
+    gate, _ = gate_at("xarm6")
+    at_home = np.array([HOME, HOME]), Observation(0.0, tuple(HOME), (0.0,) * 7, (0.0,) * 6 + (None,))
+
+    def run(channel):
+        return Run((0.0,), ((0.1,),), ("joint1",), stop_on=(StopCondition("effort", {channel: 1.0}, 2.0),))
+
+    (guard,) = gate.plan(run("joint2"), *at_home).guards
+    assert not guard.tripped(np.zeros(7), at_home[1])
+    assert guard.tripped(np.zeros(7), evolve(at_home[1], efforts=(3.0,) * 6 + (None,)))
+    with pytest.raises(Refused, match="gripper reports no effort"):
+        gate.plan(run("gripper"), *at_home)

@@ -63,7 +63,7 @@ class MotionLease:
 
     def check(self, run: Run, status: LoopStatus, lead: float = LEAD) -> CheckedRun:
         periods = 0 if self.control.timing.waits else round(lead / self.control.timing.period)
-        return self.gate.plan(run, status.commands, status.observation, periods)
+        return self.gate.plan(run, status.commands, status.observation, periods, status.unsent)
 
     def start(self, caller: Request, run: Run, admit: Callable[[int], None]) -> None:
         """Checks a run, and loads it. `admit` is told the steps that the episode would then have used."""
@@ -75,7 +75,7 @@ class MotionLease:
                 self.require_ready(caller.client, status)
                 plan = self.check(run, status, lead)
                 admit(status.steps + plan.keep + len(plan.rows))
-                load = status.epoch, status.cursor + plan.keep, plan.rows, run.grip, plan.guards
+                load = status.epoch, status.cursor + plan.keep, plan.rows, plan.strain, run.grip, plan.guards
                 with self._owning:
                     if self.owner is None or self.owner.client != caller.client:
                         raise Stopped("the robot was taken from this client before the run began")

@@ -73,7 +73,7 @@ class ControlLoop:
             self.backend.restart()
         self._measure()
         self.schedule.hold(np.where(self.schedule.kinds == "position", self.seen.positions, 0.0))
-        self.guards.end(-1)
+        self.guards.reset()
         self.rest.restart(at_rest=True)
         self.fault: str | None = None
         self.finished: str | None = None
@@ -193,6 +193,7 @@ class ControlLoop:
         return LoopStatus(
             observation=self._with_command(self.backend.observe(cameras) if cameras else self.seen),
             commands=self.schedule.rows,
+            unsent=self.schedule.unsent,
             cursor=self.schedule.cursor,
             epoch=self.epoch,
             stops=self.stops,
@@ -213,6 +214,7 @@ class ControlLoop:
         epoch: int,
         at: int,
         rows: Array,
+        strain: Array,
         grip: Grip,
         guards: list[Guard],
         replace: bool,
@@ -229,7 +231,7 @@ class ControlLoop:
         if replace or not self.schedule.moving:
             self.guards.end(at if self.schedule.moving else -1)
         self.guards.add(guards, at, at + len(rows))
-        self.schedule.load(at, rows, grip)
+        self.schedule.load(at, rows, strain, grip)
         self.client = origin.get("client")
         self.stopped_by = None
         self.in_contact = False

@@ -18,6 +18,7 @@ class LoopStatus:
     """
     Attributes:
         commands: The last two commands sent, then those to come, of which the first is number `cursor`.
+        unsent: The share of the step to the last command sent that a slow pace has left for later.
         epoch: Changes whenever queued commands are dropped.
         stops: Counts the stops that every client must hear of.
         trips: By client, why its last run ended early, until that client has been told.
@@ -29,6 +30,7 @@ class LoopStatus:
 
     observation: Observation
     commands: Array
+    unsent: float
     cursor: int
     epoch: int
     stops: int

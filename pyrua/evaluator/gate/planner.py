@@ -1,0 +1,155 @@
+"""Times a run: one command for each period, joined to the motion that is under way.
+
+A *path* is commands with a base's velocities integrated into distances and with efforts at 0, so that one
+timing rule ramps joints and base alike.
+"""
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pyrua.contract import Grip
+from pyrua.evaluator.gate.model import Model
+from pyrua.evaluator.gate.request import ParsedRun
+from pyrua.motion import timing
+from pyrua.motion.balance import Sway
+from pyrua.motion.transforms import Array
+
+SENT = 2  # the commands at the head of the queue that have gone out, which give the present velocity
+GENTLEST = 100  # the most by which accelerations are divided to keep a mobile robot's balance
+TURNING_SHARE = 0.5  # of the balance, for a curve that has to be slowed
+
+
+@frozen(eq=False)
+class Queue:
+    """The `commands` that were last sent and those to come. It is too late to change the first `fixed`.
+
+    The share `unsent` of the step to the last one that was sent is still to come.
+    """
+
+    commands: Array
+    fixed: int
+    unsent: float
+    measured: Array
+
+
+@frozen(eq=False)
+class Targets:
+    """A run's `rows` for every channel, after one for where it starts, and the same as a `path`.
+
+    `running` is the path that it follows on from, and `seconds` the least that the two take.
+    """
+
+    rows: Array
+    path: Array
+    running: Array
+    seconds: float
+
+
+@frozen(eq=False)
+class Candidate:
+    """The whole queue as it would be, in `rows`. Those from `start` on are new.
+
+    `path` is the new part, with the two rows before it and one of rest after it. `centres` (n, arms, 3) and
+    `sway` are for that path. The run's `grip` settings apply from `start`.
+    """
+
+    queue: Queue
+    rows: Array
+    start: int
+    grip: Grip
+    path: Array
+    centres: Array
+    sway: Sway | None
+
+
+class Planner:
+    """Plans one run. With `on_path`, the motion under way comes to rest on its own, checked path first.
+
+    Otherwise a motion that is replaced brakes in a straight line, and the run starts while it slows.
+    """
+
+    def __init__(self, model: Model, run: ParsedRun, queue: Queue, on_path: bool) -> None:
+        self._model = model
+        self._run = run
+        self._queue = queue
+        self._on_path = on_path
+        self._limits = model.limits
+        if run.grip.speed:
+            speed = model.limits.speed.copy()
+            speed[model.hands] = np.minimum(speed[model.hands], run.grip.speed)
+            self._limits = evolve(model.limits, speed=speed)
+        self._kept = queue.commands[: queue.fixed] if run.replace else queue.commands
+        self.targets = self._targets(self._limits)
+
+    def candidate(self) -> Candidate:
+        """The quickest timing that the limits and a mobile robot's balance allow."""
+        limits = self._limits
+        candidate = self._timed(self.targets, limits)
+        while candidate.sway and candidate.sway.load.max() > 1:
+            limits = self._gentler(limits, candidate.sway)
+            if (limits.acceleration * GENTLEST < self._limits.acceleration).any():
+                break
+            candidate = self._timed(self._targets(limits), limits)
+        return candidate
+
+    def _targets(self, limits: timing.Limits) -> Targets:
+        model = self._model
+        run = self._run
+        running = self._running(limits)
+        rows = np.empty((len(run.times), model.body.space.size))
+        rows[:] = np.where(model.positions, running[-1], self._kept[-1] * model.efforts)
+        rows[1:, run.columns] = run.values
+        path = np.where(model.efforts, 0.0, rows)
+        if model.base:
+            distances = rows[:, model.base] * np.diff(run.times, prepend=0)[:, None]
+            path[:, model.base] = running[-1, model.base] + distances.cumsum(axis=0)
+        seconds = timing.least_durations(path, run.times, limits).sum() + len(running) * model.period
+        return Targets(rows, path, running, float(seconds))
+
+    def _running(self, limits: timing.Limits) -> Array:
+        """The path of the motion under way, to where it comes to rest."""
+        model = self._model
+        fixed = self._queue.fixed
+        path = np.where(model.efforts, 0.0, self._queue.commands)
+        if model.base:
+            path[:, model.base] = path[:, model.base].cumsum(axis=0) * model.period
+        if not self._run.replace:
+            return path
+        if self._on_path:
+            braking = timing.brake_along(path[fixed - SENT :], limits)
+        else:
+            braking = timing.brake(path[fixed - 2], path[fixed - 1], limits)
+        return np.concatenate([path[:fixed], braking])
+
+    def _timed(self, targets: Targets, limits: timing.Limits) -> Candidate:
+        model = self._model
+        running = targets.running
+        fixed = self._queue.fixed
+        following = timing.time_path(targets.path, self._run.times, limits)
+        if self._on_path:
+            following = evolve(following, ramp=0)
+        joined = timing.blend(running[fixed - SENT :], following, limits)
+        path = np.concatenate([running[: fixed - SENT], joined])
+        start = fixed if self._run.replace else min(len(path) - len(following.rows), len(running))
+
+        rows = path.copy()
+        if model.base:
+            rows[0, model.base] = self._kept[0, model.base]
+            rows[1:, model.base] = np.diff(path[:, model.base], axis=0) / model.period
+        if model.efforts.any():
+            own = min(len(path) - len(running), len(following.rows))  # an effort waits for the run before
+            earlier = self._kept[np.minimum(np.arange(len(path) - own), len(self._kept) - 1)]
+            efforts = np.concatenate([earlier, targets.rows[following.toward[-own:].astype(int)]])
+            rows[:, model.efforts] = efforts[:, model.efforts]
+
+        new = np.concatenate([path[start - SENT :], path[-1:]])
+        sway = model.balance.sway(new, model.period) if model.balance else None
+        return Candidate(self._queue, rows, start, self._run.grip, new, model.tool_centres(new), sway)
+
+    def _gentler(self, limits: timing.Limits, sway: Sway) -> timing.Limits:
+        """Limits under which the same run would keep its balance, if its loads fall in proportion."""
+        speed = limits.speed.copy()
+        turning = sway.turning.max()
+        if turning > TURNING_SHARE:
+            speed[self._model.base] *= 0.9 * np.sqrt(TURNING_SHARE / turning)
+        return evolve(limits, speed=speed, acceleration=limits.acceleration / (1.2 * sway.load.max()))
