@@ -1,15 +1,17 @@
 """The calibration file, which a cell file points to."""
 
+import json
 import math
 import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
-from attrs import evolve, frozen
+from attrs import evolve, fields_dict, frozen
 
-from pyrua.errors import PyruaError
+from pyrua.errors import PyruaError, unknown
 from pyrua.specs import Camera, Pose
 
 FORMAT = 1
@@ -45,18 +47,46 @@ def read_calibration(path: Path) -> Calibration:
     if path.stat().st_size > LARGEST:
         raise PyruaError(f"{path} is not a calibration file: it has more than {LARGEST:,} bytes")
     try:
-        values = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict)
+        values = msgspec.convert(json.loads(path.read_bytes(), object_pairs_hook=_unique), dict)
         if values.get("format") != FORMAT:
             raise ValueError(f"its format is {values.get('format')!r}, and this pyrua reads format {FORMAT}")
         calibration = msgspec.convert(values, Calibration)
+        _check_keys(values)
     except (ValueError, RecursionError) as error:
         raise PyruaError(f"cannot read the calibration file {path}: {error}") from None
     for name, mount in calibration.cameras.items():
-        if math.hypot(*mount.pose.position) > FARTHEST:
+        if not math.hypot(*mount.pose.position) <= FARTHEST:
             raise PyruaError(f"{path}: the position of {name!r} is over {FARTHEST:g} m; give it in metres")
-        if abs(math.hypot(*mount.pose.quat_xyzw) - 1) > 0.01:
+        if not abs(math.hypot(*mount.pose.quat_xyzw) - 1) <= 0.01:
             raise PyruaError(f"{path}: the quat_xyzw of {name!r} must have length 1")
     return calibration
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            raise ValueError(f"{key!r} is given twice")
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ValueError(f"{key} is {value}; every number must be finite")
+        values[key] = value
+    return values
+
+
+def _check_keys(values: dict[str, Any]) -> None:
+    """A misspelt or missing key would leave a default in place of what was measured."""
+    _refuse_unknown(values, Calibration, "the top level")
+    for name, mount in values["cameras"].items():
+        _refuse_unknown(mount, CameraMount, f"the camera {name!r}")
+        _refuse_unknown(mount["pose"], Pose, f"the pose of {name!r}")
+        if missing := fields_dict(Pose).keys() - mount["pose"].keys():
+            raise ValueError(f"the pose of {name!r} needs {' and '.join(sorted(missing))}")
+
+
+def _refuse_unknown(values: dict[str, Any], kind: type[Calibration | CameraMount | Pose], where: str) -> None:
+    for key in values:
+        if key not in fields_dict(kind):
+            raise unknown(f"key in {where}:", key, fields_dict(kind))
 
 
 def write_calibration(path: Path, calibration: Calibration) -> Path | None:
