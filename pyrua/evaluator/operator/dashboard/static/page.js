@@ -7,7 +7,9 @@ let stopping = false;
 let alarms = [];
 
 function stopMessage({ failure }, done) {
-  if (!failure) return [`${done}: the robot is measured at rest, and disarmed.`, "good", (now) => !now.armed && now.motion === "at rest"];
+  const until = performance.now() + MESSAGE_MS; // then the line beneath it shows again, with any fault
+  const holds = (now) => !now.armed && now.motion === "at rest" && performance.now() < until;
+  if (!failure) return [`${done}: the robot is measured at rest, and disarmed.`, "good", holds];
   const text = `The stop is NOT confirmed: ${failure}. Use the e-stop if the robot moves.`;
   return [text, "bad", (now) => now.armed || now.motion !== "at rest"];
 }
@@ -39,7 +41,7 @@ function reset() {
 
 function showSpeed() {
   const shares = [...new Set([...SPEEDS, state.speed])].sort((a, b) => a - b);
-  list($("speed"), shares, String, (share) => new Option(`${Math.round(100 * share)}% speed`, share));
+  list($("speed"), shares, String, (share) => new Option(`Speed ${Math.round(100 * share)}%`, share));
   if (document.activeElement !== $("speed") && !acting) $("speed").value = state.speed;
 }
 
@@ -58,6 +60,7 @@ function show() {
   document.body.className = state.dry_run ? "dry-run" : "";
   Object.assign($("standing"), { textContent: text, className: tone });
   $("robot").textContent = [state.robot, state.variant].filter(Boolean).join(" ");
+  $("backend").textContent = `${state.physical ? "real robot" : "simulation"} (${state.backend})`;
   $("episode").textContent = state.episode + (state.over ? `, over: ${state.over}` : "");
   $("task").textContent = state.instruction ?? "";
   $("arm").textContent = state.armed && state.armed_for ? "Extend" : "Arm";

@@ -29,7 +29,7 @@ function showJoint(row, channel) {
 
 function showTool(row, { arm, position, opening, grasped }) {
   const parts = [position.map((value, axis) => `${"xyz"[axis]} ${fixed(value, 3)}`).join(", ") + " m"];
-  if (opening !== null) parts.push(`opening ${fixed(1000 * opening, 0)} mm`);
+  if (opening !== null) parts.push(`opening ${fixed(1000 * opening, 0)}\u00a0mm`);
   if (grasped !== null) parts.push(grasped ? "grasping" : "no grasp");
   row.textContent = `${arm}: ${state.motion === "unknown" ? "unknown" : parts.join(" · ")}`;
 }
@@ -79,7 +79,6 @@ function flags() {
     state.dry_run && ["dry run", "mode"],
     state.confirm && ["confirm each move", "mode"],
     state.guided && ["hand guiding", "mode"],
-    [state.physical ? state.backend : `simulation: ${state.backend}`, "plain"],
   ].filter(Boolean);
 }
 
@@ -90,5 +89,5 @@ function standing() {
   if (armingEnds()) return ["The arming is about to end, which stops the robot. Extend it to go on.", "warn"];
   if (!state.armed) return [`Disarmed${state.disarmed_by ? `: ${state.disarmed_by}` : ""}. Nothing moves until you arm it.`, "plain"];
   if (state.dry_run) return ["Dry run: the robot does not move. Joints and tools show where it would be.", "mode"];
-  return ["", ""];
+  return [state.confirm ? "Armed: each move waits for you to allow it." : "Armed: the robot may move at any moment.", "plain"];
 }
