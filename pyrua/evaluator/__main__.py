@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -51,7 +52,11 @@ def main() -> None:
 def _start(settings: Settings, cleanup: ExitStack) -> tuple[LinkServer, OperatorServer]:
     root = Path(settings.root)
     state = state_dir(root)
-    claim(state / "lock", ALREADY_RUNNING.format(root=root))
+    try:
+        claim(state / "lock", "")
+    except PyruaError:  # `sockets.is_locked` holds it for an instant, and a dashboard asks all the time
+        time.sleep(0.25)
+        claim(state / "lock", ALREADY_RUNNING.format(root=root))
     cleanup.enter_context(sockets.advertised(state))
     folder = Folder(root)
     stops = StopInputs(folder.make_pipe(f"{protocol.LINK}/stop"), sockets.listen(state / "stop"))

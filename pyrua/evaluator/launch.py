@@ -76,8 +76,11 @@ def stop(root: Path) -> dict[str, Any]:
 
     In the result, `stopped` is true only if the robot was measured at rest.
     """
+    folder = sockets.locate(root)
+    if folder != state_dir(root):  # found through /tmp, where some agents' sandboxes can write
+        _signal_hold(root, b"\n")
     try:
-        answer = sockets.exchange(sockets.locate(root) / "stop", b"", STOP_TIMEOUT)
+        answer = sockets.exchange(folder / "stop", b"", STOP_TIMEOUT)
     except (TimeoutError, BlockingIOError):
         raise PyruaError("the control process does not answer") from None
     except OSError:

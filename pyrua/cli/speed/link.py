@@ -20,9 +20,12 @@ def measure(commands: int = 1000) -> list[dict[str, Any]]:
     """Each command is one period long. Between two, a second simulator takes the same step, as baseline."""
     with simulated() as (root, state), closing(Link(root, "bench")) as link:
         adapter = get_adapter(state["robot"])
-        body, task = adapter.body, next(iter(adapter.tasks.values()))
+        body = adapter.body
+        task = next(iter(adapter.tasks.values()))
         with closing(SimBackend(BackendConfig(body, adapter.visuals, (), adapter.cell, task))) as twin:
-            period, whole, physics = twin.connect().period, [], []
+            period = twin.connect().period
+            whole = []
+            physics = []
             for number in range(commands):
                 values = (body.home[0] + STEP * number, *body.home[1:])
                 began = time.perf_counter()
