@@ -14,7 +14,7 @@ from pyrua.motion.transforms import to_quat, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Quat, Vec3
 from pyrua.tools.press import press
-from pyrua.tools.util.held import SLIPPED, recall_held, remember_held
+from pyrua.tools.util.held import SLIPPED, recall_held, remember_failed_grip, remember_held
 from pyrua.tools.util.moving import commanded_pose, moved, run_through
 from pyrua.tools.util.plans import Lowering, Step, fresh
 from pyrua.tools.util.robot import Robot
@@ -42,7 +42,10 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
     found = fresh(robot, plan)
     arm, failure = robot.body.arm(found.arm), None
     carries = recall_held(robot, arm) is not None
+    grip = None
     for step in found.steps:
+        if step.grips:
+            grip = robot.tool_pose(arm)
         if step.lowering is not None:
             failure = yield from _lower(robot, arm, step.lowering)
         elif step.opening is None:
@@ -58,6 +61,8 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
             failure = SLIPPED
         elif any(step.grips for step in found.steps):
             failure = "the fingers closed on nothing; look for the object again"
+    if not holding and any(step.grips for step in found.steps):
+        remember_failed_grip(robot, pose if grip is None else grip)
     width = robot.kinematics.opening(robot.q, arm.hand) if arm.hand and holding else None
     return Executed(not failure, arm.name, holding, width, vec3(pose[:3, 3]), to_quat(pose), failure)
 

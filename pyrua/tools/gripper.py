@@ -20,6 +20,7 @@ NEEDS = ("hand",)
 NEAR = 0.002  # metres within which an opening is reached
 STUCK = 0.008  # fingers that open by this much less than they should have failed
 STILL, PAUSE = 0.0005, 0.1  # fingers are at rest when they move less than this in this many seconds
+SHORTEST_PUSH = 0.16  # seconds: fingers coast after a push, so a small step is made slowly
 RESPONSE = 0.5  # seconds within which a gripper begins to move
 LONGEST = 60.0  # seconds for a whole stroke, at the lowest speed
 
@@ -103,9 +104,9 @@ def _by_force(robot: Robot, hand: Hand, opening: float, force: float, speed: flo
         before = robot.kinematics.opening(robot.q, hand)
         if abs(opening - before) < NEAR / 2:
             break
-        periods = math.ceil(abs(opening - before) / speed / robot.period)
+        periods = math.ceil(max(abs(opening - before) / speed, SHORTEST_PUSH) / robot.period)
         seconds, push = periods * robot.period, math.copysign(force, opening - before)
-        rows, grip = ((push, push), (0.0, 0.0)), Grip(speed=abs(opening - before) / seconds)
+        rows, grip = ((push, push), (0.0, 0.0)), Grip(speed=min(abs(opening - before) / seconds, speed))
         yield Run((seconds, seconds + robot.period), rows, hand.channels, grip)
         if push < 0 and before - robot.kinematics.opening(robot.q, hand) < (before - opening) / 10:
             return (yield from _until_still(robot, hand, push, opening, Grip(speed=speed)))

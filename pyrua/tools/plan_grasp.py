@@ -1,11 +1,14 @@
 """Plan to pick an object up. Nothing moves.
 
-The object is an upright box, as locate gives it. Grips across either side are tried at several depths,
-places and openings, first from straight above and then leaning. In each, the whole hand is tested, open
-and closed, against what the cameras see and the boxes given. The grip with the most room that the arm can
-reach wins. The plan stands off with the hand open, goes straight in, closes, and lifts by up to 10 cm.
-A waist turns only if no arm can do without.
+Grips are sought on the points of an object from locate, so a bowl is taken by its rim and a hammer by its
+handle. A box that you make up or edit is taken as solid. The hand comes from above, else leaning, else from
+the side. Grips with flat, opposed contacts, with room, and near the centre of mass come first, and one that
+has failed comes last. The whole hand is tested against what the cameras see and the boxes given. The plan
+stands off, goes straight in, closes, and lifts by up to 10 cm, or draws back from under a roof. A waist turns
+only if no arm can do without.
 """
+
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +18,23 @@ from pyrua.motion.paths import SKEW, Space, Visit, outside_box, visit
 from pyrua.motion.transforms import Array, inverse, rotation, to_pose, to_quat, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Vec3
-from pyrua.tools.locate import locate
+from pyrua.tools.util.gripping import grasp_request, target_box
 from pyrua.tools.util.held import Held, loaded_collider, recall_held
-from pyrua.tools.util.moving import check_finite, shown
-from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
-from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches
+from pyrua.tools.util.moving import check_direction, check_finite, joined, shown
+from pyrua.tools.util.obstacles import blindness, check_boxes, preview
+from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward, reaches, sideways
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.grasps import LEAST_ROOM, TILTS, UP, Grasps, Jaws, box_points, box_pose, grasps
+from pyrua.vision.frame import Frame
+from pyrua.vision.grasps import UP, Grasps, Jaws, box_pose
+from pyrua.vision.grasps.orientations import Turns, rounds, rounds_along
+from pyrua.vision.grasps.sampler import Request, miss, sample
 
 NEEDS = ("hand",)
-TIGHT = 0.006  # with less room than this, leaning grips are weighed too
+GOOD = 2.5  # a grip that costs more than this is weighed against those of the next round
 OVER = 0.07  # how far above `to` the arm must reach, to come down on it
+ELSEWHERE = 0.015  # a grip that is further than this from the point asked for is remarked on
+OFF_POINT = "the nearest good grip is off that point by"
+GROUPS = 4  # how many sets of grips the arm is tried at, in each round
 
 
 def plan_grasp(
@@ -37,87 +46,147 @@ def plan_grasp(
     obstacles: tuple[Box, ...] = (),
     sequence: int | None = None,
     to: Vec3 | None = None,
+    point: Vec3 | None = None,
+    approach: Vec3 | None = None,
 ) -> Planned:
-    """Plan to grip and lift a box from locate, or the object at a camera's pixel.
+    """Plan to grip and lift a box from locate, or at a pixel or point.
 
     Args:
         arm: Default: the nearest that can.
         to: Where it will go, a point or a target's centre. The grip must reach there too.
     """
-    if (box is None) == (pixel is None) or (pixel is not None and (camera is None or sequence is None)):
-        raise ValueError("give either box, or camera, pixel and the sequence that the pixel is from")
-    if box is None:
-        located = locate(robot, camera=camera, pixel=pixel, sequence=sequence)
-        if (box := located.box) is None:
-            return Planned(False, note=located.note)
-    check_boxes([box, *obstacles])
     check_finite("to", to or ())
+    check_boxes(obstacles)
+    if approach is not None:
+        check_direction("approach", approach)
+    if isinstance(found := target_box(robot, box, camera, pixel, sequence, point), str):
+        return Planned(False, note=found)
     arms = [robot.body.arm(arm)] if arm else [each for each in robot.body.arms if each.hand]
-    arms.sort(key=lambda each: float(np.linalg.norm(robot.tool_pose(each)[:3, 3] - box.center)))
+    arms.sort(key=lambda each: float(np.linalg.norm(robot.tool_pose(each)[:3, 3] - found.center)))
     frames = robot.look(sequence=sequence)
-    points = obstacle_points(robot, frames, obstacles, [box], box.center[2] - box.size[2] / 2)
+    request = grasp_request(
+        robot, frames, found, obstacles, point, (camera, pixel) if camera and pixel else None
+    )
 
     reasons = {}
     for chosen in reaches(robot, arms):
         jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
-        if isinstance(best := _best(robot, chosen, jaws, box, points, to), str):
+        if isinstance(best := _best(robot, jaws, request, approach, to), str):
             reasons[chosen.name] = f"{chosen.name}: {best}" if len(arms) > 1 else best
-            continue
-        grip, way = best
-        pose = robot.kinematics.tool_pose(way.inward[-1], chosen)
-        centring = transform((0, jaws.middle(grip.width) - jaws.aim(grip.opening, grip.width), 0))
-        held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), grip.width, box.yaw)
-        ready = [along(robot, chosen, way.transit), Step(opening=grip.opening)]
-        steps = [
-            *(ready if _opens_on_the_way(jaws) else ready[::-1]),
-            along(robot, chosen, way.inward, CAREFUL),
-            Step(opening=0.0, grips=held),
-            along(robot, chosen, way.outward),
-        ]
-        name, path = keep(robot, "grasp", chosen, steps), np.vstack([way.transit, way.inward])
-        fingers, thing = jaws.solids(grip.opening, True), (box_pose(box), np.array(box.size))
-        images = preview(robot, frames, name, chosen, path, fingers, thing)
-        note = f"grips across {grip.width * 1000:.0f} mm, with {grip.rooms[way.index] * 1000:.0f} mm of room"
-        note = "; ".join(filter(None, (note, blindness(frames))))
-        return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
-    return Planned(False, note="; ".join(reasons.values()))
+        else:
+            return _planned(robot, frames, jaws, request, *best)
+    return Planned(False, note=joined(*reasons.values(), _drive_nearer(robot, found)))
+
+
+def _planned(
+    robot: Robot, frames: Mapping[str, Frame], jaws: Jaws, request: Request, grips: Grasps, way: Visit
+) -> Planned:
+    """Keeps the plan for one of the grips, and describes it."""
+    arm, box, width = jaws.arm, request.surface.box, float(grips.widths[way.index])
+    pose = robot.kinematics.tool_pose(way.inward[-1], arm)
+    centring = transform((0, jaws.middle(width) - jaws.aim(grips.opening, width), 0))
+    held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), width, box.yaw)
+    ready = [along(robot, arm, way.transit), Step(opening=grips.opening)]
+    steps = [
+        *(ready if _opens_on_the_way(jaws) else ready[::-1]),
+        along(robot, arm, way.inward, CAREFUL),
+        Step(opening=0.0, grips=held),
+        along(robot, arm, way.outward),
+    ]
+    name = keep(robot, "grasp", arm, steps)
+    fingers, thing = jaws.solids(grips.opening, True), (box_pose(box), np.array(box.size))
+    images = preview(robot, frames, name, arm, np.vstack([way.transit, way.inward]), fingers, thing)
+    off = 0.0 if request.point is None else miss(jaws, pose, width, request.point)
+    note = joined(
+        f"grips across {width * 1000:.0f} mm, with {grips.rooms[way.index] * 1000:.0f} mm of room",
+        f"{OFF_POINT} {off * 1000:.0f} mm" if off > ELSEWHERE else None,
+        blindness(frames),
+    )
+    return Planned(True, name, arm.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
 
 
 def _best(
-    robot: Robot, arm: Arm, jaws: Jaws, box: Box, points: Array, to: Vec3 | None
+    robot: Robot, jaws: Jaws, request: Request, approach: Vec3 | None, to: Vec3 | None
 ) -> tuple[Grasps, Visit] | str:
     """The best grip that an arm can get to and the way there, or else why there is none."""
-    narrowest, most = min(box.size[:2]), jaws.hand.openings[-1]
+    arm, surface = jaws.arm, request.surface
     if recall_held(robot, arm):
         return "the hand already holds something; place it, or open the gripper"
-    if narrowest > most - 2 * LEAST_ROOM:
-        return f"the object is {narrowest:.3f} m wide, and the hand opens to {most:.3f}; grip a narrower part"
-    everything = np.vstack([points, box_points(box)])
+    everything = np.vstack([request.others, request.sparse])
     space = Space.among(loaded_collider(robot), arm, everything, robot.setpoint)
-    away, waiting, cleared = outward(robot, arm, box.center), [], False
-    for tilts in TILTS:
-        waiting += grasps(jaws, box, points, away, tilts)
-        waiting.sort(key=lambda grip: grip.costs.min())
-        cleared |= bool(waiting)
-        while waiting and (waiting[0].rooms.max() >= TIGHT or tilts != TILTS[0]):
-            grip = waiting.pop(0)
-            q = robot.kinematics.with_opening(robot.setpoint, jaws.hand, grip.opening)
-            if to is not None and not len((grip := grip.only(_carries(robot, arm, grip, box, to))).poses):
-                continue
-            ways = np.stack([-grip.poses[:, :3, 2], np.tile(UP, (len(grip.poses), 1))], axis=1)
-            start = robot.setpoint if _opens_on_the_way(jaws) else q
-            if way := visit(space, q, grip.poses, grip.costs, ways, start=start):
-                return grip, way
+    turns = rounds(surface.box.yaw, surface.square, outward(robot, arm, surface.box.center))
+    fits = cleared = False
+    for grips in _ranked(
+        jaws, request, rounds_along(np.array(approach), surface.box.yaw) if approach else turns
+    ):
+        fits = True
+        cleared |= len(grips.poses) > 0
+        if to is not None and len(grips.poses):
+            grips = grips.only(_carries(robot, arm, grips, surface.box, to))
+        if len(grips.poses) and (way := _way(robot, space, jaws, grips)):
+            return grips, way
     if cleared and to is not None:
         return f"the arm cannot get both to a clear grip and to {shown(to)}; leave out `to`, and go in stages"
     if cleared:
         return "the arm cannot get to any grip that is clear; bring the object nearer, or try another posture"
-    return "in every grip a finger or the hand would meet something; push the object or its neighbours aside"
+    if fits:
+        return (
+            "in every grip a finger or the hand would meet something; push the object or its neighbours aside"
+        )
+    direction = " from that direction" if approach else ""
+    return (
+        f"the object is {min(surface.box.size[:2]):.3f} m wide, the hand opens to "
+        f"{jaws.hand.openings[-1]:.3f}, and it has no rim, handle or neck to grip{direction}"
+    )
+
+
+def _ranked(jaws: Jaws, request: Request, all_turns: Iterator[Turns]) -> Iterator[Grasps]:
+    """Sets of grips, best first. A round is sampled only when no good grip is left from those before it.
+
+    An empty set says that some part of the object fits the hand, though with no room.
+    """
+    waiting: list[Grasps] = []
+    for number, turns in enumerate(all_turns):
+        sampled = sample(jaws, request, turns)
+        if sampled.fits:
+            yield Grasps(0.0, 0.0, np.zeros((0, 4, 4)), np.zeros(0), np.zeros(0))
+        waiting = sorted(waiting + sampled.grasps, key=lambda grips: grips.costs.min())
+        good = [grips for grips in waiting if grips.costs.min() < GOOD + 1.5 * number][:GROUPS]
+        waiting = waiting[len(good) :]
+        yield from good
+    yield from waiting[: 2 * GROUPS]
+
+
+def _way(robot: Robot, space: Space, jaws: Jaws, grips: Grasps) -> Visit | None:
+    """The way to one of the grips, from which the object is lifted, or else drawn out sideways."""
+    q = robot.kinematics.with_opening(robot.setpoint, jaws.hand, grips.opening)
+    start = robot.setpoint if _opens_on_the_way(jaws) else q
+    backward = -grips.poses[:, :3, 2]
+    lifts = np.tile(UP, (len(backward), 1))
+    roofed = _roofed(space.far, grips.poses) & (backward[:, 2] < 0.8)
+    lifts[roofed] = sideways(grips.poses[roofed])
+    return visit(space, q, grips.poses, grips.costs, np.stack([backward, lifts], axis=1), start=start)
+
+
+def _roofed(points: Array, poses: Array) -> NDArray[np.bool_]:
+    """For each tool pose, whether some point is well above it."""
+    offsets = points[points[:, 2] > poses[:, 2, 3].min() + 0.05] - poses[:, None, :3, 3]
+    return np.asarray(((np.abs(offsets[..., :2]).max(axis=2) < 0.06) & (offsets[..., 2] > 0.05)).any(axis=1))
 
 
 def _opens_on_the_way(jaws: Jaws) -> bool:
     """Fingers that take forces cannot follow a path, so they are opened first."""
     return len(jaws.hand.channels) == 1
+
+
+def _drive_nearer(robot: Robot, box: Box) -> str | None:
+    """What a mobile robot should do about an object that is far from it, or behind it."""
+    base = robot.kinematics.base_pose(robot.q)
+    x, y, _ = (box.center - base[:3, 3]) @ base[:3, :3]
+    usual = np.linalg.norm(robot.cell.work_area.center[:2])
+    if robot.body.base is None or (x > 0 and np.hypot(x, y) < usual + robot.cell.work_area.size[0] / 2):
+        return None
+    return f"it is {np.hypot(x, y):.1f} m away: drive_to_point with standoff {usual:.2f}, then locate again"
 
 
 def _carries(robot: Robot, arm: Arm, grip: Grasps, box: Box, to: Vec3) -> NDArray[np.bool_]:

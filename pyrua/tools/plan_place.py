@@ -20,6 +20,7 @@ from pyrua.tools.util.moving import check_angle, check_direction, check_finite, 
 from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import CAREFUL, Lowering, Planned, Step, along, keep, outward, reaches, sideways
 from pyrua.tools.util.robot import Robot
+from pyrua.vision.camera_checks import trusted
 from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, room
 from pyrua.vision.resting import (
     UNDER,
@@ -72,7 +73,7 @@ def plan_place(
     frames = robot.look(sequence=sequence)
     points = obstacle_points(robot, frames, obstacles, floor=floor)
     seen = is_borne(points, spot)
-    if not (seen or isinstance(target, Box)) and is_midair(frames.values(), spot):
+    if not (seen or isinstance(target, Box)) and is_midair(trusted(frames.values(), robot.collider)[0], spot):
         return Planned(False, note=f"nothing is under {shown(spot)}; give a point on a surface, or its box")
     if into and box not in obstacles and is_filled(points, box):
         return Planned(False, note="that box is solid, closed or full; leave out `into` to put it on top")

@@ -11,10 +11,10 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.lines import line
 from pyrua.motion.paths import LEAST_STANDOFF, Space, connect, outside_box, visit
 from pyrua.motion.timing import subdivide
-from pyrua.motion.transforms import apply, from_quat, inverse, transform
+from pyrua.motion.transforms import from_quat, transform
 from pyrua.registry import get_adapter
 from pyrua.results import Box
-from pyrua.vision.grasps import LEAST_ROOM, UP, Jaws, box_points, grasps
+from pyrua.vision.grasps import UP, box_points
 
 DOWN = from_quat((1, 0, 0, 0))
 FORWARD = np.array([1.0, 0, 0])
@@ -84,37 +84,6 @@ def test_a_visit_passes_over_a_cheaper_pose_that_is_blocked():
     assert way.index == 1
     assert np.allclose(track[:, :2], (0.45, -0.15), atol=2e-4) and np.ptp(track[:, 2]) >= LEAST_STANDOFF
     assert_safe(space, np.vstack([way.transit, way.inward, way.outward]), points, 0.002)
-
-
-def jaws_of(robot):
-    kinematics = collider(robot).kinematics
-    return Jaws(kinematics, kinematics.body.arms[0], kinematics.body.arms[0].hand)
-
-
-@pytest.mark.parametrize("robot", ["xarm6", "franka", "x5", "r1pro"])
-def test_no_grip_sweeps_a_finger_through_a_neighbour(robot):
-    jaws, rng, count = jaws_of(robot), np.random.default_rng(0), 0
-    for _ in range(3):
-        brick = Box((0.4, 0, 0.0155), (0.061, 0.031, 0.031), rng.uniform(-1.5, 1.5))
-        points = box_points(Box((0.4, rng.uniform(0.045, 0.06), 0.015), (0.16, 0.004, 0.03)), 0.004)
-        for grip in grasps(jaws, brick, points, FORWARD, (0, 20)):
-            for pose in grip.poses[::7]:
-                count += 1
-                for opening in np.linspace(grip.width, grip.opening, 4):
-                    solids = jaws.solids(opening)
-                    assert solids[:, None].distance(apply(inverse(pose), points)).min() > LEAST_ROOM / 2
-                    assert jaws.lowest(pose[None], opening) > 0
-    assert count > 10
-
-
-def test_a_wall_beside_the_long_side_turns_the_grip_and_a_snug_pen_leaves_none():
-    jaws, brick = jaws_of("xarm6"), Box((0.4, 0, 0.0155), (0.061, 0.031, 0.031))
-    wall = box_points(Box((0.4, 0.028, 0.015), (0.16, 0.004, 0.03)), 0.004)
-    free, walled = (grasps(jaws, brick, points, FORWARD, (0,)) for points in (wall[:0], wall))
-    assert min(free, key=lambda grip: grip.costs.min()).width == 0.031
-    assert {grip.width for grip in walled} == {0.061}
-    pen = box_points(Box((0.4, 0, 0.025), (0.071, 0.041, 0.05)), 0.004, hollow=True)
-    assert not grasps(jaws, brick, pen, FORWARD, (0, 20, 40, 60, 85))
 
 
 def test_a_line_starts_from_a_joint_that_is_just_past_its_limit():

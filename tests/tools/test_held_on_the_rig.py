@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from isolated import isolated
 
 from pyrua import get_adapter
-from pyrua.hardware.rehearsal import rehearsal
+from pyrua.hardware.emulation.rig import rehearsal
 
 FAST = {"joint_speed": 1.2, "joint_acceleration": 6.0, "tool_speed": 0.25}
 PICK = "def run(robo):\n    assert robo.pick(robo.locate(color='red').box).holding\n"

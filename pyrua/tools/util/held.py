@@ -79,6 +79,16 @@ def lost_grip(robot: Robot, arm: Arm) -> str | None:
     return SLIPPED if closed and record.session == robot.link.published.session else None
 
 
+def failed_grips(robot: Robot) -> Array:
+    """The tool poses (n, 4, 4) of this episode's last grips that missed or lost their object."""
+    poses = robot.recall("failed grips", list[Pose]) or []
+    return np.array([to_matrix(pose) for pose in poses]).reshape(-1, 4, 4)
+
+
+def remember_failed_grip(robot: Robot, pose: Array) -> None:
+    robot.remember("failed grips", [to_pose(each) for each in [*failed_grips(robot)[-7:], pose]])
+
+
 def _path(robot: Robot, arm: Arm) -> Path:
     return robot.root / ".pyrua/memory" / f"held-{arm.name.encode().hex()}.json"
 

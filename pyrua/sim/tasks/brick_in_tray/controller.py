@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from pyrua.errors import ToolError
+from pyrua.errors import Stopped, ToolError
 from pyrua.results import Box
 
 ATTEMPTS = 4
@@ -26,6 +26,8 @@ def run(robo: Any) -> None:
                 if not (holding := picked.holding):
                     raise ToolError(picked.note)
             holding = robo.place(tray, into=True, sequence=seen.sequence).holding
+        except Stopped:
+            raise
         except ToolError as error:
             problem = str(error)
             print(problem)

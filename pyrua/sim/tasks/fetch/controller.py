@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from pyrua.errors import ToolError
+from pyrua.errors import Stopped, ToolError
 from pyrua.results import Box
 
 BACK = 0.15  # metres from the table, so that the chassis has room to turn
@@ -44,6 +44,8 @@ def work_on(robo: Any, color: str, box: Box, heading: float, act: Callable[[Box]
             if (result := act(find(robo, color))).done:
                 return
             print(result.note)
+        except Stopped:
+            raise
         except ToolError as error:
             print(error)
     raise ToolError(f"the {color} thing could not be reached from any side")

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from pyrua.errors import ToolError
+from pyrua.errors import Stopped, ToolError
 from pyrua.results import Box
 
 ATTEMPTS = 3
@@ -28,6 +28,8 @@ def run(robo: Any) -> None:
                 handed = True
                 robo.home(giver)
             lay(robo, tray, arm)
+        except Stopped:
+            raise
         except ToolError as error:
             problem = str(error)
             print(problem)

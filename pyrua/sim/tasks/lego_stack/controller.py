@@ -6,7 +6,6 @@ from pyrua.errors import ToolError
 from pyrua.results import Box
 
 ATTEMPTS = 3
-ABOVE = 0.008  # where the press begins
 FORCE = 18.0
 SUNK = 0.002  # a brick that is seated has sunk over the studs by more than this
 
@@ -15,7 +14,8 @@ def run(robo: Any) -> None:
     blue, red = measure(robo, "blue"), measure(robo, "red")
     height = red.size[2]
     for _ in range(ATTEMPTS):
-        seat(robo, red, blue)
+        if robo.pick(red, obstacles=[blue]).holding:
+            robo.place(blue, yaw=blue.yaw, force=FORCE)
         robo.home()
         red = measure(robo, "red")
         if height / 2 < top(red) - top(blue) < height - SUNK:
@@ -30,24 +30,6 @@ def measure(robo: Any, color: str) -> Box:
         raise ToolError(f"the {color} brick was not found: {close.note}")
     box: Box = close.box
     return box
-
-
-def seat(robo: Any, red: Box, blue: Box) -> None:
-    picked = robo.pick(red, obstacles=[blue])
-    if not picked.holding:
-        return
-    arm, rest = picked.arm, found(robo.plan_place(blue, yaw=blue.yaw))
-    x, y, z = rest.position
-    robo.execute_plan(found(robo.plan_path((x, y, z + ABOVE), rest.quat_xyzw, arm=arm)).plan)
-    robo.press(force=FORCE, max_travel=ABOVE + 0.015, arm=arm)
-    robo.gripper(picked.width + 0.02, arm=arm)
-    robo.adjust_eef((0.0, 0.0, 0.06), arm=arm)
-
-
-def found(planned: Any) -> Any:
-    if not planned.found:
-        raise ToolError(planned.note)
-    return planned
 
 
 def top(box: Box) -> float:

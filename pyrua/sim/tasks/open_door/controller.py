@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyrua.errors import ToolError
+from pyrua.errors import Stopped, ToolError
 from pyrua.results import Box
 
 SWING = math.radians(70)
@@ -21,6 +21,8 @@ def run(robo: Any) -> None:
         closed = heading if closed is None else closed
         try:
             pulled = robo.pull_handle(handle, hinge=hinge, angle=SWING - abs(heading - closed))
+        except Stopped:
+            raise
         except ToolError as error:
             print(error)
             continue

@@ -1,0 +1,92 @@
+"""From a tool's arguments to what the grasp sampler is asked: which object, where on it, and among what."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from pyrua.motion.transforms import Array, unit
+from pyrua.results import Box
+from pyrua.specs import Vec3
+from pyrua.tools.locate import locate
+from pyrua.tools.util.held import failed_grips
+from pyrua.tools.util.moving import check_finite, shown
+from pyrua.tools.util.objects import object_points
+from pyrua.tools.util.obstacles import BLUR, check_boxes, obstacle_points
+from pyrua.tools.util.robot import Robot
+from pyrua.vision.camera_checks import trusted
+from pyrua.vision.frame import Frame
+from pyrua.vision.grasps import beyond
+from pyrua.vision.grasps.sampler import Request
+from pyrua.vision.grasps.shape import SPACING, Surface, complete
+
+ON_IT = 0.03  # a point to grip at is within this of its object's box
+
+
+def target_box(
+    robot: Robot,
+    box: Box | None,
+    camera: str | None,
+    pixel: tuple[float, float] | None,
+    sequence: int | None,
+    point: Vec3 | None,
+) -> Box | str:
+    """The box given, or else that of the object at the pixel or the point, or else why there is none."""
+    if pixel is not None and (camera is None or sequence is None or point is not None):
+        raise ValueError("a pixel needs its camera and the sequence that it is from, and no point")
+    if box is None and pixel is None and point is None:
+        raise ValueError("give a box from locate, a point, or camera, pixel and sequence")
+    check_finite("point", point or ())
+    if box is None:
+        located = locate(robot, camera=camera if pixel else None, pixel=pixel, sequence=sequence, near=point)
+        if located.box is None:
+            return located.note or "no object is there"
+        boxes = [located.box] if point is None else [located.box, *located.others]
+        box = min(boxes, key=lambda each: float(beyond(each, np.array(point or each.center))))
+    check_boxes([box])
+    if point is not None and beyond(box, np.array(point)) > ON_IT:
+        return f"{shown(point)} is not on the object, whose centre is at {shown(box.center)}"
+    return box
+
+
+def grasp_request(
+    robot: Robot,
+    frames: Mapping[str, Frame],
+    box: Box,
+    obstacles: Sequence[Box],
+    point: Vec3 | None,
+    pointed: tuple[str, tuple[float, float]] | None,
+) -> Request:
+    """The request to grip the object in a box, at a point or at the camera's pixel that was `pointed` to."""
+    surface = Surface.of_box(box)
+    if box.id is not None and frames:
+        seen = object_points(robot, box, next(iter(frames.values())).sequence)
+        surface = complete(box, seen, trusted(frames.values(), robot.collider)[0])
+    others = obstacle_points(robot, frames, obstacles, [box] if surface.square else [], surface.floor)
+    if not surface.square:
+        others = _without(others, surface)
+    spot = None if point is None else np.array(point)
+    if pointed is not None:
+        spot = _first_hit(frames[robot.camera(pointed[0]).name], pointed[1], surface.points)
+    return Request(surface, others, spot, failed_grips(robot))
+
+
+def _without(points: Array, surface: Surface) -> Array:
+    """The points that are not the object's own, nor the floor's noise. What lies in its box stays."""
+    near = np.flatnonzero(beyond(surface.box, points) < BLUR)
+    mine = points[near].astype(np.float32)
+    own = surface.points[:: len(surface.points) // 2000 + 1].astype(np.float32)
+    squares = (own**2).sum(axis=1) - 2 * mine @ own.T
+    distances = squares.min(axis=1, initial=np.inf) + (mine**2).sum(axis=1)
+    return np.delete(points, near[distances < BLUR**2], axis=0)
+
+
+def _first_hit(frame: Frame, pixel: tuple[float, float], points: Array) -> Array:
+    """Where a pixel's ray first meets a surface's points (n, 3), or comes nearest to them."""
+    frame.index(pixel)
+    ray = unit(frame.rays(pixel))
+    offsets = points - frame.pose[:3, 3]
+    ranges = offsets @ ray
+    misses = np.linalg.norm(offsets - np.outer(ranges, ray), axis=1)
+    close = misses < misses.min() + SPACING
+    first = close & (ranges < ranges[close].min() + BLUR)
+    return np.asarray(frame.pose[:3, 3] + ranges[first].mean() * ray)

@@ -1,0 +1,174 @@
+"""Grasps on an object's surface, ranked by their contacts, their room and their balance."""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import field, frozen
+
+from pyrua.motion.transforms import Array, transform
+from pyrua.vision.cloud import thin
+from pyrua.vision.grasps.boxes import UP, box_points
+from pyrua.vision.grasps.jaws import AMPLE, LEAST_ROOM, Grasps, Jaws
+from pyrua.vision.grasps.orientations import Turns
+from pyrua.vision.grasps.pinches import BITE, CELL, SNUG, STRIP, pinches, spare_room
+from pyrua.vision.grasps.shape import Surface
+
+FLOOR_ROOM = 0.005  # under the fingertips; a fifth of a lower object's height
+HAND_REACH = 0.22  # how far from an object the hand that grips it may be
+OWN_ROOM = 0.001  # between the open hand and the object itself
+OPENING_STEP = 0.008
+EACH_TURN = 4  # how many of one rotation's pinches are tried before the next best of another's
+BATCH, BATCHES, ENOUGH = 24, 5, 16  # pinches are tested in batches until there are enough grasps
+SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
+# Costs per metre: of the weight's lever about the jaws, which only friction resists, and about other axes.
+TWIST, LEAN = 25.0, 8.0
+AWAY = 120.0  # per metre from the point that was asked for
+AGAIN = 1.5  # for a grasp like one that has failed
+
+# The columns of a candidate: its rotation's number, the point between its fingertips, and its measures.
+CANDIDATE = np.dtype([("turn", int), ("tip", float, 3), ("width", float), ("spare", float), ("cost", float)])
+
+
+@frozen(eq=False, slots=False)
+class Request:
+    """To grip `surface` among the points `others` (n, 3), at `point` if given.
+
+    `failed` (n, 4, 4) are tool poses that missed or lost it before.
+    """
+
+    surface: Surface
+    others: Array
+    point: Array | None = None
+    failed: Array = field(factory=lambda: np.zeros((0, 4, 4)))
+
+    @cached_property
+    def sparse(self) -> Array:
+        """Enough of the object's points to test a hand or an arm against."""
+        return thin(self.surface.points, 0.007) if not self.surface.square else box_points(self.surface.box)
+
+    @property
+    def floor(self) -> float:
+        """The height below which no part of the hand may go."""
+        return self.surface.floor + min(FLOOR_ROOM, self.surface.box.size[2] / 5)
+
+
+@frozen(eq=False)
+class Sampled:
+    """`grasps`, by opening. `fits` tells whether any part of the object fits the hand, room or none."""
+
+    grasps: list[Grasps]
+    fits: bool
+
+
+def sample(jaws: Jaws, request: Request, turns: Turns) -> Sampled:
+    """The best grasps in some rotations of the hand, in which no part of it meets a point."""
+    surface = request.surface
+    reach = HAND_REACH + np.linalg.norm(surface.box.size) / 2
+    others = request.others[np.linalg.norm(request.others - surface.box.center, axis=1) < reach]
+    found = [_candidates(jaws, request, others, number, *turn) for number, turn in enumerate(turns)]
+    candidates = np.concatenate([each for each, _ in found])
+    candidates = candidates[np.argsort(candidates["cost"], kind="stable")]
+    rotations = np.array([turn for turn, _ in turns])
+    grasps: list[Grasps] = []
+    for start in range(0, min(len(candidates), BATCH * BATCHES), BATCH):
+        grasps += _clear(jaws, request, others, candidates[start : start + BATCH], rotations)
+        if sum(len(each.poses) for each in grasps) >= max(ENOUGH, len(turns)):
+            break
+    return Sampled(grasps, any(fits for _, fits in found))
+
+
+def _candidates(
+    jaws: Jaws, request: Request, others: Array, number: int, turn: Array, cost: float
+) -> tuple[np.ndarray, bool]:
+    """One rotation's pinches that have room, with their costs, and whether any fits the hand at all."""
+    surface = request.surface
+    origin = surface.balance if request.point is None else request.point
+    own = (surface.points - origin) @ turn
+    deepest = own[:, 2].max()
+    if turn[2, 2] < -0.999:
+        deepest = origin[2] - request.floor
+    found = pinches(jaws, own, (others - origin) @ turn, deepest)
+    tips = origin + found.tips @ turn.T
+    closed = jaws.hand.openings[0]
+    below = -jaws.lowest(transform(-jaws.tip(closed) * turn[:, 2], turn)[None], closed)[0]
+    above = tips[:, 2] - np.maximum(below, abs(turn[2, 1]) * found.widths / 2) >= request.floor - 1e-6
+    spare = spare_room(jaws, found.widths, found.gaps)
+
+    pads = tips - np.outer(np.minimum(found.bites, BITE) / 2, turn[:, 2])
+    torques = np.cross(surface.balance - pads, UP)
+    bite = min(BITE, surface.box.size[2] - (request.floor - surface.floor))
+    costs = cost + found.costs + 3 * (1 - spare / AMPLE) ** 2 + 6 * found.widths
+    costs += 2 * (1 - np.minimum(found.bites / bite, 1)) ** 2 + 10 * np.maximum(found.bites - 1.3 * BITE, 0)
+    costs += TWIST * np.abs(torques @ turn[:, 1]) + LEAN * np.linalg.norm(torques, axis=1)
+    if request.point is not None:
+        costs += AWAY * _misses(found.tips, found.widths, found.bites)
+    for pose in request.failed:
+        alike = abs(pose[:3, 1] @ turn[:, 1]) > 0.9 and pose[:3, 2] @ turn[:, 2] > 0.95
+        costs += AGAIN * alike * (np.linalg.norm(tips - pose[:3, 3], axis=1) < 0.025)
+
+    best = np.flatnonzero(above & (spare >= LEAST_ROOM))
+    best = best[np.argsort(costs[best], kind="stable")][: 4 * EACH_TURN]
+    candidates = np.zeros(len(best), CANDIDATE)
+    candidates["turn"] = number
+    candidates["tip"] = tips[best]
+    candidates["width"] = found.widths[best]
+    candidates["spare"] = spare[best]
+    candidates["cost"] = costs[best] + 0.5 * (np.arange(len(best)) // EACH_TURN)
+    return candidates, bool(above.any())
+
+
+def miss(jaws: Jaws, pose: Array, width: float, point: Array) -> float:
+    """How far a point is from the space between the fingers, when they close to `width` at a tool pose."""
+    x, y, z = (point - pose[:3, 3]) @ pose[:3, :3] - (0, jaws.middle(width), jaws.tip(width))
+    return float(np.linalg.norm([x, max(abs(y) - width / 2, 0), max(z, -z - jaws.throat, 0)]))
+
+
+def _misses(tips: Array, widths: Array, bites: Array) -> Array:
+    """How far the origin is from what each pinch holds. Being off its middle counts a little."""
+    x, y, z = tips.T
+    sideways = np.maximum(np.abs(y) - widths / 2, 0) + 0.4 * np.abs(y)
+    lengthways = np.maximum(np.maximum(-z, z - bites - STRIP), 0)
+    return np.asarray(np.sqrt(x**2 + sideways**2 + lengthways**2))
+
+
+def _clear(
+    jaws: Jaws, request: Request, others: Array, candidates: np.ndarray, rotations: Array
+) -> list[Grasps]:
+    """The candidates' tool poses, with the jaws both ways round, where the whole hand has room."""
+    most = jaws.hand.openings[-1]
+    turns = rotations[candidates["turn"]]
+    tips, widths = _measured(request.surface.points, candidates["tip"], turns, candidates["width"])
+    openings = np.minimum(np.round((widths + 2 * candidates["spare"]) / OPENING_STEP) * OPENING_STEP, most)
+    openings[widths + 2 * candidates["spare"] > most - CELL] = most
+    found = []
+    for opening in np.unique(openings).tolist():
+        chosen = np.flatnonzero((openings == opening) & (widths <= opening - SNUG)).repeat(2)
+        if len(chosen) == 0:
+            continue
+        turn = turns[chosen]
+        turn[1::2] = turn[1::2] @ SWAP
+        # Fingers that swing reach further as they close, so it is closed that their tips are placed.
+        narrowest = round(float(widths[chosen].min()), 3)
+        fingertips = np.array([0, jaws.aim(opening, narrowest), jaws.tip(narrowest)])
+        poses = transform(tips[chosen] - turn @ fingertips, turn)
+        lowest = np.minimum(jaws.lowest(poses, opening), jaws.lowest(poses, narrowest))
+        rooms = np.where(lowest >= request.floor - 1e-6, jaws.room(poses, opening, request.sparse), 0)
+        kept = rooms >= OWN_ROOM
+        around = jaws.room(poses[kept], opening, others)
+        rooms[kept] = np.where(around >= LEAST_ROOM, np.minimum(rooms[kept], around), 0)
+        spare = candidates["spare"][chosen]
+        crowded = (1 - np.minimum(rooms, spare) / AMPLE) ** 2 - (1 - spare / AMPLE) ** 2
+        costs = candidates["cost"][chosen] + 2 * crowded
+        if (kept := rooms >= OWN_ROOM).any():
+            found.append(Grasps(opening, narrowest, poses, rooms, costs, widths[chosen]).only(kept))
+    return found
+
+
+def _measured(points: Array, tips: Array, turns: Array, widths: Array) -> tuple[Array, Array]:
+    """The pinches' middles and widths from the points themselves, which the depth map has rounded."""
+    x, y, z = ((points - tips[:, None]) @ turns).transpose(2, 0, 1)
+    held = (np.abs(x) <= 1.5 * STRIP + 1e-9) & (z <= 0) & (np.abs(y) <= widths[:, None] / 2 + CELL)
+    low = np.where(held, y, np.inf).min(axis=1)
+    high = np.where(held, y, -np.inf).max(axis=1)
+    low, high = np.nan_to_num([low, high], posinf=0, neginf=0)
+    return tips + turns[:, :, 1] * (low + high)[:, None] / 2, high - low
