@@ -47,7 +47,7 @@ def move_pose(
         try:
             yield run
         except Refused as refusal:
-            if not robot.episode.armed or robot.refusal(run) is None:
+            if robot.refusal(run) is None:
                 raise  # the path is not at fault, so no other would do
             refusals.append(str(refusal))
         else:

@@ -27,7 +27,7 @@ def jaws_of(robot):
 
 
 def lathe(*profile):
-    """A surface of revolution about (0.4, 0), through (radius, height) corners, with a millimetre of noise."""
+    """A noisy surface of revolution about (0.4, 0), through (radius, height) corners."""
     steps = np.linspace(0, len(profile) - 1, 60 * len(profile))
     radii, heights = (np.interp(steps, range(len(profile)), each) for each in np.transpose(profile))
     rng = np.random.default_rng(0)

@@ -23,7 +23,7 @@ def rounds(yaw: float, square: bool, outward: Array) -> Iterator[Turns]:
     headings between. `outward` is the level direction from the arm's shoulder to the object.
     """
     for number, tilts in enumerate(TILTS):
-        steps = np.arange(0, 180, 90 if square else 30 if number else 15)
+        steps = range(0, 180, 90 if square else 30 if number else 15)
         headings = [(yaw + np.radians(step), OFF_AXIS * (step % 90 > 0)) for step in steps]
         if number and not square:
             headings.append((np.arctan2(outward[1], outward[0]) + np.pi / 2, OFF_AXIS))

@@ -49,8 +49,8 @@ def pinches(jaws: Jaws, own: Array, others: Array, deepest: float) -> Pinches:
     low = np.round(own[:, :2].min(axis=0) / (STRIP, CELL)).astype(int) - (2, GAP + 1)
     high = np.round(own[:, :2].max(axis=0) / (STRIP, CELL)).astype(int) + np.array([3, GAP + 2])
     front = _depth_map(own, low, high)
-    front = np.asarray(cv2.morphologyEx(front, cv2.MORPH_OPEN, np.ones((1, HOLE), np.uint8)))
-    swept = np.asarray(cv2.erode(front, np.ones((3, 1), np.uint8)))  # a finger is about three strips wide
+    front = np.asarray(cv2.morphologyEx(front, cv2.MORPH_OPEN, np.ones((1, HOLE), np.uint8)), float)
+    swept = np.asarray(cv2.erode(front, np.ones((3, 1), np.uint8)), float)  # a finger is three strips wide
     around = np.asarray(cv2.erode(_depth_map(others, low, high), np.ones((3, BLOB), np.uint8)))
     levels = np.arange(deepest, own[:, 2].min() + FLAT_BITE - 1e-9, -LEVEL)
 
@@ -108,7 +108,7 @@ def _outlines(depths: Array, cut: Array) -> Array:
     """Where material begins and ends (..., 2), in metres, along rows of `depths` (..., cells); else NaN."""
     filled = depths < cut[..., None]
     ends = np.stack([filled.argmax(axis=-1), filled.shape[-1] - 1 - filled[..., ::-1].argmax(axis=-1)], -1)
-    return np.where(filled.any(axis=-1)[..., None], CELL * ends, np.nan)
+    return np.where(filled.any(axis=-1, keepdims=True), CELL * ends, np.nan)
 
 
 def _taper_costs(front: Array, strip: Indices, span: Indices, depth: Array) -> Array:

@@ -70,7 +70,7 @@ def complete(box: Box, seen: Array, frames: Sequence[Frame]) -> Surface:
 def _fills(points: Array, half: Array) -> bool:
     """Whether points (n, 3), in a box's frame, cover its top out to the corners."""
     top = points[points[:, 2] > half[2] - min(LEVEL, half[2]), :2] / half[:2]
-    cells = np.histogram2d(*top.T, bins=3, range=[(-1, 1), (-1, 1)])[0]
+    cells = np.histogram2d(top[:, 0], top[:, 1], bins=3, range=[(-1, 1), (-1, 1)])[0]
     corners = np.sort((top @ [(1, 1, -1, -1), (1, -1, 1, -1)]).max(axis=0, initial=0))
     return bool(cells.min() > 0.3 * cells.mean() and corners[1] > CORNER)
 
