@@ -12,7 +12,7 @@ import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parent / "tests"))  # for the shared helpers
-pytest_plugins = ["fixtures.processes", "fixtures.scripts"]
+pytest_plugins = ["fixtures.processes", "fixtures.ray_nodes", "fixtures.scripts"]
 
 
 class Running:

@@ -12,9 +12,19 @@ from pyrua.public import ENTRY_POINTS
 surface = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("surface.py"))))
 
 
+def holds(fact, facts):
+    """A call whose last required arguments have become optional, in the same places, still works."""
+    if fact in facts or not (call := re.fullmatch(r"(.*)\((.+)\)", fact)):
+        return fact in facts
+    *required, last = call[2].split(", ")
+    return f"{call[1]} takes {last} at {len(required)}" in facts and holds(
+        f"{call[1]}({', '.join(required)})", facts
+    )
+
+
 def test_every_pinned_fact_still_holds():
-    pinned = set(surface.PINNED.read_text().splitlines())
-    assert len(pinned) > 1000 and sorted(pinned - surface.facts()) == []
+    pinned, facts = surface.PINNED.read_text().splitlines(), surface.facts()
+    assert len(pinned) > 1000 and [fact for fact in pinned if not holds(fact, facts)] == []
 
 
 COPIED = "pyrua.tools", "pyrua.motion", "pyrua.vision"

@@ -1,12 +1,8 @@
 import json
 import os
-import secrets
 import signal
 import socket
-import subprocess
-import sys
-import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -29,18 +25,6 @@ with robo.stage("carry"):
 LOOKS = "print(robo.locate(color='red').box.center[1])"
 SLEEPS = "import time; robo.status(); time.sleep(0.5)"
 
-TWO_NODES = """
-import sys
-from ray.cluster_utils import Cluster
-
-cluster = Cluster()
-for _ in range(2):
-    cluster.add_node(num_cpus=1, object_store_memory=80_000_000, include_dashboard=False)
-print("address", cluster.address, flush=True)
-sys.stdin.read()
-cluster.shutdown()
-"""
-
 
 def verdicts(summary):
     keys = "seed", "success", "reason", "error", "stage", "robot_seconds"
@@ -58,26 +42,6 @@ def processes(parent, *words):
         with suppress(psutil.Error):
             found += [child] if any(word in part for part in child.cmdline() for word in words) else []
     return found
-
-
-@pytest.fixture
-def cluster(monkeypatch):
-    """Starts two Ray nodes of one CPU each, and gives the address and the process that holds them."""
-    with ExitStack() as stack:
-
-        def start():
-            # Without this file Ray looks for a cloud, and without this variable for an outward route.
-            (Path.home() / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-            monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-            monkeypatch.setenv("RAY_AUTH_MODE", "token")
-            monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
-            scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-            monkeypatch.setenv("RAY_TMPDIR", scratch)
-            command, pipe = [sys.executable, "-c", TWO_NODES], subprocess.PIPE
-            nodes = stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True))
-            return next(line.split()[1] for line in nodes.stdout if line.startswith("address ")), nodes
-
-        yield start
 
 
 @isolated
