@@ -1,10 +1,10 @@
 """Push along a straight line until something pushes back.
 
 The force is worked out from the joints' efforts, less the arm's own weight, and counts from the start
-of the call: start clear of the surface. The evaluator tests it every control period, so it overshoots
-by about the surface's stiffness times one period's travel; go slower on something hard. The tool stays
-where it stopped, still pressing. A robot that reports no efforts stops when the tool falls behind its
-command, and its `force` is None.
+of the call: start clear of the surface. It goes at `speed` until it touches, then creeps up to the
+force, and eases off if it has overshot. The first touch on something hard peaks higher the faster it is. The
+tool stays where it stopped, still pressing. A robot that reports no efforts stops when the tool falls behind
+its command, and its `force` is None.
 """
 
 import math
@@ -26,6 +26,9 @@ from pyrua.tools.util.robot import Robot
 STRONGEST, FARTHEST, SLOWEST, FASTEST = 60.0, 0.2, 0.001, 0.05
 STRETCH = 0.01  # metres after which the arm's weight is allowed for again
 SHORTEST = 0.3  # seconds for a stretch
+TOUCH, LEAST_STEP = 4.0, 1.0  # newtons: what counts as a touch, and the least that stands out from noise
+CREEP = 0.004  # m/s, once it has touched
+STIFFEST, EASINGS = 30_000.0, 5  # it eases off as if the contact had this many N/m, at most so many times
 LAG, DELAY = 0.002, 0.1  # the tool is blocked when it is behind by this, on top of this many seconds
 
 
@@ -58,19 +61,30 @@ def press(
         raise Refused(f"{refusal}; give a smaller max_travel")
 
     at_rest = _push(robot, chosen, along)
-    felt, travel, blocked = None if at_rest is None else 0.0, 0.0, False
-    for _ in range(round(4 * FARTHEST / STRETCH)):
-        length = min(STRETCH, max_travel - travel)
+    felt = None if at_rest is None else 0.0
+    travel = 0.0
+
+    def advance(length: float, pace: float, stops: tuple[StopCondition, ...]) -> Motion[None]:
+        nonlocal felt, travel
         rows = line(robot.kinematics, chosen, transform(along * (travel + length)) @ start, robot.setpoint)[0]
-        stops = _stops(robot, chosen, along, speed, None if felt is None else force - felt)
-        yield _gently(robot, chosen, rows, max(math.pi / 2 * length / speed, SHORTEST), stops)
+        yield _gently(robot, chosen, rows, max(math.pi / 2 * abs(length) / pace, SHORTEST), stops)
         travel = float((commanded_pose(robot, chosen) - start)[:3, 3] @ along)
         now = _push(robot, chosen, along)
         felt = None if now is None or at_rest is None else now - at_rest
-        stop = robot.state.stopped_by or ""
-        blocked = "tracking" in stop or (felt is not None and felt >= force)
+
+    blocked = False
+    for _ in range(round(4 * FARTHEST / STRETCH)):
+        touching = felt is not None and felt > TOUCH / 2
+        pace = min(speed, CREEP) if touching else speed
+        more = None if felt is None else max((force if touching else min(force, TOUCH)) - felt, LEAST_STEP)
+        yield from advance(min(STRETCH, max_travel - travel), pace, _stops(robot, chosen, along, pace, more))
+        blocked = "tracking" in (robot.state.stopped_by or "") or (felt is not None and felt >= force)
         if blocked or travel >= max_travel - 2e-4:
             break
+    for _ in range(EASINGS):
+        if felt is None or felt < force + TOUCH:
+            break
+        yield from advance((force - felt) / STIFFEST, CREEP, ())
     position = robot.tool_pose(chosen)[:3, 3]
     return Pressed(blocked, felt, float((position - start[:3, 3]) @ along), vec3(position))
 
