@@ -30,17 +30,26 @@ from pyrua.tools.util.robot import Robot
 
 NEEDS = ("base",)
 FARTHEST = 20.0
+RAISED = 0.2  # a point this far above the floor is one to reach for, not to stand on
 SHORT = np.arange(0, 0.51, 0.025)
 
 
 def drive_to_point(
-    robot: Robot, point: Vec3, standoff: float = 0.0, yaw: float | None = None, speed: float | None = None
+    robot: Robot,
+    point: Vec3,
+    standoff: float | None = None,
+    yaw: float | None = None,
+    speed: float | None = None,
 ) -> Motion[Drove]:
     """Drive round what cameras see, to face a point from `standoff` before it.
 
     Args:
+        standoff: Default: 0 on the floor, else arm's reach.
         yaw: The final heading. Default: toward the point from here.
     """
+    if standoff is None:
+        raised = point[2] > robot.cell.table_z + RAISED
+        standoff = math.hypot(*robot.cell.work_area.center[:2]) if raised else 0.0
     limits, wanted = base_limits(robot, speed), _goal(whereabouts(robot), point, standoff, yaw)
     way: list[Array] = []
     for _ in range(20 + int(4 * extent(wanted - whereabouts(robot)) / LEG)):

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyrua.motion.chain import solve_each
-from pyrua.motion.paths import SKEW, Space, Visit, outside_box, visit
+from pyrua.motion.paths import SKEW, Space, Visit, visit
 from pyrua.motion.transforms import Array, inverse, rotation, to_pose, to_quat, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Vec3
@@ -186,7 +186,7 @@ def _drive_nearer(robot: Robot, box: Box) -> str | None:
     usual = np.linalg.norm(robot.cell.work_area.center[:2])
     if robot.body.base is None or (x > 0 and np.hypot(x, y) < usual + robot.cell.work_area.size[0] / 2):
         return None
-    return f"it is {np.hypot(x, y):.1f} m away: drive_to_point with standoff {usual:.2f}, then locate again"
+    return f"it is {np.hypot(x, y):.1f} m away: drive_to_point its centre, then locate it again"
 
 
 def _carries(robot: Robot, arm: Arm, grip: Grasps, box: Box, to: Vec3) -> NDArray[np.bool_]:
@@ -199,6 +199,6 @@ def _carries(robot: Robot, arm: Arm, grip: Grasps, box: Box, to: Vec3) -> NDArra
     targets = (moves @ grip.poses[firsts, None]).reshape(-1, 4, 4)
     targets = np.concatenate([targets, transform(OVER * UP) @ targets])
     which, goals = solve_each(robot.kinematics, arm, targets, robot.setpoint, 3, SKEW)
-    which = which[outside_box(robot.kinematics, robot.cell, arm, goals) <= 0]
+    which = which[Space.empty(robot.collider, arm).admits(goals)] if len(goals) else which
     reached = np.isin(np.arange(len(targets)), which).reshape(2, len(firsts), len(swings))
     return np.asarray((reached[0] & reached[1]).any(axis=1)[kinds.ravel()])
