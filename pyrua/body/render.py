@@ -1,155 +1,203 @@
-"""A ray caster that needs no GL: coloured triangles in, a colour, a depth and a part for each pixel out."""
+"""A renderer that needs no GL: textured triangles in; a colour, a depth and a part for each pixel out."""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 from numpy.typing import NDArray
 
-from pyrua.body.meshes import Faces
+from pyrua.body.meshes import Faces, joined
+from pyrua.body.raycast import Floats, Indices, RayCaster, ray_slopes
+from pyrua.body.textures import Pixels, Texture, pack
 from pyrua.motion.transforms import Array, apply, inverse, unit
 from pyrua.specs import Camera, Vec3
 
-Indices = NDArray[np.int32]
-
-NEAR = 0.005
+SHADOW_STRIDE = 4  # pixels between shadow rays, which makes the edges of shadows soft
+SHADOW_START, SHADOW_REACH = 0.002, 1.2  # metres from a surface, between which something shades it
+FARTHEST = 1000.0
 
 
 @frozen(eq=False)
 class Part:
-    """Triangles of one colour (each channel from 0 to 1), at `pose` (4, 4) in the world."""
+    """Triangles at `pose` (4, 4) in the world, with a `texture` or else one `color` (each from 0 to 1).
+
+    With `normals` (faces, 3, 3) at their corners they are shaded smoothly.
+    """
 
     vertices: Array
     faces: Faces
     color: Vec3
     pose: Array = field(factory=lambda: np.eye(4))
+    texture: Texture | None = None
+    normals: Array | None = None
 
 
 @frozen
 class Light:
-    """`direction` points at the lamp, in the world. `ambient` is the brightness of an unlit face."""
+    """`direction` points at the lamp, in the world. `ambient` is the brightness of an unlit face.
+
+    `shadow` is the share of its brightness that a lit face loses in a shadow.
+    """
 
     direction: Vec3 = (0.35, -0.45, 0.8)
     color: Vec3 = (1.0, 1.0, 1.0)
     ambient: float = 0.45
     background: Vec3 = (0.93, 0.94, 0.96)
+    shadow: float = 0.0
 
 
 @frozen(eq=False)
 class Rendering:
     """`rgb` is (height, width, 3). Where nothing is seen, `depth` (metres along z) is 0 and `part` -1."""
 
-    rgb: NDArray[np.uint8]
-    depth: NDArray[np.float32]
+    rgb: Pixels
+    depth: Floats
     part: Indices
 
 
 def render(
     parts: Sequence[Part], camera: Camera, pose: Array, light: Light | None = None, stride: int = 4
 ) -> Rendering:
-    """What a camera at `pose` in the world sees.
-
-    Rays are cast every `stride` pixels, a power of two, and in between only where the picture changes. So
-    something thinner than that may show gaps; with a stride of 1 nothing does.
-    """
-    light, view = light or Light(), inverse(pose)
-    starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
-    vertices = np.vstack([np.zeros((0, 3)), *(apply(view @ part.pose, part.vertices) for part in parts)])
-    faces = np.vstack([np.zeros((0, 3), int), *(p.faces + s for p, s in zip(parts, starts, strict=False))])
-    owners = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.faces) for part in parts])
-    hits = _first_hits(vertices, faces, camera, stride).astype(np.intp)
-
-    # All else is worked out once for each triangle. A miss, -1, finds the last row of each table.
-    a, b, c = vertices[faces.T]
-    normals = np.cross(b - a, c - a)
-    offsets = np.einsum("ij,ij->i", normals, a)
-    colors = np.array([part.color for part in parts]).reshape(-1, 3)[owners]
-    facing = unit(normals) * -np.sign(offsets)[:, None]
-    shaded = colors * _brightness(facing, view[:3, :3] @ unit(light.direction), light.ambient) * light.color
-    palette = np.clip(np.vstack([shaded, light.background]) * 255 + 0.5, 0, 255).astype(np.uint8)
-    planes = normals / np.where(offsets == 0, np.inf, offsets)[:, None]
-    return Rendering(
-        palette.take(hits, axis=0), _depth(planes, hits, camera), np.append(owners, np.int32(-1)).take(hits)
+    """What a camera at `pose` in the world sees. For several pictures, keep a `Renderer`."""
+    return Renderer(parts, light or Light()).render(
+        np.array([part.pose for part in parts]), camera, pose, stride
     )
 
 
-def _brightness(normals: Array, lamp: Array, ambient: float) -> Array:
-    """A soft lamp, and a weaker one at the camera, so that no two faces of a box look alike."""
-    lit = 0.75 * np.maximum(normals @ lamp + 0.3, 0) / 1.3 + 0.3 * np.abs(normals[:, 2])
-    return np.asarray(ambient + (1 - ambient) * lit[:, None])
+class Renderer:
+    """Draws the same parts again and again, wherever they have moved."""
+
+    def __init__(self, parts: Sequence[Part], light: Light) -> None:
+        self._parts = parts
+        self._light = light
+        nothing = np.zeros((0, 3)), np.zeros((0, 3), np.int32)
+        vertices, self._faces = joined([nothing, *((part.vertices, part.faces) for part in parts)])
+        self._owners = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.faces) for part in parts])
+        self._normals = np.concatenate([np.zeros((0, 3, 3)), *map(_normals, parts)]).astype(np.float32)
+        self._vertices = vertices
+        self._placed: tuple[Array, RayCaster] | None = None
+        textures = [part.texture or _plain(part.color, len(part.faces)) for part in parts]
+        images = [_tinted(texture.image, light.color) for texture in textures]
+        self._atlas, (*places, self._sky) = pack([*images, _plain(light.background, 0).image])
+        texels = (
+            place + (texture.uv * (1, -1) + (0, 1)) * np.subtract(texture.image.shape[1::-1], 1)
+            for texture, place in zip(textures, places, strict=True)
+        )
+        self._texels = np.concatenate([np.zeros((0, 3, 2)), *texels])
+
+    def render(self, poses: Array, camera: Camera, view: Array, stride: int = 4) -> Rendering:
+        """What a camera at `view` (4, 4) sees, with the parts at `poses` (n, 4, 4).
+
+        Rays are cast every `stride` pixels, a power of two, and in between only where the picture changes.
+        So something thinner than that may show gaps; with a stride of 1 nothing does.
+        """
+        import cv2
+
+        width, height = camera.size
+        if len(self._faces) == 0:
+            sky = np.tile(_plain(self._light.background, 0).image[0, 0], (height, width, 1))
+            return Rendering(
+                sky, np.zeros((height, width), np.float32), np.full((height, width), -1, np.int32)
+            )
+        caster = self._caster(poses)
+        hits = caster.first_hits(camera, view, stride).astype(np.intp)
+
+        # All else is worked out for the triangles that are seen. A miss, -1, finds the last row of a table.
+        shown = np.zeros(len(self._faces) + 1, bool)
+        shown[hits] = True
+        faces = np.flatnonzero(shown[:-1])
+        table = np.zeros((len(shown), 4, 3), np.float32)
+        lit = np.zeros(len(shown), bool)
+        table[faces], lit[faces] = self._gradients(faces, poses, view)
+        table[-1, :, 2] = np.array([1, *(self._sky + 1), 255]) / FARTHEST
+        x, y = ray_slopes(camera, width, height)
+        reciprocal, column, row, brightness = _interpolate(table, hits, x, y)
+        depth = np.reciprocal(np.maximum(reciprocal, np.float32(1 / FARTHEST), out=reciprocal))
+        for values in column, row, brightness:
+            values *= depth
+        if self._light.shadow:
+            brightness *= self._shadows(caster, depth, lit.take(hits[_COARSE]), x, y, view)
+        colors = cv2.remap(self._atlas, column, row, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        grey = cv2.cvtColor(cv2.convertScaleAbs(brightness), cv2.COLOR_GRAY2RGB)
+        depth *= hits >= 0
+        rgb = np.asarray(cv2.multiply(colors, grey, scale=1 / 255), np.uint8)
+        return Rendering(rgb, depth, np.append(self._owners, np.int32(-1)).take(hits))
+
+    def _caster(self, poses: Array) -> RayCaster:
+        if self._placed is None or not np.array_equal(self._placed[0], poses):
+            placed = [apply(pose, part.vertices) for pose, part in zip(poses, self._parts, strict=True)]
+            self._vertices = np.vstack(placed)
+            self._placed = poses.copy(), RayCaster(self._vertices, self._faces)
+        return self._placed[1]
+
+    def _gradients(
+        self, faces: NDArray[np.intp], poses: Array, view: Array
+    ) -> tuple[Array, NDArray[np.bool_]]:
+        """For each face, vectors g (4, 3) and whether the lamp shines on it.
+
+        At a point p of the face, in the camera's frame, g . p is 1, the column and row in the atlas, and
+        the brightness from 0 to 255.
+        """
+        light = self._light
+        corners = apply(inverse(view), self._vertices[self._faces[faces]])
+        duals = np.cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
+        volumes = np.einsum("ij,ij->i", duals[:, 0], corners[:, 0])
+        # The lamp and the camera's axis, in the frame of each face's part. Normals are turned to the camera.
+        axes = poses[:, :3, :3].swapaxes(1, 2) @ np.column_stack([unit(light.direction), view[:3, 2]])
+        cosines = self._normals[faces] @ axes[self._owners[faces]] * -np.sign(volumes)[:, None, None]
+        lamp, ahead = cosines.transpose(2, 0, 1)
+        # A soft lamp, and a weaker one at the camera, so that no two faces of a box look alike.
+        direct = 0.75 * np.maximum(lamp + 0.3, 0) / 1.3 + 0.3 * np.abs(ahead)
+        brightness = 255 * (light.ambient + (1 - light.ambient) * direct)
+        values = np.stack([np.ones_like(lamp), *self._texels[faces].transpose(2, 0, 1), brightness], axis=1)
+        return values @ duals / np.where(volumes == 0, np.inf, volumes)[:, None, None], lamp.min(axis=1) > 0.1
+
+    def _shadows(
+        self, caster: RayCaster, depth: Floats, lit: NDArray[np.bool_], x: Floats, y: Floats, view: Array
+    ) -> Floats:
+        """What is left of each pixel's brightness. `lit` is on the coarse grid."""
+        import cv2
+
+        rows, columns = np.nonzero(lit)
+        z = depth[_COARSE][lit]
+        points = np.column_stack([x[_COARSE[1]][columns] * z, y[_COARSE[0]][rows] * z, z])
+        lamp = unit(self._light.direction)
+        left = np.ones(lit.shape, np.float32)
+        if len(points):
+            origins = (apply(view, points) + SHADOW_START * lamp).astype(np.float32)
+            left[lit] = 1 - self._light.shadow * caster.blocked(origins, lamp, SHADOW_REACH)
+        return np.asarray(cv2.resize(cv2.GaussianBlur(left, (3, 3), 0), depth.shape[::-1]), np.float32)
 
 
-def _depth(planes: Array, hits: NDArray[np.intp], camera: Camera) -> NDArray[np.float32]:
-    """Points p of a triangle have plane . p = 1, so a ray (x, y, 1) meets it at 1 / (plane . ray)."""
-    x, y = _slopes(camera, *camera.size)
-    a, b, c = np.vstack([planes, (0, 0, np.inf)]).T.astype(np.float32, order="C")
-    reciprocal = c.take(hits)
-    reciprocal += a.take(hits) * x
-    reciprocal += b.take(hits) * y[:, None]
-    return np.asarray(1 / np.maximum(reciprocal, 1e-3))
+_COARSE = (slice(SHADOW_STRIDE // 2 - 1, None, SHADOW_STRIDE),) * 2
 
 
-def _slopes(camera: Camera, width: int, height: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The x of each column's rays and the y of each row's, at z = 1."""
-    (fx, fy), (cx, cy) = camera.focal, camera.center
-    return ((np.arange(width) - cx) / fx).astype(np.float32), ((np.arange(height) - cy) / fy).astype(
-        np.float32
-    )
+def _interpolate(table: Floats, hits: NDArray[np.intp], x: Floats, y: Floats) -> list[Floats]:
+    """For each of a face's vectors g in `table`, g . (x, y, 1) at every pixel: its value over the depth."""
+    images = []
+    spare = np.empty(hits.shape, np.float32)
+    for along_x, along_y, constant in np.ascontiguousarray(table.transpose(1, 2, 0)):
+        image = constant.take(hits, mode="wrap")
+        image += np.multiply(along_x.take(hits, out=spare, mode="wrap"), x, out=spare)
+        image += np.multiply(along_y.take(hits, out=spare, mode="wrap"), y[:, None], out=spare)
+        images.append(image)
+    return images
 
 
-@cache
-def _device() -> Any:
-    from embreex.rtcore import EmbreeDevice
-
-    return EmbreeDevice()
-
-
-def _first_hits(vertices: Array, faces: NDArray[np.integer], camera: Camera, stride: int) -> Indices:
-    """The triangle that each pixel sees, or -1, for vertices in the camera's frame."""
-    from embreex.mesh_construction import TriangleMesh
-    from embreex.rtcore_scene import EmbreeScene
-
-    width, height = camera.size
-    if len(faces) == 0:
-        return np.full((height, width), -1, np.int32)
-    scene = EmbreeScene(_device(), robust=True)
-    TriangleMesh(scene, vertices.astype(np.float32), faces.astype(np.int32))
-    x, y = _slopes(camera, -(-width // stride) * stride + 1, -(-height // stride) * stride + 1)
-    ahead = vertices[vertices[:, 2] > NEAR]
-    pixels = ahead[:, :2] / ahead[:, 2:] * camera.focal + camera.center
-    corners = pixels[((pixels >= 0) & (pixels < camera.size)).all(axis=1)].astype(int)
-
-    hits = np.empty((len(y[::stride]), len(x[::stride])), np.int32)
-    unsure = np.ones(hits.shape, bool)
-    while True:
-        chosen = np.flatnonzero(unsure)
-        rows, columns = np.divmod(chosen, hits.shape[1])
-        rays = np.ones((len(chosen), 3), np.float32)
-        rays[:, 0], rays[:, 1] = x[::stride][columns], y[::stride][rows]
-        if len(rays):
-            hits.put(chosen, scene.run(rays * np.float32(NEAR), rays))
-        if stride == 1:
-            return hits[:height, :width]
-        hits, unsure = _subdivide(hits, corners // stride)
-        stride //= 2
+def _normals(part: Part) -> Array:
+    if part.normals is not None:
+        return part.normals
+    a, b, c = part.vertices[part.faces.T]
+    return np.repeat(unit(np.cross(b - a, c - a))[:, None], 3, axis=1)
 
 
-def _subdivide(hits: Indices, corners: NDArray[np.integer]) -> tuple[Indices, NDArray[np.bool_]]:
-    """A grid twice as fine, and its new points that need a ray.
+def _plain(color: Vec3, faces: int) -> Texture:
+    """It has three pixels each way, so that rounding takes in none of its neighbours in the atlas."""
+    image = np.full((3, 3, 3), np.clip(np.multiply(color, 255) + 0.5, 0, 255), np.uint8)
+    return Texture(image, np.full((faces, 3, 2), 0.5))
 
-    Triangles are convex, so a point between two hits on one triangle is on it too. Something nearer may
-    hide it, but then a neighbouring hit differs, or the cell holds one of the vertices `corners` (u, v).
-    """
-    first = hits[:-1, :-1]
-    mixed = (first != hits[1:, :-1]) | (first != hits[:-1, 1:]) | (first != hits[1:, 1:])
-    mixed[corners[:, 1], corners[:, 0]] = True
-    finer = np.empty((2 * hits.shape[0] - 1, 2 * hits.shape[1] - 1), np.int32)
-    finer[::2, ::2], finer[::2, 1::2] = hits, hits[:, :-1]
-    finer[1::2] = finer[:-1:2]
-    unsure = np.zeros(finer.shape, bool)
-    unsure[1::2, 1::2] = unsure[:-1:2, 1::2] = unsure[1::2, :-1:2] = mixed
-    unsure[2::2, 1::2] |= mixed
-    unsure[1::2, 2::2] |= mixed
-    return finer, unsure
+
+def _tinted(image: Pixels, color: Vec3) -> Pixels:
+    import cv2
+
+    return np.asarray(cv2.transform(image, np.diag(color)), np.uint8)

@@ -11,11 +11,13 @@ from pyrua.capabilities import Brief, Describing, Episodic, LivePictures, Replay
 from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
-from pyrua.motion.transforms import apply, to_matrix
+from pyrua.motion.transforms import apply, to_matrix, transform
 from pyrua.sim.cameras import Images, SceneRenderer, SceneState
 from pyrua.sim.engines import check_engine
-from pyrua.sim.layout import Layout, NoRoom
-from pyrua.sim.sensors import SENSORS, Fault, Odometry, parse_fault
+from pyrua.sim.layout import Layout, NoRoom, carried
+from pyrua.sim.scans import find_objects
+from pyrua.sim.scene import Scene
+from pyrua.sim.sensors import SENSORS, SERVO_LAG, TABLE_ERROR, EffortSensors, Fault, Odometry, parse_fault
 from pyrua.sim.task import DRAWS, Task
 from pyrua.sim.world import World
 from pyrua.specs import Area, Pose
@@ -38,6 +40,9 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         self.config = config
         self.period = period
         self._task = config.task
+        self._objects = find_objects(config.objects) if config.objects else []
+        if self._objects and not (self._task and self._task.generate_with):
+            raise ValueError("this task takes no --objects; pick-anything and clear-table do")
         self._fault = (
             None if config.fault is None else parse_fault(config.fault, config.cameras, config.sensors)
         )
@@ -58,7 +63,7 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         _check_seed(seed)
         config = self.config
         rng = np.random.default_rng(seed)
-        world = self._new_world(rng)
+        world = self._new_world(seed, rng)
         self.close()
         self._world = world
         pictured = evolve(config, seed=seed, task=None, visuals=dict(config.visuals))
@@ -66,16 +71,28 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         self._packed = pickle.dumps(self.renderer)
         self._odometry = Odometry(None if config.sensors == "ideal" else rng)
         self._velocities = np.zeros(config.body.space.size)
+        noise = np.random.default_rng([seed, 2])
+        self._effort_sensors = (
+            None if config.sensors == "ideal" else EffortSensors(world.drives.strengths, noise)
+        )
+        self._measure_efforts()
         self._first = self.snapshot()
 
-    def _new_world(self, rng: np.random.Generator) -> World:
+    def _measure_efforts(self) -> None:
+        efforts = self.world.drives.efforts
+        self._efforts = self._effort_sensors.measure(efforts) if self._effort_sensors else efforts
+
+    def _new_world(self, seed: int, rng: np.random.Generator) -> World:
         """A scene that overlaps, or does not come to rest, is drawn again."""
-        body = self.config.body
-        cell = self.config.cell
+        errors = np.random.default_rng([seed, 1])
+        ideal = self.config.sensors == "ideal"
+        rise = transform((0, 0, 0 if ideal else errors.uniform(-TABLE_ERROR, TABLE_ERROR)))
+        lag = 0.0 if ideal else errors.uniform(*SERVO_LAG)
 
         def draw() -> World:
-            scene = self._task.lay_out(rng, body, cell) if self._task else Layout(rng, body, cell).scene()
-            return World(body, scene, self.period, self._engine)
+            scene = self._lay_out(seed, rng)
+            scene = evolve(scene, items=tuple(carried(item, rise) for item in scene.items))
+            return World(self.config.body, scene, self.period, self._engine, lag)
 
         for _ in range(DRAWS - 1):
             with suppress(NoRoom):
@@ -94,6 +111,15 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         surface = Area((x, y, cell.work_area.center[2]), (length, width))
         return Brief(cell=evolve(cell, work_surface=surface))
 
+    def _lay_out(self, seed: int, rng: np.random.Generator) -> Scene:
+        """Each seed has the next of the user's objects first, so that a range of seeds covers them evenly."""
+        body = self.config.body
+        cell = self.config.cell
+        if self._task is None:
+            return Layout(rng, body, cell).scene()
+        first = seed % (len(self._objects) or 1)
+        return self._task.lay_out(rng, body, cell, self._objects[first:] + self._objects[:first])
+
     def version(self) -> str:
         return f"pyrua simulator {VERSION}, {self._engine} {self.world.engine.version}"
 
@@ -107,7 +133,7 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
             time=world.ticks * self.period,
             positions=tuple(positions.tolist()),
             velocities=tuple(self._velocities.tolist()),
-            efforts=tuple(world.drives.efforts.tolist()),
+            efforts=tuple(self._efforts.tolist()),
             grasped={arm.name: None if grasping is None else arm.name in grasping for arm in arms},
             images=self._images(cameras) if cameras else {},
         )
@@ -137,6 +163,7 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         if drives.base:
             moved[drives.base] = self._odometry.advance(before[drives.base], drives.positions[drives.base])
         self._velocities = moved / self.period
+        self._measure_efforts()
 
     def hold(self) -> None:
         """Nothing moves without a command, so the robot holds already."""

@@ -2,22 +2,21 @@
 
 import pickle
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
 
-from pyrua.body.meshes import triangles
-from pyrua.body.render import Light, Part, render
+from pyrua.body.render import Light, Part, Renderer
 from pyrua.contract import Image, Values
 from pyrua.hookspecs import BackendConfig
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, planar, to_matrix, vec3
 from pyrua.sim import sensors
-from pyrua.sim.scene import Scene
-from pyrua.specs import Camera, Pose
+from pyrua.sim.looks import decorated, parts_of
+from pyrua.sim.scene import Scene, Solid
+from pyrua.specs import Camera, Pose, Visual
 
 ROBOT_DEPTH_VALID = 0.95
 
@@ -49,28 +48,35 @@ class SceneRenderer:
         return Kinematics(self.config.body)
 
     @cached_property
-    def _light(self) -> Light:
-        light = Light(background=(0.8, 0.81, 0.82))
+    def light(self) -> Light:
+        light = Light(background=(0.8, 0.81, 0.82), shadow=0.2)
         if self.config.sensors == "ideal":
             return light
         rng = self._rng("light")
         tint = rng.uniform(0.85, 1.05) * (1 + rng.uniform(-0.04, 0.04) * np.array([1, 0, -1]))
         direction = vec3((*rng.uniform(-0.7, 0.7, 2), 0.8))
-        return Light(direction, vec3(tint), rng.uniform(0.4, 0.55), vec3(tint * light.background))
+        ambient = rng.uniform(0.4, 0.55)
+        return Light(direction, vec3(tint), ambient, vec3(tint * light.background), rng.uniform(0.15, 0.4))
 
     @cached_property
     def _parts(self) -> list[tuple[int, Part]]:
         """Every part, with the index of what carries it: the links come first, then the items."""
-        links, rng = self.config.body.links, self._rng("colors")
-        owners: list[tuple[Any, ...]] = [self.config.visuals.get(link.name, ()) for link in links]
+        links = self.config.body.links
+        owners: list[Sequence[Visual | Solid]] = [self.config.visuals.get(link.name, ()) for link in links]
+        rng = self._rng("colors")
         for item in self.scene.items:
-            gain = (
-                1 if self.config.sensors == "ideal" else rng.uniform(0.9, 1.05) + rng.uniform(-0.03, 0.03, 3)
-            )
-            owners.append(
-                tuple(evolve(v, color=vec3(np.array(v.color) * gain)) for v in item.solids + item.trim)
-            )
-        return [(index, part) for index, visuals in enumerate(owners) for part in _merged(visuals)]
+            gain = np.ones(3)
+            if self.config.sensors != "ideal":
+                item = decorated(item, self._rng(f"look of {item.name}"))
+                gain = rng.uniform(0.9, 1.05) + rng.uniform(-0.03, 0.03, 3)
+            drawn = (*item.solids, *item.trim) if item.solids_drawn else item.trim
+            owners.append([evolve(v, color=vec3(gain * v.color)) if v.color else v for v in drawn])
+        return [(index, part) for index, solids in enumerate(owners) for s in solids for part in parts_of(s)]
+
+    @cached_property
+    def _renderers(self) -> dict[tuple[str, ...], Renderer]:
+        """By the links that are hidden. Cameras that share one also share its ray caster."""
+        return {}
 
     def stage(self, camera: Camera, snapshot: SceneState) -> tuple[list[Part], Array]:
         """The parts that a camera may see, where they are in a snapshot, and its true pose (4, 4)."""
@@ -89,30 +95,25 @@ class SceneRenderer:
         return [(owner, part) for owner, part in self._parts if owner not in hidden]
 
     def photograph(self, camera: Camera, snapshot: SceneState) -> Image:
-        (parts, view), ideal = self.stage(camera, snapshot), self.config.sensors == "ideal"
-        picture = render(parts, camera, view, self._light)
+        parts, view = self.stage(camera, snapshot)
+        if camera.hides not in self._renderers:
+            self._renderers[camera.hides] = Renderer(parts, self.light)
+        picture = self._renderers[camera.hides].render(np.array([part.pose for part in parts]), camera, view)
+        ideal = self.config.sensors == "ideal"
         rng = self._rng(f"noise of {camera.name}", snapshot.tick)
-        rgb, depth = picture.rgb if ideal else sensors.noisy_rgb(picture.rgb, rng), picture.depth
+        rgb = picture.rgb if ideal else sensors.noisy_rgb(picture.rgb, rng)
+        depth = picture.depth
         if not camera.depth or self.config.sensors == "rgb":
             return Image(rgb, None, snapshot.time)
         if not ideal:
             shares = [ROBOT_DEPTH_VALID] * len(self.config.body.links)
             shares += [item.depth_valid for item in self.scene.items]
             valid = np.array([*(shares[owner] for owner, _ in self._shown(camera)), 0], np.float32)
-            depth = sensors.noisy_depth(depth, valid.take(picture.part), rng)
+            sensor = sensors.DepthSensor.drawn(self._rng(f"depth sensor of {camera.name}"))
+            depth = sensor.measure(depth, valid.take(picture.part), rng)
         if self.fault == sensors.Fault("depth-offset", camera.name):
             depth[depth > 0] += sensors.DEPTH_OFFSET
         return Image(rgb, depth, snapshot.time)
-
-
-def _merged(visuals: tuple[Any, ...]) -> Iterator[Part]:
-    """One part for each colour."""
-    for color in dict.fromkeys(visual.color for visual in visuals):
-        vertices, faces = zip(*(triangles(v.geometry) for v in visuals if v.color == color), strict=True)
-        starts = np.cumsum([0, *map(len, vertices)], dtype=np.int32)
-        yield Part(
-            np.vstack(vertices), np.vstack([f + s for f, s in zip(faces, starts, strict=False)]), color
-        )
 
 
 @lru_cache(maxsize=2)
@@ -123,7 +124,7 @@ def _unpack(packed: bytes) -> SceneRenderer:
 
 @frozen(eq=False)
 class Images(Mapping[str, Image]):
-    """Pictures by camera, drawn when first asked for. `studio` is pickled once for a whole episode."""
+    """Pictures by camera, drawn when first asked for. `renderer` is pickled once for a whole episode."""
 
     renderer: bytes = field(repr=False)
     snapshots: dict[str, SceneState]

@@ -68,10 +68,12 @@ class GripperDrive:
 class Drives:
     """`joints` has a position for each joint of `model`.
 
-    `positions` and `efforts` are by channel, with a base's true x, y and yaw.
+    `positions` and `efforts` are by channel, with a base's true x, y and yaw. `strengths` are the channels'
+    effort limits. Joints follow their commands through a first-order `lag` (s).
     """
 
-    def __init__(self, body: Body, period: float) -> None:
+    def __init__(self, body: Body, period: float, lag: float = 0.0) -> None:
+        self._kept = lag / (lag + period)
         self._period = period
         self._size = body.space.size
         self._grippers = [GripperDrive(arm.hand, body) for arm in body.arms if arm.hand]
@@ -84,6 +86,10 @@ class Drives:
         self._limits = np.array([servo.limit for servo in self.model.servos.values()])
         self._setpoints = np.array([self.model.start[name] for name in self.model.servos])
         self._wheels = [direct.index(name) for name in body.base.channels] if body.base else []
+        self.strengths = np.empty(self._size)
+        self.strengths[self._channels] = self._limits[: len(direct)]
+        for gripper in self._grippers:
+            self.strengths[gripper.channels] = gripper.hand.force
 
     def measure(self, joints: Array, efforts: Array) -> None:
         """Takes the engine's joint states."""
@@ -105,7 +111,8 @@ class Drives:
         end = start.copy()
         limits = self._limits.copy()
         direct = len(self._channels)
-        end[:direct] = values[self._channels]
+        targets = values[self._channels]
+        end[:direct] = targets + self._kept * (start[:direct] - targets)
         if self.base:
             now = self.positions[self.base]
             start[self._wheels] = np.clip(start[self._wheels], now - BASE_LAG, now + BASE_LAG)

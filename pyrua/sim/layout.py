@@ -1,6 +1,7 @@
 """Lays a scene out: a floor, a table under the work area, and items on it that keep clear of each other."""
 
 import math
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -27,7 +28,7 @@ class NoRoom(PyruaError):
 
 
 def floor(height: float) -> Item:
-    return Item("floor", (slab((-10, -10, height - 0.2), (10, 10, height), FLOOR_COLOR),))
+    return Item("floor", (slab((-10, -10, height - 0.2), (10, 10, height), FLOOR_COLOR),), decor="floor")
 
 
 def table(name: str, low: ArrayLike, high: ArrayLike, color: Vec3) -> tuple[Item, Item]:
@@ -40,13 +41,34 @@ def table(name: str, low: ArrayLike, high: ArrayLike, color: Vec3) -> tuple[Item
         for y in (y0 + 0.01, y1 - 0.05)
     ]
     apron = slab((x0, y0, under - 0.02), (x1, y1, under), color)
-    surface = Item(name, (slab((x0, y0, under), (x1, y1, top), color),), friction=TABLE_FRICTION)
+    surface = Item(
+        name, (slab((x0, y0, under), (x1, y1, top), color),), friction=TABLE_FRICTION, decor="table"
+    )
     return surface, Item(f"{name} frame", (apron, *legs))
 
 
 def carried(item: Item, frame: Array) -> Item:
     """An item whose pose was in `frame` (4, 4), with its pose in the world."""
     return evolve(item, pose=to_pose(frame @ to_matrix(item.pose)))
+
+
+def shifted(item: Item, by: Array) -> Item:
+    """An item with all that it is made of moved by `by` (4, 4), in its own frame."""
+
+    def moved(solid: Any) -> Any:
+        return evolve(
+            solid, geometry=evolve(solid.geometry, pose=to_pose(by @ to_matrix(solid.geometry.pose)))
+        )
+
+    inertial = item.inertial and (to_pose(by @ to_matrix(item.inertial[0])), item.inertial[1])
+    return evolve(
+        item, solids=tuple(map(moved, item.solids)), trim=tuple(map(moved, item.trim)), inertial=inertial
+    )
+
+
+def centered(item: Item) -> Item:
+    """An item with the middle of its bounding box at its origin."""
+    return shifted(item, transform(-(item.vertices.min(axis=0) + item.vertices.max(axis=0)) / 2))
 
 
 def footprint(item: Item) -> Array:

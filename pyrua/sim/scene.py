@@ -46,7 +46,8 @@ class Item:
     `solids` collide, and are drawn unless `solids_drawn` is false; `trim` is only drawn. `inertial` gives
     a centre of mass and principal moments (kg m^2) in place of those of the solids. A contact has the lower
     `friction` of its two items. With a `stiffness` (N/m at each point of contact) the surface is soft.
-    `depth_valid` is the share of it that a realistic depth camera measures.
+    `depth_valid` is the share of it that a realistic depth camera measures. With a `decor`, realistic
+    cameras see it as a table or a floor whose look the seed chooses.
     """
 
     name: str
@@ -60,6 +61,7 @@ class Item:
     depth_valid: float = 1.0
     solids_drawn: bool = True
     inertial: tuple[Pose, Vec3] | None = None
+    decor: Literal["table", "floor"] | None = None
 
     @property
     def vertices(self) -> Array:
@@ -111,6 +113,12 @@ class ItemState:
     @property
     def position(self) -> Array:
         return self.pose[:3, 3]
+
+    @property
+    def center(self) -> Array:
+        """The middle of its bounding box, in the world."""
+        corners = self.item.vertices
+        return apply(self.pose, (corners.min(axis=0) + corners.max(axis=0)) / 2)
 
     @property
     def vertices(self) -> Array:

@@ -184,6 +184,8 @@ def _generate(
     low, high = center + np.outer((-0.5, 0.5), surface.size or np.ptp(layout.table_corners, axis=0))
     color = _color(surface.color or layout.table_color)
     layout.items[1:] = table("table", (*low, layout.ground), (*high, layout.top), color)
+    if surface.color:
+        layout.items[1] = evolve(layout.items[1], decor=None)
     layout.low, layout.high = np.maximum(layout.low, low), np.minimum(layout.high, high)
     for entry, item in sorted(zip(entries, items, strict=True), key=lambda pair: pair[0].position is None):
         if entry.position is None:

@@ -1,7 +1,7 @@
 """A simulator task: a seeded scene generator, an instruction and a judge."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -9,13 +9,16 @@ from attrs import frozen
 
 from pyrua.contract import Verdict
 from pyrua.hookspecs import TaskInfo
-from pyrua.motion.transforms import apply, inverse
+from pyrua.motion.transforms import apply, inverse, unit
 from pyrua.sim.layout import NoRoom
+from pyrua.sim.scans import Scan
 from pyrua.sim.scene import ItemState, Scene
-from pyrua.specs import Body, Cell
+from pyrua.specs import Body, Cell, Vec3
 
 States = Mapping[str, ItemState]
 DRAWS = 6
+RIM = 0.005  # metres below its rim at which a container's inside begins
+UPRIGHT = math.radians(10)
 
 
 def has_hand(body: Body) -> bool:
@@ -34,7 +37,8 @@ def is_mobile(body: Body) -> bool:
 class Task(TaskInfo):
     """`generate` draws only from the generator that it is given, and `judge` sees each item by name.
 
-    The functions cross into the control process, so define them at the top level of a module.
+    The functions cross into the control process, so define them at the top level of a module. A task that
+    can use the meshes of `--objects` has a `generate_with`, which is also given those, to use from the first.
     """
 
     name: str
@@ -42,22 +46,34 @@ class Task(TaskInfo):
     generate: Callable[[np.random.Generator, Body, Cell], Scene]
     judge: Callable[[States], Verdict]
     suits: Callable[[Body], bool] = has_hand
+    generate_with: Callable[[np.random.Generator, Body, Cell, Sequence[Scan]], Scene] | None = None
 
     def fits(self, body: Body) -> bool:
         return self.suits(body)
 
-    def lay_out(self, rng: np.random.Generator, body: Body, cell: Cell) -> Scene:
+    def lay_out(self, rng: np.random.Generator, body: Body, cell: Cell, scans: Sequence[Scan] = ()) -> Scene:
         """`generate`, begun again if what it placed first leaves no room for the rest."""
+
+        def draw() -> Scene:
+            if scans and self.generate_with:
+                return self.generate_with(rng, body, cell, scans)
+            return self.generate(rng, body, cell)
+
         for _ in range(DRAWS - 1):
             with suppress(NoRoom):
-                return self.generate(rng, body, cell)
-        return self.generate(rng, body, cell)
+                return draw()
+        return draw()
 
 
 def conclude(done: str, *problems: str | None) -> Verdict:
     """Failure with the first problem that there is, or else success."""
     problem = next(filter(None, problems), None)
     return Verdict(problem is None, problem or done)
+
+
+def conclude_all(done: str, *problems: str | None) -> Verdict:
+    """Failure with every problem that there is, or else success."""
+    return conclude(done, "; ".join(dict.fromkeys(filter(None, problems))))
 
 
 def unsettled(*states: ItemState) -> str | None:
@@ -93,3 +109,38 @@ def outside(thing: ItemState, container: ItemState) -> str | None:
     if holder not in thing.touches or not low[2] < corners[:, 2].min() < (2 * low[2] + high[2]) / 3:
         return f"the {name} does not rest on the bottom of the {holder}"
     return None
+
+
+def not_in(thing: ItemState, container: ItemState, states: States) -> str | None:
+    """Why a thing of any shape is not in an open container, where it may lie on others or lean on a wall.
+
+    Its centre is within the walls, its foot is below the rim, and it touches nothing that is outside.
+    """
+    name = thing.item.name
+    holder = container.item.name
+    if container.pose[2, 2] < 0.95:
+        return f"the {holder} is not upright"
+    if not _within_walls(thing, container):
+        distance = math.dist(thing.center[:2], container.center[:2])
+        return f"the {name} is not in the {holder}, but {distance * 1000:.0f} mm from its middle"
+    walls = container.vertices[:, 2]
+    if not walls.min() < thing.vertices[:, 2].min() < walls.max() - RIM:
+        return f"the {name} is not down inside the {holder}"
+    for other in sorted(thing.touches - {holder}):
+        if not (states[other].item.mass and _within_walls(states[other], container)):
+            return f"the {name} leans out of the {holder}, on the {other}"
+    return None if thing.touches else f"the {name} does not rest in the {holder}"
+
+
+def _within_walls(thing: ItemState, container: ItemState) -> bool:
+    corners = container.item.vertices[:, :2]
+    center = apply(inverse(container.pose), thing.center)[:2]
+    return bool(((center >= corners.min(axis=0)) & (center <= corners.max(axis=0))).all())
+
+
+def tilted(thing: ItemState, within: float = UPRIGHT, axis: Vec3 = (0.0, 0.0, 1.0)) -> str | None:
+    """Why a thing does not stand with its `axis` up, to `within` radians."""
+    tilt = math.acos(np.clip(thing.pose[2, :3] @ unit(axis), -1, 1))
+    return (
+        None if tilt <= within else f"the {thing.item.name} is {math.degrees(tilt):.0f} degrees from upright"
+    )

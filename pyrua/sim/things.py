@@ -22,6 +22,7 @@ COLORS: dict[str, Vec3] = {
 METAL, WOOD = (0.55, 0.56, 0.58), (0.45, 0.4, 0.36)
 HANDLE = 0.016
 DENSITY = 600.0
+PAINT = 0.0002  # the thickness of a mark
 BRICK = np.array([0.061, 0.031, 0.031])
 TRAY = np.array([0.16, 0.12, 0.03])
 

@@ -29,6 +29,7 @@ SEATING = 0.2  # seconds in which a latch draws its items together; a snap would
 RESTING = 0.005, 0.1  # m/s, rad/s
 LATELY = 0.1  # seconds over which a speed is measured, since contacts jolt what stands still for a step
 MAX_OVERLAP = 0.003  # metres; convex pieces stand out from a mesh by nearly this much
+STOOD_ON = ("floor", "table", "table frame")
 SETTLED = 2e-5, 5e-4  # m and rad, within which an item stays for `SETTLED_FOR` seconds
 SETTLED_FOR = 0.2
 MAX_SETTLING = 10.0  # seconds
@@ -40,11 +41,11 @@ class World:
     A scene in which items overlap, or do not come to rest, raises NoRoom.
     """
 
-    def __init__(self, body: Body, scene: Scene, period: float, engine: str) -> None:
+    def __init__(self, body: Body, scene: Scene, period: float, engine: str, lag: float = 0.0) -> None:
         self.scene = scene
         self.period = period
         self.ticks = 0
-        self.drives = Drives(body, period)
+        self.drives = Drives(body, period, lag)
         self.engine = load_engine(engine)(self.drives.model, scene, period)
         kinematics = Kinematics(body)
         self._hands = {
@@ -67,7 +68,10 @@ class World:
         self._trail = deque([self.poses()], math.ceil(LATELY / period) + 1)
 
     def _refuse_overlaps(self) -> None:
-        overlap = max(self.engine.overlaps(), key=lambda each: each.depth, default=None)
+        """An item that can move is named first. The robot may be sunk in what it stands on."""
+        overlaps = [each for each in self.engine.overlaps() if each.item not in STOOD_ON]
+        overlaps = [each for each in overlaps if each.item in self._movable or each.segment]
+        overlap = max(overlaps, key=lambda each: each.depth, default=None)
         if overlap and overlap.depth > MAX_OVERLAP:
             other = f"the {overlap.other}" if overlap.other else f"the robot's {overlap.segment}"
             raise NoRoom(

@@ -98,4 +98,4 @@ def puppet():
 @pytest.fixture(params=ENGINES)
 def either(request, puppet):
     """`puppet`, once in each engine."""
-    return partial(puppet, engine=request.param)
+    return partial(puppet, engine=request.param, sensors="ideal")

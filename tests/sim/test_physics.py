@@ -16,8 +16,8 @@ def episode(robot):
 
 
 def test_the_same_seed_and_commands_give_the_same_episode(either):
-    first = episode(either(seed=3))
-    again = either(seed=4)
+    first = episode(either(seed=3, sensors="realistic"))
+    again = either(seed=4, sensors="realistic")
     assert episode(again)[1] != first[1]
     again.sim.reset(3)
     again.q = np.array(again.body.home)
@@ -25,7 +25,7 @@ def test_the_same_seed_and_commands_give_the_same_episode(either):
 
 
 def test_looking_and_judging_change_nothing(either):
-    quiet, watched = either(seed=3), either(seed=3)
+    quiet, watched = either(seed=3, sensors="realistic"), either(seed=3, sensors="realistic")
     watched.sim.verdict()
     assert watched.sim.observe(["left"]).images["left"].time == 0
     assert episode(watched) == episode(quiet)

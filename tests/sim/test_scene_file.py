@@ -53,7 +53,7 @@ def written(tmp_path):
 
 def test_a_scene_file_gives_a_task_that_can_be_done(puppet, written):
     task = load_scene(written(SCENE))
-    robot = puppet(task=task)
+    robot = puppet(task=task, sensors="ideal")
     robot.wait(0.5)
     assert (task.name, task.instruction) == ("desk", "Put the pavé in the bin.")
     assert robot["table"].vertices.max(axis=0) == pytest.approx((0.8, 0.4, 0))
@@ -67,7 +67,7 @@ def test_a_scene_file_gives_a_task_that_can_be_done(puppet, written):
 
 
 def test_the_seed_places_only_what_has_no_position(puppet, written):
-    first, second = (puppet(task=load_scene(written(SCENE)), seed=seed) for seed in (0, 1))
+    first, second = (puppet(task=load_scene(written(SCENE)), seed=seed, sensors="ideal") for seed in (0, 1))
     assert np.array_equal(first["bin"].pose, second["bin"].pose)
     assert math.dist(first["pavé"].position, second["pavé"].position) > 0.01
 
@@ -77,7 +77,9 @@ def test_a_fixed_mesh_keeps_its_hollows(puppet, written, tmp_path):
     ring = '[[object]]\nname = "ring"\nmesh = "ring.obj"\nfixed = true\nposition = [0.4, 0]\n'
     ball = '[[object]]\nname = "ball"\nsphere = 0.03\nposition = [0.455, 0, 0.06]\n'
     goal = '[[goal]]\nobject = "cube"\non = "table"\n'
-    robot = puppet(task=load_scene(written(CUBE + "position = [0.4, 0, 0.1]\n" + ring + ball + goal)))
+    robot = puppet(
+        task=load_scene(written(CUBE + "position = [0.4, 0, 0.1]\n" + ring + ball + goal)), sensors="ideal"
+    )
     robot.wait(1)
     assert robot.sim.verdict().success
     assert robot["ball"].touches == {"ring"}
@@ -132,7 +134,7 @@ def test_a_broken_mesh_is_named(written, tmp_path):
 
 def test_the_manual_s_scene_can_be_done(puppet, written):
     page = (Path(__file__).parents[2] / "docs/simulator.md").read_text(encoding="utf-8")
-    robot = puppet(task=load_scene(written(page.split("```toml\n")[1].split("```")[0])))
+    robot = puppet(task=load_scene(written(page.split("```toml\n")[1].split("```")[0])), sensors="ideal")
     robot.pick("can")
     robot.carry("can", robot["bin"].position + np.array([0, 0, 0.016]))
     robot.release()

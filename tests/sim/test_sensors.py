@@ -13,13 +13,12 @@ def picture(robot, camera="left"):
 
 def measured(depth, valid=1.0):
     depth = np.full((480, 640), depth, np.float32)
-    return sensors.noisy_depth(depth, np.full_like(depth, valid), np.random.default_rng(0))
+    return sensors.STRUCTURED_LIGHT.measure(depth, np.full_like(depth, valid), np.random.default_rng(0))
 
 
-def test_depth_noise_grows_with_range_and_has_no_bias():
-    for depth, deviation in (0.3, 0.0005), (1.0, 0.0023), (2.0, 0.0083):
-        assert measured(depth).std() == pytest.approx(deviation, rel=0.1)
-        assert measured(depth).mean() == pytest.approx(depth, abs=deviation / 10)
+def test_depth_noise_grows_with_the_square_of_range_and_has_no_bias():
+    assert measured(2.0).std() == pytest.approx(4 * measured(1.0).std(), rel=0.02)
+    assert measured(2.0).mean() == pytest.approx(2.0, abs=0.001)
 
 
 def test_nothing_nearer_than_15_cm_is_measured():
@@ -30,8 +29,8 @@ def test_nothing_nearer_than_15_cm_is_measured():
 def test_depth_has_holes_on_poor_surfaces_and_at_edges():
     assert (measured(0.5, valid=0.4) > 0).mean() == pytest.approx(0.4, abs=0.03)
     valid = measured(np.where(np.arange(640) < 320, 0.5, 0.6)) > 0
-    assert valid[:, 319:321].mean() < 0.6
-    assert valid[:, :318].all()
+    assert valid[:, 319:321].mean() < 0.85
+    assert valid[:, :280].all()
 
 
 def test_some_things_give_as_little_as_40_percent_of_their_depth(puppet):
@@ -57,16 +56,35 @@ def table_heights(robot):
 
 def test_ideal_depth_is_exact_and_realistic_depth_is_not(puppet):
     assert np.median(np.abs(table_heights(puppet(sensors="ideal")))) < 1e-5
-    assert 0.0005 < np.median(np.abs(table_heights(puppet()))) < 0.006
+    assert 0.0005 < np.median(np.abs(table_heights(puppet()))) < 0.012
 
 
-def test_light_and_colours_vary_with_the_seed(puppet):
+def test_light_and_surroundings_vary_with_the_seed(puppet):
     def spread(kind):
         floors = [picture(puppet("r1pro", seed=seed, sensors=kind), "head").rgb[:20] for seed in range(4)]
-        return np.ptp(np.mean(floors, axis=(1, 2, 3)))
+        return np.ptp(np.mean(floors, axis=(1, 2)), axis=0).max()
 
     assert spread("ideal") == 0
-    assert spread("realistic") > 3
+    assert spread("realistic") > 30
+
+
+def test_the_table_is_up_to_5_mm_from_where_the_cell_says(puppet):
+    def tops(kind):
+        return [puppet(seed=seed, sensors=kind)["table"].vertices[:, 2].max() for seed in range(6)]
+
+    assert tops("ideal") == pytest.approx([0] * 6)
+    assert 0.004 < np.ptp(tops("realistic")) <= 0.01
+
+
+@pytest.mark.parametrize(("kind", "lag", "noise"), [("ideal", 0, 0), ("realistic", 0.02, 0.1)])
+def test_servos_lag_and_efforts_are_noisy(puppet, kind, lag, noise):
+    robot = puppet(sensors=kind)
+    efforts = []
+    for _ in range(100):
+        robot.set(0.02, joint1=robot.q[0] + 0.002)
+        efforts.append(robot.sim.observe().efforts[0])
+    assert (robot.q[0] - robot.sim.observe().positions[0]) / 0.1 == pytest.approx(lag, rel=0.5, abs=0.001)
+    assert np.std(efforts[40:]) == pytest.approx(noise, abs=0.025)
 
 
 def test_rgb_sensors_give_no_depth(puppet):

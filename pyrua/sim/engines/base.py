@@ -62,7 +62,7 @@ class ContactPoint(NamedTuple):
 
 
 class Overlap(NamedTuple):
-    """A moving `item` is `depth` (m) inside another, or inside the robot's `segment`."""
+    """An `item` is `depth` (m) inside another, or inside the robot's `segment`."""
 
     item: str
     other: str | None

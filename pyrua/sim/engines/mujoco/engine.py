@@ -117,7 +117,7 @@ class MujocoEngine:
             Overlap(name, *self._owners[other], -distance)
             for pair, distance in zip(pairs, self._data.contact.dist.tolist(), strict=True)
             for own, other in (pair, pair[::-1])
-            if (name := self._owners[own][0]) and model.body_weldid[own]
+            if (name := self._owners[own][0])
         ]
 
     def join(self, upper: str, lower: str, pose: Array) -> None:

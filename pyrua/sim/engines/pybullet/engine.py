@@ -231,7 +231,7 @@ class BulletEngine:
         pb.performCollisionDetection(physicsClientId=self._id)
         return [
             Overlap(item, other, segment, -distance - HULL_MARGIN)
-            for item in self._turns
+            for item in self._items
             for other, segment, distance, _ in self._points(item)
         ]
 

@@ -1,0 +1,94 @@
+"""Which triangle each pixel sees, by Embree's ray casting."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrua.body.meshes import Faces
+from pyrua.motion.transforms import Array, apply, inverse
+from pyrua.specs import Camera
+
+Indices = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+NEAR = 0.005
+
+
+def ray_slopes(camera: Camera, width: int, height: int) -> tuple[Floats, Floats]:
+    """The x of each column's rays and the y of each row's, at z = 1."""
+    x = (np.arange(width) - camera.center[0]) / camera.focal[0]
+    y = (np.arange(height) - camera.center[1]) / camera.focal[1]
+    return x.astype(np.float32), y.astype(np.float32)
+
+
+@cache
+def _device() -> Any:
+    from embreex.rtcore import EmbreeDevice
+
+    return EmbreeDevice()
+
+
+class RayCaster:
+    """Casts rays at one or more triangles, whose `vertices` are in the world."""
+
+    def __init__(self, vertices: Array, faces: Faces) -> None:
+        from embreex.mesh_construction import TriangleMesh
+        from embreex.rtcore_scene import EmbreeScene
+
+        self._vertices = vertices
+        self._scene = EmbreeScene(_device(), robust=True)
+        TriangleMesh(self._scene, vertices.astype(np.float32), faces.astype(np.int32))
+
+    def blocked(self, origins: Floats, direction: Array, reach: float) -> NDArray[np.bool_]:
+        """Whether a triangle lies within `reach` of each point (n, 3), in one direction."""
+        rays = np.tile(direction.astype(np.float32), (len(origins), 1))
+        lengths = np.full(len(origins), reach, np.float32)
+        return np.asarray(self._scene.run(origins, rays, dists=lengths, query="OCCLUDED") != -1)
+
+    def first_hits(self, camera: Camera, pose: Array, stride: int) -> Indices:
+        """The triangle that each pixel sees, or -1."""
+        width, height = camera.size
+        x, y = ray_slopes(camera, -(-width // stride) * stride + 1, -(-height // stride) * stride + 1)
+        seen = apply(inverse(pose), self._vertices)
+        ahead = seen[seen[:, 2] > NEAR]
+        pixels = ahead[:, :2] / ahead[:, 2:] * camera.focal + camera.center
+        corners = pixels[((pixels >= 0) & (pixels < camera.size)).all(axis=1)].astype(int)
+        turn = pose[:3, :3].T.astype(np.float32)
+        eye = pose[:3, 3].astype(np.float32)
+
+        hits = np.empty((len(y[::stride]), len(x[::stride])), np.int32)
+        unsure = np.ones(hits.shape, bool)
+        while True:
+            chosen = np.flatnonzero(unsure)
+            rows, columns = np.divmod(chosen, hits.shape[1])
+            rays = np.ones((len(chosen), 3), np.float32)
+            rays[:, 0] = x[::stride][columns]
+            rays[:, 1] = y[::stride][rows]
+            if len(rays):
+                rays = rays @ turn
+                hits.put(chosen, self._scene.run(eye + rays * np.float32(NEAR), rays))
+            if stride == 1:
+                return hits[:height, :width]
+            hits, unsure = _subdivide(hits, corners // stride)
+            stride //= 2
+
+
+def _subdivide(hits: Indices, corners: NDArray[np.integer]) -> tuple[Indices, NDArray[np.bool_]]:
+    """A grid twice as fine, and its new points that need a ray.
+
+    Triangles are convex, so a point between two hits on one triangle is on it too. Something nearer may
+    hide it, but then a neighbouring hit differs, or the cell holds one of the vertices `corners` (u, v).
+    """
+    first = hits[:-1, :-1]
+    mixed = (first != hits[1:, :-1]) | (first != hits[:-1, 1:]) | (first != hits[1:, 1:])
+    mixed[corners[:, 1], corners[:, 0]] = True
+    finer = np.empty((2 * hits.shape[0] - 1, 2 * hits.shape[1] - 1), np.int32)
+    finer[::2, ::2], finer[::2, 1::2] = hits, hits[:, :-1]
+    finer[1::2] = finer[:-1:2]
+    unsure = np.zeros(finer.shape, bool)
+    unsure[1::2, 1::2] = unsure[:-1:2, 1::2] = unsure[1::2, :-1:2] = mixed
+    unsure[2::2, 1::2] |= mixed
+    unsure[1::2, 2::2] |= mixed
+    return finer, unsure
