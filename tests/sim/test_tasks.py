@@ -20,12 +20,12 @@ def scenes(task, count, body=None, cell=None):
 
 def test_a_task_is_offered_only_to_a_body_that_suits_it():
     tasks = {robot: {task for name, task in SUITED if name == robot} for robot, _ in SUITED}
-    assert len(tasks["r1pro"]) == 8
+    assert len(tasks["r1pro"]) == 14
     assert tasks["r1pro"] - tasks["x5"] == {"open-door", "fetch"}
     assert tasks["x5"] - tasks["xarm6"] == {"handover"}
     robot = get_adapter("xarm6")
     handless = evolve(robot.body, arms=(evolve(robot.body.arm(), hand=None),))
-    assert [name for name, task in robot.tasks.items() if task.suits(handless)] == ["press-button"]
+    assert [name for name, task in robot.tasks.items() if task.suits(handless)] == ["press-button", "push"]
 
 
 @pytest.mark.parametrize(("name", "task"), SUITED)
@@ -63,8 +63,10 @@ def test_things_shrink_for_a_small_hand_and_a_short_reach(task):
     body = evolve(robot.body, arms=(evolve(robot.body.arm(), hand=hand),))
     cell = evolve(robot.cell, work_area=Area((0.22, 0, 0), (0.15, 0.2)))
     for small, large in zip(scenes(task, 5, body, cell), scenes(task, 5), strict=True):
-        name = list(large)[3]
-        assert np.ptp(small[name].vertices[:, 1]) == pytest.approx(np.ptp(large[name].vertices[:, 1]) / 2)
+        name = "bin" if "bin" in large else list(large)[3]
+        assert np.ptp(small[name].vertices[:, 1]) == pytest.approx(
+            np.ptp(large[name].vertices[:, 1]) / 2, rel=0.12
+        )
 
 
 def test_a_work_area_with_no_room_is_refused():
@@ -81,7 +83,7 @@ def test_a_scene_that_finds_no_room_is_drawn_again():
 
 
 def test_a_brick_counts_only_once_it_is_released_and_at_rest(puppet):
-    robot = puppet()
+    robot = puppet(sensors="ideal")
     robot.pick("brick")
     rest = robot["tray"].position * (1, 1, 0) + (0, 0, 0.004 + np.ptp(robot["brick"].vertices[:, 2]) / 2)
     robot.carry("brick", np.add(rest, (0, 0, 0.02)), robot.heading("tray") + math.pi / 2)

@@ -1,30 +1,34 @@
 """The built-in tasks. Each is a folder, with its scene and judge, and its reference controller."""
 
+from importlib import import_module
 from pathlib import Path
 
 from attrs import evolve
 
-from pyrua.sim.tasks import (
-    brick_in_tray,
-    fetch,
-    handover,
-    lego_stack,
-    open_door,
-    open_drawer,
-    press_button,
-    stack_blocks,
+from pyrua.sim.task import Task
+
+FOLDERS = (
+    "brick_in_tray",
+    "stack_blocks",
+    "lego_stack",
+    "press_button",
+    "open_drawer",
+    "handover",
+    "open_door",
+    "fetch",
+    "pick_anything",
+    "clear_table",
+    "shelf",
+    "push",
+    "peg_in_hole",
+    "turn_knob",
 )
 
-TASKS = tuple(
-    evolve(module.TASK, controller=Path(module.__path__[0], "controller.py"))
-    for module in (
-        brick_in_tray,
-        stack_blocks,
-        lego_stack,
-        press_button,
-        open_drawer,
-        handover,
-        open_door,
-        fetch,
-    )
-)
+
+def _load(folder: str) -> Task:
+    task: Task = import_module(f"{__name__}.{folder}").TASK
+    controller = Path(__file__).with_name(folder) / "controller.py"
+    return evolve(task, controller=controller if controller.is_file() else None)
+
+
+TASKS = tuple(map(_load, FOLDERS))
