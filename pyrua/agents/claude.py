@@ -7,7 +7,7 @@ from pyrua._util.paths import home
 from pyrua.agents.command import Event, environment, require, run_command, text_of, working_folder
 from pyrua.agents.job import Job, Runtime
 from pyrua.api.mcp.config import CALL_SECONDS, SERVER
-from pyrua.api.sandbox.policy import PACKAGE, guarded
+from pyrua.api.sandbox.policy import guarded, hidden_sources
 
 TOOLS = "Bash,Read,Write,Edit,Glob,Grep,Skill"
 
@@ -46,10 +46,10 @@ def run(job: Job) -> None:
 
 
 def _settings(job: Job) -> dict[str, Any]:
-    hidden, protected = [str(home()), str(PACKAGE / "controllers")], [str(path) for path in guarded(job.root)]
-    denied = [f"Read(/{path}/**)" for path in hidden] + [
-        f"Edit(/{p}{end})" for p in protected for end in ("", "/**")
-    ]
+    hidden = [str(path) for path in (home(), *hidden_sources())]
+    protected = [str(path) for path in guarded(job.root)]
+    rules = {"Read": hidden, "Edit": protected}
+    denied = [f"{tool}(/{path}{end})" for tool in rules for path in rules[tool] for end in ("", "/**")]
     allowed = [f"mcp__{SERVER}", "Bash", "Skill", f"Edit(/{job.root}/**)"]
     keys = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
     sandbox = {

@@ -8,7 +8,7 @@ from pyrua._util.paths import home
 from pyrua.agents.command import Event, Tail, environment, require, run_command, text_of, working_folder
 from pyrua.agents.job import Job, Runtime
 from pyrua.api.mcp.config import SERVER, codex_server
-from pyrua.api.sandbox.policy import PACKAGE, guarded
+from pyrua.api.sandbox.policy import guarded, hidden_sources
 
 
 def run(job: Job) -> None:
@@ -54,7 +54,7 @@ def _settings(job: Job) -> dict[str, str]:
     settings = {
         f"mcp_servers.{SERVER}.{key}": value for key, value in (server | {"required": "true"}).items()
     }
-    access = {home(): "deny", PACKAGE / "controllers": "deny"} | {
+    access = dict.fromkeys([home(), *hidden_sources()], "deny") | {
         p: "read" for p in guarded(job.root) if p.exists()
     }
     rules = ", ".join(
