@@ -3,7 +3,8 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,12 @@ from pyrua.capabilities import (
     SelfCalibrated,
     Unramped,
 )
-from pyrua.contract import JointCommand, Observation, Timing
+from pyrua.contract import JointCommand, Observation, Timing, Values
 from pyrua.errors import PyruaError, unknown
 from pyrua.hardware.cameras.camera_set import CameraSet
 from pyrua.hardware.device import Device, Driver, Reading
+from pyrua.hardware.limits import joint_speeds
+from pyrua.hardware.parking import Parking
 from pyrua.hardware.process import ChildProcess
 from pyrua.hardware.supervisor import DeviceSupervisor
 from pyrua.hardware.tables import read_table
@@ -57,7 +60,11 @@ class HardwareBackend(
     """A fault raises from `command`, and `observe` goes on for as long as every joint can be measured."""
 
     def __init__(self, config: BackendConfig) -> None:
-        self.body, self._devices = config.body, read_driver(config).devices(config)
+        self.body = config.body
+        self._config = config
+        self._motors = get_adapter(config.body.name, config.body.variant).spec.motors
+        self._devices = read_driver(config).devices(config)
+        self._period = min(device.period for device in self._devices)
         self._cameras = CameraSet(config)
         self._columns = [self.body.space.indices(device.channels) for device in self._devices]
         served = [name for device in self._devices for name in device.channels]
@@ -72,35 +79,39 @@ class HardwareBackend(
         self._unreadable: dict[Device, str] = {}
         self._history: deque[tuple[float, Array]] = deque()
         self._enabled = False
+        self._powered = False  # at any time since connecting
+        self._held = False  # since it was last enabled
+        self._sent: Values = ()
+        self.parks = any(device.parks for device in self._devices)
 
     def connect(self) -> Timing:
         try:
             for device in self._devices:
                 self._start(device)
-                self.body = self._children[device].call("calibrated", self.body, within=device.patience)
             self._cameras.open()
             self._watch()
         except BaseException:
             self.close()
             raise
-        return Timing(min(device.period for device in self._devices), waits=False)
+        return Timing(self._period, waits=False)
 
     def model(self) -> tuple[Body, tuple[Camera, ...]]:
-        """The body with the arms' own calibration, and the cameras with their own lenses."""
+        """The body with the devices' own calibration and limits, and the cameras with their own lenses."""
         return self.body, self._cameras.models
 
     def observe(self, cameras: Sequence[str] = ()) -> Observation:
         for why in self._unreadable.values():
             raise PyruaError(why)
         readings: list[Reading] = self._all("read")
-        now, (positions, efforts) = time.monotonic(), np.zeros((2, self.body.space.size))
+        now = time.monotonic()
+        positions = np.zeros(self.body.space.size)
         for columns, reading in zip(self._columns, readings, strict=True):
-            positions[columns], efforts[columns] = reading.positions, reading.efforts or 0.0
+            positions[columns] = reading.positions
         return Observation(
             now,
             tuple(positions.tolist()),
             tuple(self._velocities(now, positions).tolist()),
-            tuple(efforts.tolist()) if readings[0].efforts else None,
+            self._efforts(readings),
             {arm.name: None for arm in self.body.arms}
             | {k: v for r in readings for k, v in r.grasped.items()},
             self._cameras.frames(cameras, now) if cameras else {},
@@ -114,23 +125,40 @@ class HardwareBackend(
         self._cameras.check()
         if not self._enabled:
             self.enable()
-        shares = [(tuple(command.values[i] for i in columns), command.grip) for columns in self._columns]
-        self._all("send", shares)
+        self._send(command)
 
     def hold(self) -> None:
+        self._held = True
         self._all("hold")
 
     def enable(self) -> None:
+        self._held = False
+        self._powered = True  # one device may be, although another refuses
         self._all("enable")
         self._enabled = True
 
     def guide(self, on: bool) -> None:
         """Only the first device is guided: the arm, and not a hand that it carries."""
-        self._enabled, device = False, self._devices[0]
+        device = self._devices[0]
+        self._enabled = False
+        self._held = True
+        self._powered |= on
         self._children[device].call("guide", on, within=device.patience)
 
-    def park(self) -> None:
-        self._all("park")
+    def park(self, stopped: Callable[[], bool] = lambda: False) -> None:
+        """Takes every arm that has a rest there, along one path that is checked for the whole robot."""
+        if not (self.parks and self._powered):
+            return
+        self.hold()
+        try:
+            if rest := {name: value for each in self._all("rest") for name, value in each.items()}:
+                self._move_to(rest, stopped)
+            for device, child in self._children.items():
+                if device.parks and not stopped():
+                    child.call("park", self.observe().positions, within=device.patience + device.parking)
+        finally:
+            self.hold()
+        self._enabled = self._powered = False
 
     def recover(self) -> None:
         """Connects again to whatever was lost, and clears faults."""
@@ -146,6 +174,10 @@ class HardwareBackend(
         self._watch()
 
     def close(self) -> None:
+        """A robot that nobody has halted is parked first."""
+        if self._enabled and not self._held:
+            with suppress(PyruaError):
+                self.park()
         for child in self._children.values():
             child.hang_up()
         for device, child in self._children.items():
@@ -153,9 +185,43 @@ class HardwareBackend(
         self._cameras.close()
 
     def _start(self, device: Device) -> None:
-        self._children[device] = ChildProcess(DeviceSupervisor(device, self.body))
-        self._children[device].call("connect", within=device.patience)
+        config = self._config
+        child = ChildProcess(DeviceSupervisor(device, config.body, config.cell, self._motors, self._period))
+        self._children[device] = child
+        child.call("connect", within=device.patience)
         self._connected.add(device)
+        self.body = child.call("calibrated", self.body, within=device.patience)
+
+    def _send(self, command: JointCommand) -> None:
+        self._sent = command.values
+        shares = [(tuple(command.values[i] for i in columns), command.grip) for columns in self._columns]
+        self._all("send", shares)
+
+    def _move_to(self, rest: dict[str, float], stopped: Callable[[], bool]) -> None:
+        """Grippers keep their last command, and with it their grip."""
+        space = self.body.space
+        joints = np.isin(space.names, list(joint_speeds(self.body, self._config.cell)))
+        driving = [channel.kind == "velocity" for channel in space.channels]
+        others = np.where(driving, 0.0, self._sent or self.observe().positions)
+
+        def exchange(row: Array) -> Values:
+            self._send(JointCommand(tuple(np.where(joints, row, others).tolist())))
+            return self.observe().positions
+
+        parking = Parking(self.body, self._config.cell, self._motors, self._period)
+        self.enable()
+        parking.follow(parking.path(self.observe().positions, rest), exchange, stopped)
+
+    def _efforts(self, readings: list[Reading]) -> tuple[float | None, ...] | None:
+        """None as a whole unless every joint of the arms and the torso reports one."""
+        known = {
+            name: float(effort)
+            for device, reading in zip(self._devices, readings, strict=True)
+            for name, effort in zip(device.channels, reading.efforts or (), strict=False)
+            if effort is not None and math.isfinite(effort)
+        }
+        needed = {*self.body.torso, *(name for arm in self.body.arms for name in arm.joints)}
+        return tuple(map(known.get, self.body.space.names)) if known and needed <= set(known) else None
 
     def _watch(self) -> None:
         """Measures for long enough to know the velocities."""
@@ -176,8 +242,8 @@ class HardwareBackend(
     def _answers(self, method: str, failures: list[str]) -> Iterator[Any]:
         for device, child in self._children.items():
             try:
-                slow = device.patience + device.parking * (method == "park")
-                yield child.answer(device.deadline if method in ("read", "send", "hold") else slow)
+                quick = method in ("read", "send", "hold")
+                yield child.answer(device.deadline if quick else device.patience)
             except PyruaError as error:
                 failures.append(str(error))
                 if method == "read":  # asking again would stall every period

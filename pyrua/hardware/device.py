@@ -1,12 +1,13 @@
 """What a plugin writes to reach a real robot: a `Driver`, and the `Device`s that it makes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from attrs import field, frozen
 
 from pyrua.contract import Grip, Values
 from pyrua.errors import PyruaError
+from pyrua.hardware.limits import JointLimits
 from pyrua.hardware.process import Diagnosis
 from pyrua.hardware.tables import Table
 from pyrua.hookspecs import BackendConfig
@@ -15,10 +16,13 @@ from pyrua.specs import Body
 
 @frozen
 class Reading:
-    """A device as measured now, with one value for each of its channels, as in an `Observation`."""
+    """A device as measured now, with one value for each of its channels, as in an `Observation`.
+
+    An effort that the device does not measure is None, never 0.
+    """
 
     positions: Values
-    efforts: Values | None = None
+    efforts: tuple[float | None, ...] | None = None
     grasped: dict[str, bool | None] = field(factory=dict)
 
 
@@ -27,11 +31,12 @@ class Device:
 
     It is made in the evaluator and pickled to a process of its own, where every method runs under a
     deadline: import the SDK in `connect`. Raise PyruaError with the cause and the cure. The gate has checked
-    every value, so a device holds no safety logic.
+    every value, so a device holds no safety logic. pyrua also unwraps the angles that it reads, keeps each
+    target within the speed limit of the one before, and notices a jammed gripper.
 
     `label` names it in messages, with its address. `unramped` channels cannot be streamed to, and get the
-    end of each ramp at once. `install` says how to get the SDK, and `stuck` what to do
-    about a missed deadline.
+    end of each ramp at once. `keeps_target` says that `hold` leaves the last target in force.
+    `install` says how to get the SDK, and `stuck` what to do about a missed deadline.
     """
 
     period = 0.02
@@ -39,11 +44,18 @@ class Device:
     patience = 30.0  # seconds for the rest
     parking = 0.0  # seconds more for `park`
     unramped: tuple[str, ...] = ()
+    keeps_target = False
     install = "install it"
     stuck = "Check its link"
 
     def __init__(self, label: str, channels: Sequence[str]) -> None:
-        self.label, self.channels = label, tuple(channels)
+        self.label = label
+        self.channels = tuple(channels)
+
+    @property
+    def parks(self) -> bool:
+        """Whether it overrides `rest` or `park`."""
+        return type(self).rest is not Device.rest or type(self).park is not Device.park
 
     def connect(self) -> None:
         """Opens the link. It moves nothing, and clears no fault."""
@@ -56,8 +68,11 @@ class Device:
     def enable(self) -> None:
         """Gets ready to follow `send`, from the pose that it is in."""
 
-    def send(self, values: Values, grip: Grip) -> None:
-        """Targets for one period. A `grip` setting of None keeps the one before."""
+    def send(self, values: Values, grip: Grip) -> Values | None:
+        """Targets for one period. A `grip` setting of None keeps the one before.
+
+        If the SDK tells which targets it took, return them: a joint that it clipped is then a fault.
+        """
         raise NotImplementedError
 
     def hold(self) -> None:
@@ -71,11 +86,22 @@ class Device:
         """Lets a person move the arm by hand, or ends that. `enable` follows."""
         raise PyruaError(f"{self.label} cannot be guided by hand")
 
+    def rest(self) -> Mapping[str, float]:
+        """Joint positions at which an arm that would sink on `close` is safe. Others stay as they are.
+
+        pyrua plans the way there for the whole robot, and sends it. It never parks after an operator's stop.
+        """
+        return {}
+
     def park(self) -> None:
-        """Lowers an arm that would sink on `close`. It is called only once enabled."""
+        """The last step before `close`, once at `rest`. Any `send` from here is checked for collisions."""
 
     def close(self) -> None:
         """Ends the link, and leaves the device holding. It follows a `connect` that failed, too."""
+
+    def limits(self) -> Mapping[str, JointLimits]:
+        """The limits that the device or its SDK enforces, by joint. The gate keeps within them."""
+        return {}
 
     def calibrated(self, body: Body) -> Body:
         """The body, with what this very device knows of its own geometry."""

@@ -77,7 +77,7 @@ def examine_cell(path: Path) -> Iterator[Diagnosis]:
 
 
 def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Motor]) -> Iterator[Diagnosis]:
-    child = ChildProcess(DeviceSupervisor(device, config.body))
+    child = ChildProcess(DeviceSupervisor(device, config.body, config.cell, motors, device.period))
     try:
         child.call("connect", within=device.patience)
         body, waits = child.call("calibrated", config.body, within=device.patience), []
@@ -90,7 +90,7 @@ def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Mot
         else:
             yield Diagnosis("link", "ok", detail)
         for index, value in zip(body.space.indices(device.channels), reading.positions, strict=True):
-            channel = body.space.channels[index]
+            channel = config.body.space.channels[index]
             motor = motors.get(channel.name, Motor())
             value = motor.sign * value + motor.offset
             if channel.kind == "position" and channel.min is not None and channel.max is not None:

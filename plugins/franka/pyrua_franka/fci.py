@@ -5,8 +5,9 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from attrs import evolve
 
-from pyrua import BackendConfig, Body, Grip, PyruaError
+from pyrua import BackendConfig, Body, Cell, Grip, PyruaError
 from pyrua.contract import Values
 from pyrua.hardware import Device, Diagnosis, Reading
 from pyrua.hardware.grippers import Order
@@ -23,6 +24,17 @@ LET_GO_AFTER = 25  # periods at one target, after which the 1 kHz loop ends and 
 STROKE, LEAST_FORCE = 0.08, 5.0
 POINT_INERTIA = (1e-4 * np.eye(3)).ravel().tolist()
 MODEL_WARNING = 0.002  # metres
+# At distance d from an end, a joint that nears it faster than sqrt(gain * d) - offset causes a reflex.
+# By joint: the two ends, the gain and the offset, from libfranka's rate_limiting.h.
+SPEED_NEAR_ENDS = (
+    (-2.7501, 2.7501, 12.0, 0.3),
+    (-1.7918, 1.7918, 5.17, 0.2),
+    (-2.9065, 2.9065, 7.0, 0.2),
+    (-3.0481, -0.1458, 8.0, 0.3),
+    (-2.8101, 2.8101, 34.0, 0.35),
+    (0.54092, 4.5205, 11.0, 0.35),
+    (-3.0196, 3.0196, 34.0, 0.35),
+)
 CURES = {
     "IncompatibleVersionException": "install the franky-control wheel for this robot's system version, "
     "from the index that franky's README names",
@@ -42,6 +54,19 @@ def explained(label: str) -> Iterator[None]:
             raise
         cure = CURES.get(type(error).__name__, "look at its state in Desk")
         raise PyruaError(f"{label}: {' '.join(str(error).split())}; {cure}") from None
+
+
+def clear_of_ends(body: Body, cell: Cell) -> Body:
+    """The body with ranges in which a joint that brakes at the cell's acceleration is never too fast."""
+    speeds = np.linspace(0, CATCH_UP * cell.joint_speed)
+    braking = (speeds / CATCH_UP) ** 2 / (2 * cell.joint_acceleration)
+    channels = list(body.space.channels)
+    for index, (low, high, gain, offset) in zip(
+        body.space.indices(body.arm().joints), SPEED_NEAR_ENDS, strict=True
+    ):
+        margin = float(((speeds + offset) ** 2 / gain - braking).max())
+        channels[index] = evolve(channels[index], min=low + margin, max=high - margin)
+    return evolve(body, space=evolve(body.space, channels=tuple(channels)))
 
 
 class FciArm(Device):
@@ -76,7 +101,7 @@ class FciArm(Device):
         with explained(self.label):
             state = self.robot.state
         width, grasped = self.hand.read()
-        return Reading((*state.q.tolist(), width), (*state.tau_J.tolist(), 0.0), {self.arm.name: grasped})
+        return Reading((*state.q.tolist(), width), (*state.tau_J.tolist(), None), {self.arm.name: grasped})
 
     def enable(self) -> None:
         with self._moving():
@@ -124,6 +149,9 @@ class FciArm(Device):
     def close(self) -> None:
         self.hand.close()
         self.robot.join_motion(self.deadline)
+
+    def calibrated(self, body: Body) -> Body:
+        return clear_of_ends(body, self.cell)
 
     def examine(self, body: Body) -> Iterator[Diagnosis]:
         try:

@@ -19,6 +19,7 @@ from pyrua.hardware import Device, Diagnosis, Reading
 from pyrua.hardware.grippers import Order
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, rotation_vector, to_quat
+from pyrua_franka.fci import clear_of_ends
 from pyrua_franka.hand import FrankaHand, HandState
 
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ class PolymetisArm(Device):
             arm.hand.channels,
             1 + 2 * keys.timeout,
         )
-        self.kinematics, self.speed = Kinematics(config.body), config.cell.joint_speed
+        self.kinematics = Kinematics(config.body)
+        self.cell = config.cell
         self.hand = FrankaHand(arm.hand, PolymetisHand(keys.gripper, keys.timeout))
         self.joint_move: Future[Any] | None = None
 
@@ -98,7 +100,7 @@ class PolymetisArm(Device):
         swing = self._elbow_swing(self.target)
         astray = swing * (swing @ short)
         if np.abs(astray).max() > STRAY:
-            seconds = max(PEAK * np.abs(short).max() / self.speed, self.period)
+            seconds = max(PEAK * np.abs(short).max() / self.cell.joint_speed, self.period)
             move = {"positions": self.target.tolist(), "time_to_go": seconds}
             self.joint_move = self.worker.submit(request, self.keys.arm, "/move_joints", seconds + 5, move)
             return
@@ -117,6 +119,9 @@ class PolymetisArm(Device):
 
     def close(self) -> None:
         self.hand.close()
+
+    def calibrated(self, body: Body) -> Body:
+        return clear_of_ends(body, self.cell)
 
     def examine(self, body: Body) -> Iterator[Diagnosis]:
         state = self._ask("/state")

@@ -2,26 +2,27 @@
 
 import time
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Annotated, Any
 
 import numpy as np
+from attrs import evolve
 from msgspec import Meta
 
 from pyrua import Arm, BackendConfig, Body, Grip, PyruaError
 from pyrua.contract import Values
-from pyrua.hardware import Device, Diagnosis, Driver, Reading
+from pyrua.hardware import Device, Diagnosis, Driver, JointLimits, Reading
 from pyrua.hardware.tables import about
-from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, to_matrix
 
 AHEAD = 0.04  # seconds until a target is due; one without a time is approached at 5 rad/s
-PARKED = 0.5  # seconds for the arm to settle on its rest
+READOUT = 5.03  # radians of the gripper's motor, when open
+WIDTH = 0.088  # metres
 LONGEST_WAY = 8.0  # radians to its rest, with room for a slow clock
 MODEL_WARNING = 0.005  # metres; the URDF in the SDK has its wrist 3 mm from where ours has it
 
 Interface = Annotated[str, Meta(pattern=r"^[\w.-]{1,15}\Z")]
+Width = Annotated[float, Meta(ge=0.05, le=0.088)]
 Readout = Annotated[float, Meta(ge=-10, le=10)]
 
 
@@ -34,15 +35,21 @@ class X5Driver(Driver, kw_only=True):
         about("Each gripper motor's angle when open, in radians: negative on newer arms.", (5.03, 5.03)),
     ] = None
 
+    gripper_widths: Annotated[
+        tuple[Width, ...] | None,
+        about("Each gripper's full opening, in metres: about 0.082 on newer arms.", (0.088, 0.088)),
+    ] = None
+
     def devices(self, config: BackendConfig) -> list[Device]:
         arms = config.body.arms
-        readouts = self.gripper_open_readouts or (None,) * len(arms)
-        if not len(set(self.interfaces)) == len(self.interfaces) == len(readouts) == len(arms):
+        readouts = self.gripper_open_readouts or (READOUT,) * len(arms)
+        widths = self.gripper_widths or (None,) * len(arms)
+        if not len(set(self.interfaces)) == len(self.interfaces) == len(readouts) == len(widths) == len(arms):
             raise PyruaError(
-                "in the cell file, `interfaces` needs a different name, and `gripper_open_readouts` a "
-                f"number, for each of: {', '.join(arm.name for arm in arms)}"
+                "in the cell file, `interfaces` needs a different name, and `gripper_open_readouts` and "
+                f"`gripper_widths` a number, for each of: {', '.join(arm.name for arm in arms)}"
             )
-        return [X5(config, *each) for each in zip(arms, self.interfaces, readouts, strict=True)]
+        return [X5(config, *each) for each in zip(arms, self.interfaces, readouts, widths, strict=True)]
 
 
 class X5(Device):
@@ -55,25 +62,26 @@ class X5(Device):
         "`gripper_open_readouts` has the wrong sign"
     )
 
-    def __init__(self, config: BackendConfig, arm: Arm, interface: str, readout: float | None) -> None:
+    def __init__(
+        self, config: BackendConfig, arm: Arm, interface: str, readout: float, width: float | None
+    ) -> None:
         assert arm.hand
         super().__init__(f"the X5 on {interface}", (*arm.joints, *arm.hand.channels))
-        self.body, self.cell, self.arm, self.interface, self.readout = (
-            config.body,
-            config.cell,
-            arm,
-            interface,
-            readout,
-        )
+        self.cell = config.cell
+        self.arm = arm
+        self.interface = interface
+        self.readout = readout
+        self.width = width
         self.sent: Values | None = None
         self.parking = LONGEST_WAY / config.cell.joint_speed
 
     def connect(self) -> None:
         import arx5_interface as arx5
 
-        self.arx5, self.model = arx5, arx5.RobotConfigFactory.get_instance().get_config("X5")
-        if self.readout is not None:
-            self.model.gripper_open_readout = self.readout
+        self.arx5 = arx5
+        self.model = arx5.RobotConfigFactory.get_instance().get_config("X5")
+        self.model.gripper_open_readout = self.readout
+        self.model.gripper_width = self.width or WIDTH
         self.settings = arx5.ControllerConfigFactory.get_instance().get_config("joint_controller", 6)
         try:
             self.controller: Any = arx5.Arx5JointController(self.model, self.settings, self.interface)
@@ -85,17 +93,12 @@ class X5(Device):
 
     def read(self) -> Reading:
         state = self.controller.get_joint_state()  # kept, since its arrays are views of its memory
-        return Reading((*state.pos().tolist(), state.gripper_pos), (*state.torque().tolist(), 0.0))
+        return Reading((*state.pos().tolist(), state.gripper_pos), (*state.torque().tolist(), None))
 
     def enable(self) -> None:
         """Without gains it ignores commands. It is told its own pose first, so that they pull it nowhere."""
-        measured, settings = self.read().positions, self.settings
-        self.send((*measured[:6], (self.sent or measured)[6]), Grip())
-        time.sleep(2 * AHEAD)
-        kp, kd = np.array(settings.default_kp), np.array(settings.default_kd)
-        self.controller.set_gain(
-            self.arx5.Gain(kp, kd, settings.default_gripper_kp, settings.default_gripper_kd)
-        )
+        self._aim_at_measured()
+        self._set_gain(np.array(self.settings.default_kp))
 
     def send(self, values: Values, grip: Grip) -> None:
         self._aim(values, AHEAD)
@@ -108,28 +111,52 @@ class X5(Device):
         self._aim((*measured, self.sent[6]), max(AHEAD, way / self.cell.joint_speed))
 
     def guide(self, on: bool) -> None:
+        """It goes on carrying its own weight. The SDK's `set_to_damping` would let go of what is held."""
         if on:
-            self.controller.set_to_damping()  # it goes on carrying its own weight
-        else:
+            self._aim_at_measured()
+            self._set_gain(np.zeros(6))
+        elif all(
+            limits.min <= value <= limits.max
+            for limits, value in zip(self.limits().values(), self.read().positions, strict=False)
+        ):  # outside its range it stays limp, and arming says why
             self.enable()
 
-    def park(self) -> None:
-        """Folds the arm onto its rest at the cell's speed, with the grip as it is."""
-        self.enable()
-        assert self.sent
-        way, grip = self._way_to_rest(np.array(self.read().positions)), self.sent[6]
-        for start, end in pairwise(way):
-            periods = int(np.abs(end - start).max() / self.cell.joint_speed / self.period) + 1
-            for row in np.linspace(start, end, periods + 1)[1:]:
-                self.send((*row.tolist(), grip), Grip())
-                time.sleep(self.period)
-        time.sleep(PARKED)
+    def limits(self) -> dict[str, JointLimits]:
+        """The SDK clips to these, and says nothing."""
+        ranges = zip(
+            self.model.joint_pos_min, self.model.joint_pos_max, self.model.joint_vel_max, strict=True
+        )
+        return {
+            name: JointLimits(*map(float, each)) for name, each in zip(self.arm.joints, ranges, strict=True)
+        }
+
+    def rest(self) -> dict[str, float]:
+        """Folded, with the base joint where it is."""
+        return dict.fromkeys(self.arm.joints[1:], 0.0)
+
+    def calibrated(self, body: Body) -> Body:
+        """The body with this gripper's own width."""
+        assert self.arm.hand
+        width = self.width or WIDTH
+        [index] = body.space.indices(self.arm.hand.channels)
+        channels = list(body.space.channels)
+        channels[index] = evolve(channels[index], max=width)
+        home = list(body.home)
+        home[index] = min(home[index], width)
+        fingers: dict[str, Values] = dict.fromkeys(self.arm.hand.joints, (0.0, width / 2))
+        hand = evolve(self.arm.hand, openings=(0.0, width), joints=fingers)
+        arms = tuple(evolve(arm, hand=hand) if arm.name == self.arm.name else arm for arm in body.arms)
+        return evolve(body, space=evolve(body.space, channels=tuple(channels)), arms=arms, home=tuple(home))
 
     def close(self) -> None:
         del self.controller  # which stops its loop, and leaves the motors damped
 
     def examine(self, body: Body) -> Iterator[Diagnosis]:
-        model, kinematics = self.model, Kinematics(body)
+        if self.readout < 0 and self.width is None:
+            detail = f"that of {self.arm.name} is reversed, and those usually open 0.082 m, not {WIDTH}"
+            yield Diagnosis("gripper", "warning", detail, "measure it, and set `gripper_widths`")
+        model = self.model
+        kinematics = Kinematics(body)
         solver = self.arx5.Arx5Solver(model.urdf_path, 6, model.joint_pos_min, model.joint_pos_max)
         links, first = (
             kinematics.link_poses(body.home),
@@ -148,17 +175,18 @@ class X5(Device):
         else:
             yield Diagnosis("model", "ok", detail)
 
+    def _aim_at_measured(self) -> None:
+        measured = self.read().positions
+        self._aim((*measured[:6], (self.sent or measured)[6]), AHEAD)
+        time.sleep(2 * AHEAD)
+
+    def _set_gain(self, stiffness: Array) -> None:
+        settings = self.settings
+        gripper = settings.default_gripper_kp, settings.default_gripper_kd
+        self.controller.set_gain(self.arx5.Gain(stiffness, np.array(settings.default_kd), *gripper))
+
     def _aim(self, values: Values, seconds: float) -> None:
         command = self.arx5.JointState(np.array(values[:6]), np.zeros(6), np.zeros(6), values[6])
-        command.timestamp, self.sent = self.controller.get_timestamp() + seconds, values
+        command.timestamp = self.controller.get_timestamp() + seconds
+        self.sent = values
         self.controller.set_joint_cmd(command)
-
-    def _way_to_rest(self, now: Array) -> Array:
-        """Straight there if the cell is clear, and else by way of home. The base joint stays."""
-        columns = self.body.space.indices(self.channels)
-        rest, raised = now * (1, 0, 0, 0, 0, 0, 1), np.array(self.body.home)[columns]
-        raised[[0, 6]] = now[[0, 6]]
-        path = np.tile(self.body.home, (2, 1))
-        path[:, columns] = now, rest
-        blocked = Collider(Kinematics(self.body), self.cell).first_contact(path)
-        return np.array([now, raised, rest] if blocked else [now, rest])[:, :6]

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -31,7 +32,9 @@ class Motors:
     def __init__(self, path, pose, readout):
         self.scale = np.array([1] * 6 + [readout / 0.088])
         self.angles = dict(zip(EC + DM, pose * self.scale, strict=True))
-        self.stiff, self.silent, self.released, self.asked = False, False, None, {}
+        self.stiff = self.gripping = self.silent = False
+        self.released = None
+        self.asked = {}
         self.listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self.listener.bind(str(path))
         self.listener.listen()
@@ -57,6 +60,8 @@ class Motors:
         if data[:7] != b"\xff" * 7:
             if gain & 0xFFF:
                 self.angles[motor] = self.asked[motor]
+            if motor == 8:
+                self.gripping = bool(gain & 0xFFF)
             if motor == 2:
                 self.released = self.truth() if self.stiff and not gain & 0xFFF else self.released
                 self.stiff = bool(gain & 0xFFF)
@@ -92,7 +97,9 @@ def test_two_arms_pass_plugin_check_and_are_parked_before_they_go_limp(monkeypat
 @isolated
 def test_a_reversed_gripper_and_motors_that_fall_silent(monkeypatch):
     with emulated(monkeypatch, 1, (*REST[:6], 0.05), -3.25, gripper_open_readouts=[-3.25]) as (cell, motors):
-        assert doctor(cell)["model"].status == "ok" and motors.released is None
+        found = doctor(cell)
+        assert found["model"].status == "ok" and motors.released is None
+        assert "gripper_widths" in found["gripper"].fix
         conforms(cell, motors.truth)
         with connected(cell) as backend:
             ramp(backend, here := backend.observe().positions, there := np.add(here, np.eye(7)[0] * 0.1))
@@ -108,6 +115,33 @@ def test_a_reversed_gripper_and_motors_that_fall_silent(monkeypatch):
             pass
         with pytest.raises(PyruaError, match="interface is up"), connected(cell, interfaces=["can7"]):
             pass
+
+
+@isolated
+def test_the_sdks_range_is_in_force_and_it_does_not_arm_outside_it(monkeypatch):
+    with emulated(monkeypatch, 1, (2.95, *REST[1:])) as (cell, motors), connected(cell) as backend:
+        with pytest.raises(PyruaError, match=r"joint1 at 2\.950 rad, outside"):
+            backend.enable()
+        backend.guide(True)
+        backend.guide(False)
+        assert motors.truth()[0] == pytest.approx(2.95, abs=0.001) and not motors.stiff
+        highest = [channel.max for channel in backend.model()[0].space.channels]
+        assert highest[:6] == pytest.approx([2.618, 3.5, 3.2, 1.55, 1.57, 2.0])
+
+
+@isolated
+def test_a_narrower_gripper_keeps_its_grip_while_the_arm_is_guided(monkeypatch):
+    rig = emulated(monkeypatch, 1, (*REST[:6], 0.044), gripper_widths=[0.082])
+    with rig as (cell, motors), connected(cell) as backend:
+        here = backend.observe().positions
+        assert here[6] == pytest.approx(0.041, abs=2e-4)  # half open
+        assert backend.model()[0].arm().hand.openings[-1] == 0.082
+        ramp(backend, here, here)
+        until(lambda: motors.stiff)
+        backend.guide(True)
+        until(lambda: not motors.stiff)
+        time.sleep(0.1)
+        assert motors.gripping
 
 
 @isolated

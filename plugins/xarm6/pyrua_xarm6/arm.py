@@ -11,7 +11,7 @@ from attrs import evolve
 
 from pyrua import BackendConfig, Body, Grip, Pose, PyruaError
 from pyrua.contract import Values
-from pyrua.hardware import Device, Diagnosis, Reading
+from pyrua.hardware import Device, Diagnosis, JointLimits, Reading
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, angle_between, to_matrix, vec3
 from pyrua_xarm6.gripper import XArmGripper
@@ -37,6 +37,7 @@ CODES = {
 
 class XArm(Device):
     period = 0.01
+    keeps_target = True
     install = "install pyrua-sdk[xarm]; the package named xarm on PyPI is another robot's"
 
     def __init__(self, keys: "XArmDriver", config: BackendConfig) -> None:
@@ -44,7 +45,6 @@ class XArm(Device):
         self.keys, self.joints, self.deadline = keys, arm.joints, 1 + 4 * keys.timeout
         self.gripper = XArmGripper(arm.hand, config.body.variant == "standard-gripper") if arm.hand else None
         self.unramped = arm.hand.channels if arm.hand else ()
-        self.longest_step = config.cell.joint_speed * self.period
         self.arm_name, self.configured, self.own_geometry = arm.name, False, False
         self.api: Any = None
         super().__init__(f"the xArm at {keys.address}", (*arm.joints, *self.unramped))
@@ -72,6 +72,7 @@ class XArm(Device):
             raise PyruaError(
                 f"{self.label} runs {self.api.version}; update its firmware to {oldest} or later"
             )
+        self._refuse_simulation()
         if self.gripper:
             self.gripper.connect(self.api)
 
@@ -84,7 +85,7 @@ class XArm(Device):
         if self.gripper is None:
             return Reading(tuple(positions[:count]), tuple(torques[:count]))
         width, grasped = self.gripper.read()
-        return Reading((*positions[:count], width), (*torques[:count], 0.0), {self.arm_name: grasped})
+        return Reading((*positions[:count], width), (*torques[:count], None), {self.arm_name: grasped})
 
     def enable(self) -> None:
         self._enter(SERVO)
@@ -93,9 +94,7 @@ class XArm(Device):
         self.target = np.array(self.read().positions[: len(self.joints)])
 
     def send(self, values: Values, grip: Grip) -> None:
-        # Servo mode goes flat out, and after a stop the target is the measured pose, some steps behind.
-        way = np.array(values[: len(self.joints)]) - self.target
-        self.target = self.target + way * min(1.0, self.longest_step / max(np.abs(way).max(), 1e-12))
+        self.target = np.array(values[: len(self.joints)])
         self.sent_at = time.monotonic()
         self.hold()
         if self.gripper:
@@ -106,6 +105,7 @@ class XArm(Device):
         if time.monotonic() > self.sent_at + self.deadline:  # by now someone else may have moved the arm
             return
         self._require(self.api.set_servo_angle_j(self.target.tolist()), "moving")
+        self._refuse_simulation()
         if self.api.mode != SERVO:
             raise PyruaError(f"{self.label} has left servo mode: another program is using it")
 
@@ -127,6 +127,16 @@ class XArm(Device):
         if self.configured:
             self.api.set_state(STOPPED)
         self.api.disconnect()
+
+    def limits(self) -> dict[str, JointLimits]:
+        """The SDK's own, which are narrower from model 1305 on. The serial number gives the model."""
+        from xarm.core.config.x_config import XCONF
+
+        model = self.api.sn[2:6]
+        newer = model.isdigit() and 1305 <= int(model) < 8500
+        kind = XCONF.Robot.Type.XARM6_X4_1305 if newer else self.api.device_type
+        ranges = XCONF.Robot.JOINT_LIMITS[self.api.axis].get(kind, ())
+        return {name: JointLimits(*each) for name, each in zip(self.joints, ranges, strict=False)}
 
     def calibrated(self, body: Body) -> Body:
         """Function 8 gives a flag, two more bytes, and then each joint's origin as in a URDF."""
@@ -187,7 +197,9 @@ class XArm(Device):
 
     def _enter(self, mode: int) -> None:
         self._refuse_errors()
-        sensitivity, api = self._sensitivity(), self.api
+        self._refuse_simulation()
+        sensitivity = self._sensitivity()
+        api = self.api
         self._require(api.set_state(STOPPED), "emptying its queue")  # or a move that was paused would go on
         self._require(api.motion_enable(True), "enabling its motors")
         if not self.configured:
@@ -212,6 +224,12 @@ class XArm(Device):
         raise PyruaError(
             f"{self.label} stays in mode {api.mode} and state {api.state}; is another program using it?"
         )
+
+    def _refuse_simulation(self) -> None:
+        if self.api.is_simulation_robot:
+            raise PyruaError(
+                f"{self.label} is in Sim mode, and would only pretend to move; choose Real in UFACTORY Studio"
+            )
 
     def _sensitivity(self) -> int:
         if self.keys.collision_sensitivity is None and self.api.collision_sensitivity == 0:

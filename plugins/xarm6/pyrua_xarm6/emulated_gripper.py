@@ -4,18 +4,10 @@ import struct
 
 from pyrua import Grip, Hand
 from pyrua.hardware.rehearsal import Stage
-from pyrua_xarm6.gripper import ENABLED, FIRST_WITH_FLAG, HOLDING, pulses_of, width_of
+from pyrua_xarm6.gripper import ENABLED, FIRST_WITH_FLAG, HOLDING, POSITION, pulses_of, width_of
 
-STATUS, FAULT, CLEAR, SPEED, TARGET, POSITION, VERSION, G2_MOVE = (
-    0,
-    0xF,
-    0x109,
-    0x303,
-    0x700,
-    0x702,
-    0x801,
-    0xC00,
-)
+STATUS, FAULT, CLEAR = 0, 0xF, 0x109
+SPEED, TARGET, VERSION, G2_MOVE = 0x303, 0x700, 0x801, 0xC00
 READ = 3
 OVERLOAD = 23
 STILL, SHORT = 0.002, 0.001  # m/s, m

@@ -20,17 +20,17 @@ from pyrua.motion.transforms import Array, to_matrix
 from pyrua_xarm6.emulated_gripper import EmulatedGripper
 
 VERSION = b"6,6,XI1305,AC1304,v2.7.1"
-REPORT_PORT, REPORT_BYTES, REPORT_EVERY = 30002, 245, 0.2
+REPORT_PORT, REPORT_BYTES, REPORT_EVERY = 30002, 574, 0.2
 HEADER = struct.Struct(">HHH")  # the request's number, the protocol, and the length of the rest
 ERROR, NOT_READY, INVALID = 0x40, 0x10, 0x08
 IDLE, STOPPED, RECONFIGURED = 2, 4, 5
-EMERGENCY_STOP, TOO_FAST, COLLISION = 1, 24, 31
+EMERGENCY_STOP, TOO_FAST, TOOL_BUS, COLLISION = 1, 24, 19, 31
 LONGEST_STEP, LONGEST_LAG = 0.05, 0.08  # radians; more is an error of speed, or a collision
 SETTING_DELAY = 0.15  # seconds after which a changed setting resets the mode and the state
 
 
 class Controller:
-    mishaps = ("estop", "collision", "link", "reports", "encoders", "gripper", "jam")
+    mishaps = ("estop", "collision", "link", "reports", "encoders", "gripper", "jam", "tool-bus", "sim-mode")
 
     def __init__(self, stage: Stage) -> None:
         self.stage, self.kinematics, arm = stage, Kinematics(stage.body), stage.body.arm()
@@ -54,6 +54,8 @@ class Controller:
         if mishap in ("estop", "collision"):
             self.enabled &= mishap != "estop"
             self._fail(EMERGENCY_STOP if mishap == "estop" else COLLISION)
+        if mishap == "tool-bus":
+            self._fail(TOOL_BUS)
         if self.gripper and mishap in ("gripper", "jam"):
             self.gripper.cause(mishap)
 
@@ -72,7 +74,7 @@ class Controller:
     def _measured(self) -> list[float]:
         seen = self.stage.seen
         topics = seen.positions, seen.velocities, seen.efforts or ()
-        return [value for topic in topics for value in (*(topic[index] for index in self.joints), 0.0)]
+        return [value for topic in topics for value in (*(topic[index] or 0.0 for index in self.joints), 0.0)]
 
     def _fail(self, error: int) -> None:
         self.error, self.mode = error, 0
@@ -147,6 +149,8 @@ class Controller:
                 return struct.pack(f"<{count}f", *self.shown[:count])
             case 44:
                 return self._flange(list(struct.unpack_from("<6f", payload)))
+            case 124 if "tool-bus" in self.troubles:
+                pass
             case 124 if self.gripper:
                 return payload[:1] + self.gripper.answer(payload[1:])
             case 17 | 253 | 254:
@@ -189,6 +193,7 @@ class Controller:
                 )
                 struct.pack_into("2B", report, 145, 6, 6)
                 struct.pack_into("<10f", report, 181, 7000, 1, 50000, 0.1, 1000, 20, 0.01, 20, 0.01, math.pi)
+                report[314] = "sim-mode" in self.troubles
             if not self.troubles & {"link", "reports"}:
                 line.sendall(report)
             time.sleep(REPORT_EVERY)

@@ -9,12 +9,11 @@ from pyrua.hardware import Diagnosis
 from pyrua.hardware.grippers import Order, Orders, joint_at, opening_at
 
 OPEN_PULSES = 850
-ENABLED = 0x0100  # a register
+ENABLED, POSITION = 0x0100, 0x0702  # registers
 HOLDING = 2
 FIRST_WITH_FLAG = (3, 4, 3)
 READ_EVERY, CHECK_EVERY = 0.03, 0.15  # seconds; the bus is slow, and shares the arm's link
 THIN, NEAR = 0.0005, 0.003  # metres
-JAMMED_AFTER = 3.0  # seconds
 
 
 def width_of(pulses: float, hand: Hand, standard: bool) -> float:
@@ -34,7 +33,7 @@ class XArmGripper:
         self.hand, self.standard, self.orders = hand, standard, Orders(hand)
         self.fault: str | None = None
         self.width, self.flag, self.has_flag = math.nan, False, False
-        self.read_at = self.checked_at = self.moved_at = -math.inf
+        self.read_at = self.checked_at = -math.inf
 
     def connect(self, api: Any) -> None:
         self.api = api
@@ -50,10 +49,11 @@ class XArmGripper:
         """The width, and whether it grasps: known only when the gripper's flag and the width agree."""
         if (now := time.monotonic()) > self.read_at + READ_EVERY:
             self.read_at = now
-            code, pulses = self.api.core.gripper_modbus_get_pos()  # the SDK's own getter cuts off fractions
-            if code in (0, 1, 2):
-                width = min(max(width_of(pulses, self.hand, self.standard), 0.0), self.hand.openings[-1])
-                self.width, self.moved_at = width, self.moved_at if width == self.width else now
+            # The SDK's getters cut off fractions, and give 0 for a reply that has no data.
+            code, *reply = self.api.core.gripper_modbus_r16s(POSITION, 2)
+            if code in (0, 1, 2) and len(reply) == 8:
+                pulses = int.from_bytes(reply[4:], signed=True)
+                self.width = min(max(width_of(pulses, self.hand, self.standard), 0.0), self.hand.openings[-1])
             else:
                 self.fault = f"the xArm's gripper does not answer (SDK code {code})"
         elif now > self.checked_at + CHECK_EVERY:
@@ -78,12 +78,6 @@ class XArmGripper:
             raise PyruaError(self.fault)
         if order := self.orders.next(opening, grip):
             self._move(order)
-        if (
-            self.orders.last
-            and opening > self.width + NEAR
-            and time.monotonic() > self.moved_at + JAMMED_AFTER
-        ):
-            self.fault = f"the xArm's gripper is jammed at {self.width:.3f} m, on its way to {opening:.3f} m"
 
     def recover(self) -> None:
         if self.api.get_gripper_err_code()[1]:
@@ -100,7 +94,7 @@ class XArmGripper:
         return Diagnosis("gripper", "ok", f"firmware {self.version}, {self.width * 1000:.1f} mm open")
 
     def _move(self, order: Order) -> None:
-        self.moved_at, self.flag = time.monotonic(), False
+        self.flag = False
         if self.standard:  # turns a minute, by the SDK's formula for the G2
             pulses, turns = pulses_of(order.opening, self.hand, True), (order.speed * 6071 + 140) / 0.4
             code = self.api.set_gripper_position(pulses, speed=round(turns), wait_motion=False)

@@ -41,6 +41,7 @@ class HandStream:
 
 class WujiHand(Device):
     install = "install pyrua-sdk[wuji]"
+    keeps_target = True
 
     def __init__(self, keys: "WujiDriver", config: BackendConfig) -> None:
         self.keys, self.address = keys, f"{keys.hand_address}:{keys.hand_port}"

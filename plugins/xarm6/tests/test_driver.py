@@ -117,3 +117,21 @@ def test_a_grip_is_reported_and_outlasts_the_connection(start):
             rig.cause("jam")
             with pytest.raises(PyruaError, match="jammed"):
                 stream(backend, (*arm, 0.08), lambda seen: False)
+
+
+@isolated
+def test_a_newer_arms_limits_a_tool_bus_error_and_sim_mode():
+    with rehearsal(XARM, cameras=[]) as rig:
+        with connected(rig) as backend:
+            _, second, third, *_ = backend.model()[0].space.channels
+            ends = second.min, second.max, third.min, third.max
+            assert ends == pytest.approx((-2.042, 2.025, -3.822, 0.175), abs=1e-3)
+            width = backend.observe().positions[6]
+            rig.cause("tool-bus")
+            for _ in range(10):
+                time.sleep(0.04)
+                assert backend.observe().positions[6] == pytest.approx(width, abs=1e-3)
+        rig.mend()
+        rig.cause("sim-mode")
+        with pytest.raises(PyruaError, match="Sim mode"), connected(rig):
+            pass
