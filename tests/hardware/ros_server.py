@@ -15,6 +15,8 @@ PERIOD = 0.02
 
 def misfits(value, kind):
     """What rosbridge would refuse in a message. Fields may be left out."""
+    if kind not in DEFINITIONS:
+        return
     fields = dict(DEFINITIONS[kind][1])
     for name, each in value.items():
         if name not in fields:
@@ -28,19 +30,31 @@ def misfits(value, kind):
         for item in each if many else [each]:
             if form.name == "NAME":
                 yield from misfits(item, detail)
-            elif not isinstance(item, {"s": str, "f": float | int}.get(detail[0][0], int)):
+            elif not isinstance(item, {"s": str, "f": float | int | None}.get(detail[0][0], int)):
                 yield f"{kind}.{name} is {item!r}"
 
 
 class Ros:
     """`topics` gives each topic's type, and a function for its messages of one period.
 
-    `listeners` gives a type and a function that takes a message. `goals` are those of actions.
+    `listeners` gives a type and a function that takes a message. `actions` gives a type and a function from
+    a goal to its status and result. As in rosbridge, a message or a goal that reaches nobody gets no answer.
     """
 
     def __init__(self, topics, listeners=None, step=lambda: None):
-        self.topics, self.listeners, self.step = topics, listeners or {}, step
-        self.silent, self.heard, self.goals, self.problems, self._clients = set(), [], [], [], {}
+        self.topics = topics
+        self.listeners = listeners or {}
+        self.step = step
+        self.actions = {}
+        self.distro = "humble"
+        self.largest = 10**7  # characters; a longer message goes in fragments
+        self.silent = set()
+        self.heard = []
+        self.problems = []
+        self._clients = {}
+
+    def subscribed(self, topic):
+        return any(topic in each for each in list(self._clients.values()))
 
     def cut(self):
         for client in list(self._clients):
@@ -68,9 +82,13 @@ class Ros:
                 elif op == "advertise":
                     advertised[topic] = operation["type"]
                 elif op == "send_action_goal":
-                    self.goals.append(operation)
+                    self._act(client, operation)
                     self.problems += ["an action would hold up this client's topics"] * bool(advertised)
-                elif op == "publish":
+                elif op == "call_service":
+                    values = self._rosapi(operation["service"], **operation["args"])
+                    response = {"op": "service_response", "id": operation["id"], "result": True}
+                    client.send(json.dumps(response | {"values": values}))
+                elif op == "publish" and topic in self.listeners:
                     kind, listen = self.listeners[topic]
                     self.problems += [
                         *misfits(operation["msg"], kind),
@@ -79,6 +97,32 @@ class Ros:
                     self.heard.append(topic)
                     listen(operation["msg"])
         del self._clients[client]
+
+    def _rosapi(self, service, topic=None):
+        return {
+            "/rosapi/subscribers": {"subscribers": ["/controller"] * (topic in self.listeners)},
+            "/rosapi/topic_type": {"type": self.listeners.get(topic, [""])[0]},
+            "/rosapi/action_servers": {"action_servers": list(self.actions)},
+            "/rosapi/get_ros_version": {"version": 2, "distro": self.distro},
+        }[service]
+
+    def _act(self, client, operation):
+        kind, perform = self.actions.get(operation["action"], (None, None))
+        if kind == operation["action_type"]:
+            status, values = perform(operation["args"])
+            result = {"op": "action_result", "status": status, "values": values, "result": status != 0}
+            client.send(json.dumps(result))
+
+    def _send(self, client, text):
+        if len(text) <= self.largest:
+            return client.send(text)
+        fragment = {
+            "op": "fragment",
+            "id": str(time.monotonic()),
+            "total": (len(text) - 1) / self.largest + 1,
+        }
+        for number, start in enumerate(range(0, len(text), self.largest)):
+            client.send(json.dumps(fragment | {"num": number, "data": text[start : start + self.largest]}))
 
     def _publish(self):
         while self._running:
@@ -89,5 +133,5 @@ class Ros:
                     for message in messages():
                         self.problems += misfits(message, kind)
                         with suppress(ConnectionClosed):
-                            client.send(json.dumps({"op": "publish", "topic": topic, "msg": message}))
+                            self._send(client, json.dumps({"op": "publish", "topic": topic, "msg": message}))
             time.sleep(PERIOD)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hardware.cells import conforms, connected, passes_plugin_check, stream, write_cell
+from hardware.cells import conforms, connected, doctor, passes_plugin_check, ramp, stream, write_cell
 from hardware.ros_server import PERIOD, Ros
 from waiting import until
 
@@ -13,28 +13,73 @@ from pyrua import PyruaError, get_adapter
 
 BODY = get_adapter("r1pro", "stock").body
 STATE = "sensor_msgs/msg/JointState"
+TWIST = "geometry_msgs/msg/TwistStamped"
 WHEELS = np.array([0.16897 + 0.28j, 0.16897 - 0.28j, -0.32703])
 WATCHDOG = 10  # periods
+SUBSTEPS = 5
+
+
+class Tracker:
+    """Joints that go to stop at their targets, with a jerk of 1.5 times their speed cap, as Galaxea says."""
+
+    def __init__(self, positions):
+        self.position = np.array(positions)
+        self.target = self.position.copy()
+        self.speed, self.acceleration = np.zeros((2, len(positions)))
+        self.cap = np.full(len(positions), 5.0)
+
+    def step(self):
+        most = 1.5 * self.cap
+        seconds = PERIOD / SUBSTEPS
+        for _ in range(SUBSTEPS if np.abs([self.target - self.position, self.speed]).max() > 1e-5 else 0):
+            short = self.target - self.stopping_point(most)
+            coasting = self.speed + self.acceleration * np.abs(self.acceleration) / most / 2
+            jerk = np.clip(2e4 * short - 10 * self.acceleration * (np.abs(short) < 1e-3), -most, most)
+            jerk = np.where(np.abs(coasting) > self.cap, -np.sign(coasting) * most, jerk)
+            self.position, self.speed, self.acceleration = moved(
+                self.position, self.speed, self.acceleration, jerk, seconds
+            )
+
+    def stopping_point(self, jerk):
+        way = np.where(self.speed + self.acceleration * np.abs(self.acceleration) / jerk / 2 < 0, -1, 1)
+        easing = np.sqrt(np.maximum(self.acceleration**2 / 2 + way * self.speed * jerk, 0)) / jerk
+        braking = easing + way * self.acceleration / jerk
+        state = moved(self.position, self.speed, self.acceleration, -way * jerk, braking)
+        return moved(*state, way * jerk, easing)[0]
+
+
+def moved(position, speed, acceleration, jerk, t):
+    return (
+        position + speed * t + acceleration * t**2 / 2 + jerk * t**3 / 6,
+        speed + acceleration * t + jerk * t**2 / 2,
+        acceleration + jerk * t,
+    )
 
 
 class Robot:
-    """Limbs keep their last target. The base stops when no speed has come for 200 ms."""
+    """Limbs keep their last target. The base stops when no speed has come for 200 ms.
+
+    It drives only with its brake released, an acceleration limit, and a subscriber to its speed.
+    """
 
     def __init__(self):
         home = dict(zip(BODY.space.names, BODY.home, strict=True))
         limbs = {"torso": BODY.torso} | {f"arm_{arm.name}": arm.joints for arm in BODY.arms}
-        self.parts = {part: [home[joint] for joint in joints] for part, joints in limbs.items()}
+        self.limbs = {part: Tracker([home[joint] for joint in joints]) for part, joints in limbs.items()}
+        self.parts = {part: limb.position.tolist() for part, limb in self.limbs.items()}
         self.parts |= {"gripper_left": [100.0], "gripper_right": [100.0]}
-        self.ticks, self.place, self.yaw, self.twist, self.told_at, self.caps = (
-            0,
-            0j,
-            0.0,
-            (0j, 0.0),
-            0,
-            set(),
-        )
+        self.ticks = self.told_at = 0
+        self.place = 0j
+        self.yaw = 0.0
+        self.twist = 0j, 0.0
+        self.settings = {}
+        self.errors = [{"name": "joint1", "error_code": 0, "error_description": []}]
         topics = {
             f"/hdas/feedback_{p}": (STATE, lambda p=p: [{"position": self.parts[p]}]) for p in self.parts
+        } | {
+            "/hdas/feedback_chassis": (STATE, self.wheels),
+            "/hdas/feedback_status_torso": ("hdas_msg/msg/FeedbackStatus", lambda: [{"errors": self.errors}]),
+            "/motion_control/chassis_speed": (TWIST, list),
         }
         listeners = {
             f"/motion_target/target_{'joint_state' if part in limbs else 'position'}_{part}": (
@@ -42,9 +87,12 @@ class Robot:
                 partial(self.follow, part),
             )
             for part in self.parts
+        } | {
+            "/motion_target/target_speed_chassis": (TWIST, self.drive),
+            "/motion_target/chassis_acc_limit": (TWIST, self.settings.update),
+            "/motion_target/brake_mode": ("std_msgs/msg/Bool", self.settings.update),
         }
-        listeners["/motion_target/target_speed_chassis"] = "geometry_msgs/msg/TwistStamped", self.drive
-        self.ros = Ros(topics | {"/hdas/feedback_chassis": (STATE, self.wheels)}, listeners, self.step)
+        self.ros = Ros(topics, listeners, self.step)
 
     def truth(self):
         sides = [[*self.parts[f"arm_{s}"], self.parts[f"gripper_{s}"][0] / 1000] for s in ("left", "right")]
@@ -52,8 +100,12 @@ class Robot:
 
     def follow(self, part, message):
         assert len(message["position"]) == len(self.parts[part])
-        self.parts[part] = message["position"]
-        self.caps |= set() if "gripper" in part else set(message.get("velocity", [5.0]))
+        if limb := self.limbs.get(part):
+            limb.target = np.array(message["position"])
+            limb.cap = np.array(message["velocity"])
+            assert limb.cap.max() <= (1.5 if part == "torso" else 3)
+        else:
+            self.parts[part] = message["position"]
 
     def drive(self, message):
         linear, angular = message["twist"]["linear"], message["twist"]["angular"]
@@ -61,7 +113,12 @@ class Robot:
 
     def step(self):
         self.ticks += 1
-        self.rolling = speed, turn = self.twist if self.ticks < self.told_at + WATCHDOG else (0j, 0.0)
+        for part, limb in self.limbs.items():
+            limb.step()
+            self.parts[part] = limb.position.tolist()
+        ready = self.settings.get("data") is False and "twist" in self.settings
+        ready &= self.ros.subscribed("/motion_control/chassis_speed") and self.ticks < self.told_at + WATCHDOG
+        self.rolling = speed, turn = self.twist if ready else (0j, 0.0)
         self.place += speed * cmath.exp(1j * (self.yaw + turn * PERIOD / 2)) * PERIOD
         self.yaw += turn * PERIOD
 
@@ -84,9 +141,9 @@ def robot(tmp_path):
         yield made
 
 
-def test_it_passes_plugin_check_and_always_caps_the_speed(robot):
+def test_it_passes_plugin_check(robot):
     passes_plugin_check(robot.cell)
-    assert robot.truth()[3:] == pytest.approx(BODY.home[3:], abs=0.01) and max(robot.caps) < 0.6
+    assert robot.truth()[3:] == pytest.approx(BODY.home[3:], abs=0.01)
 
 
 @pytest.mark.acceptance
@@ -109,6 +166,36 @@ def test_odometry_follows_the_wheels_and_silence_stops_the_base(robot):
             stream(backend, driving)
         backend.hold()
         until(lambda: robot.twist == (0, 0))
+
+
+@pytest.mark.parametrize("joint", ["left_arm_joint5", "torso_joint4"])
+def test_a_long_move_is_tracked_and_a_stop_is_short(robot, joint):
+    [index] = BODY.space.indices([joint])
+    with connected(robot.cell) as backend:
+        speed = min(0.4, *(each.velocity for each in backend.model()[0].joints if each.name == joint))
+        start = np.array([0, 0, 0, *BODY.home[3:]])
+        ramp(backend, start, end := start + 0.3 * np.eye(23)[index], speed)
+        backend.hold()
+        halted = np.array([0, 0, 0, *backend.observe().positions[3:]])
+        began = robot.ticks
+        track = []
+        stream(backend, halted, lambda _: track.append(robot.truth()[index]) or robot.ticks > began + 100)
+    print(
+        f"{joint} trails by {end[index] - halted[index]:.3f}, and runs on by {max(track) - halted[index]:.3f}"
+    )
+    assert end[index] - halted[index] < 0.08 and max(track) - halted[index] < 0.07
+    assert track[-1] == pytest.approx(halted[index], abs=0.002)
+
+
+def test_a_motors_error_is_a_fault_and_doctor_checks_the_bases_type(robot, tmp_path):
+    still = (0, 0, 0, *BODY.home[3:])
+    with connected(robot.cell) as backend:
+        stream(backend, still, lambda seen: True)
+        robot.errors = [{"name": "joint2", "error_code": 4, "error_description": ["over temperature"]}]
+        with pytest.raises(PyruaError, match=r"torso .* joint2 has error 4 \(over temperature\)"):
+            stream(backend, still, seconds=10)
+    robot.ros.listeners["/motion_target/target_speed_chassis"] = "geometry_msgs/msg/Twist", None
+    assert "twist_type" in doctor(robot.cell)["base"].fix
 
 
 def test_the_real_robot_takes_only_the_stock_variant(tmp_path):

@@ -1,17 +1,30 @@
 """Any ROS 2 arm, over rosbridge: joint states come in, and short joint trajectories go out."""
 
 import time
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Literal
 
 from pyrua.contract import Grip, Values
 from pyrua.errors import PyruaError
 from pyrua.hardware.device import Device, Driver, Reading
-from pyrua.hardware.grippers import Orders, joint_at, opening_at
-from pyrua.hardware.ros import FIRST_MESSAGE, INSTALL, JOINT_STATE, Message, RosbridgeClient, Topic, Url
+from pyrua.hardware.grippers import Order, Orders, joint_at, opening_at
+from pyrua.hardware.process import Diagnosis
+from pyrua.hardware.ros import (
+    FIRST_MESSAGE,
+    INSTALL,
+    JOINT_STATE,
+    Message,
+    RosbridgeClient,
+    Topic,
+    Url,
+    examine_subscribers,
+)
 from pyrua.hardware.tables import about
 from pyrua.hookspecs import BackendConfig
+from pyrua.specs import Body
 
-AHEAD = 0.06  # seconds until a trajectory's only point
+ABORTED = 6  # an action's status
+BEFORE_KILTED = ("foxy", "galactic", "humble", "iron", "jazzy")  # those that have GripperCommand's controller
 
 
 class RosbridgeDriver(Driver, kw_only=True):
@@ -26,8 +39,14 @@ class RosbridgeDriver(Driver, kw_only=True):
     gripper_actions: Annotated[
         dict[Topic, str] | None,
         about(
-            "Each GripperCommand action with its joint, for a gripper that takes no trajectories.",
+            "Each gripper action with its joint, for a gripper that takes no trajectories.",
             {"/gripper_controller/gripper_cmd": "finger_joint"},
+        ),
+    ] = None
+    gripper_action_type: Annotated[
+        Literal["GripperCommand", "ParallelGripperCommand"] | None,
+        about(
+            "Their type. Default: ParallelGripperCommand from Kilted on, as rosapi tells.", "GripperCommand"
         ),
     ] = None
     joint_states: Annotated[Topic, about("The JointState topic.")] = "/joint_states"
@@ -43,11 +62,13 @@ class RosArm(Device):
     """ROS knows a gripper by the joint that drives it, and pyrua by its opening."""
 
     install = INSTALL
+    keeps_target = True
 
     def __init__(self, keys: RosbridgeDriver, config: BackendConfig) -> None:
         channels = [channel.name for channel in config.body.space.channels if channel.kind == "position"]
         super().__init__(f"the ROS robot at {keys.url}", channels)
-        self.keys, self.actions = keys, keys.gripper_actions or {}
+        self.keys = keys
+        self.actions = keys.gripper_actions or {}
         self.hands = {arm.hand.channels[0]: arm.hand for arm in config.body.arms if arm.hand}
         self.joints = {
             name: next(iter(self.hands[name].joints)) if name in self.hands else name for name in channels
@@ -73,14 +94,17 @@ class RosArm(Device):
         deadline = time.monotonic() + FIRST_MESSAGE
         while missing := [joint for joint in self.joints.values() if joint not in self.states]:
             if time.monotonic() > deadline:
-                raise PyruaError(
-                    f"{self.keys.joint_states} has {', '.join(self.states)}, but no {missing[0]}"
-                )
+                raise PyruaError(f"{self.keys.joint_states} has no position of {', '.join(missing)}")
             time.sleep(0.01)
         for topic in self.keys.trajectories:
             self.bridge.advertise(topic, "trajectory_msgs/msg/JointTrajectory")
-        if self.actions:  # rosbridge may take nothing else from a client until its action has ended
-            self.goals = RosbridgeClient(self.keys.url, self.keys.timeout)
+        self.goals = {action: RosbridgeClient(self.keys.url, self.keys.timeout) for action in self.actions}
+        self.action_type = self.keys.gripper_action_type or "GripperCommand"
+        if self.actions and not self.keys.gripper_action_type:
+            version = next(iter(self.goals.values())).call("/rosapi/get_ros_version")
+            if version and version["distro"] not in BEFORE_KILTED:
+                self.action_type = "ParallelGripperCommand"
+            self.recover()
 
     def read(self) -> Reading:
         positions = []
@@ -93,34 +117,78 @@ class RosArm(Device):
     def enable(self) -> None:
         for orders in self.orders.values():
             orders.restart()
-        self.latest: dict[str, Message] = {}
+        self.points: dict[str, tuple[list[float], list[float]]] = {}  # of each topic's last trajectory
 
     def send(self, values: Values, grip: Grip) -> None:
         given = dict(zip(self.joints.values(), values, strict=True))
         targets = given | {
             self.joints[c]: joint_at(hand, given[self.joints[c]]) for c, hand in self.hands.items()
         }
-        soon = {"sec": 0, "nanosec": round(AHEAD * 1e9)}
         for topic, joints in self.keys.trajectories.items():
-            point = {"positions": [targets[joint] for joint in joints], "time_from_start": soon}
-            if self.latest.setdefault(topic, point) != point:  # going to the measured pose would end a grip
-                self.latest[topic] = point
-                self.bridge.publish(topic, {"joint_names": joints, "points": [point]})
+            self._move(topic, [targets[joint] for joint in joints])
         for action, joint in self.actions.items():
+            self._require_success(action)
             if order := self.orders[joint].next(given[joint], grip):
-                goal = {"command": {"position": targets[joint], "max_effort": order.force}}
-                kind = "control_msgs/action/GripperCommand"
-                self.goals.send(
-                    {"op": "send_action_goal", "action": action, "action_type": kind, "args": goal}
-                )
+                goal = {"command": self._gripper_command(joint, targets[joint], order)}
+                self.goals[action].send_goal(action, f"control_msgs/action/{self.action_type}", goal)
 
     def hold(self) -> None:
-        """With no new point, a controller stops at the last, which is `AHEAD` away at most."""
+        """With no new trajectory, a controller stops at the last point, which is one period away."""
+
+    def recover(self) -> None:
+        """A call that nobody answers blocks its client for good, so each action gets a new one."""
+        for action, client in self.goals.items():
+            client.close()
+            self.goals[action] = RosbridgeClient(self.keys.url, self.keys.timeout)
 
     def close(self) -> None:
-        self.bridge.close()
+        for client in self.bridge, *self.goals.values():
+            client.close()
+
+    def examine(self, body: Body) -> Iterator[Diagnosis]:
+        yield from examine_subscribers(self.bridge, self.keys.trajectories)
+        if self.actions and (answer := self.bridge.call("/rosapi/action_servers")):
+            for action in self.actions:
+                if action in answer["action_servers"]:
+                    yield Diagnosis(action, "ok", f"it is served, and will be sent {self.action_type}")
+                else:
+                    detail = f"no such action; there are: {', '.join(answer['action_servers']) or '(none)'}"
+                    yield Diagnosis(action, "failed", detail, "correct `gripper_actions`")
+
+    def _move(self, topic: str, target: list[float]) -> None:
+        """A trajectory starts with the previous target, at time 0.
+
+        Without that point, joint_trajectory_controller starts from the measured position, and falls behind.
+        The first target is the measured pose, which is not sent, since going there would end a grip.
+        """
+        before = self.points.setdefault(topic, (target, target))
+        if before != (target, target):
+            self.points[topic] = before[1], target
+            times = ({"sec": 0, "nanosec": round(seconds * 1e9)} for seconds in (0, self.period))
+            points = [
+                {"positions": positions, "time_from_start": due}
+                for positions, due in zip(self.points[topic], times, strict=True)
+            ]
+            self.bridge.publish(topic, {"joint_names": self.keys.trajectories[topic], "points": points})
+
+    def _gripper_command(self, joint: str, position: float, order: Order) -> Message:
+        if self.action_type == "GripperCommand":
+            return {"position": position, "max_effort": order.force}
+        return {"name": [joint], "position": [position], "effort": [order.force]}
+
+    def _require_success(self, action: str) -> None:
+        """A controller aborts when the fingers stall, which is how a grasp ends."""
+        for result in self.goals[action].results():
+            if not result["result"] or (
+                result.get("status") == ABORTED and not result["values"].get("stalled")
+            ):
+                raise PyruaError(
+                    f"the action {action} of {self.label} failed ({result['values']}); check its name, and "
+                    f"that its type is {self.action_type}, or set `gripper_action_type`"
+                )
 
     def _note(self, state: Message) -> None:
-        """A message may have only some of the joints, in any order."""
+        """A message may have any joints, in any order. One without a position has null."""
         for joint, position in zip(state["name"], state["position"], strict=False):
-            self.states[joint] = time.monotonic(), float(position)
+            if position is not None and joint in self.joints.values():
+                self.states[joint] = time.monotonic(), float(position)
