@@ -1,73 +1,154 @@
-"""The LeRobot driver against a subclass of LeRobot's real SO follower."""
+"""The LeRobot driver on LeRobot's real classes and bus, in each version's own Python, on emulated servos."""
 
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hardware.cells import connected, passes_plugin_check, ramp, stream, write_cell
+from hardware.cells import conforms, connected, doctor, ramp, stream, write_cell
+from hardware.feetech import GOAL, HIGHEST, LOWEST, PRESENT, TORQUE, Servos
 from isolated import isolated
 
+import pyrua
 from pyrua import PyruaError, get_adapter
 
-PYTHON = os.environ.get("PYRUA_TEST_LEROBOT_PYTHON")
-pytestmark = pytest.mark.skipif(not PYTHON, reason="PYRUA_TEST_LEROBOT_PYTHON names no Python with LeRobot")
 HOME = get_adapter("x5", "single").body.home
 MOTORS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "sixth", "gripper")
-SCALE, ZERO = np.array([4095 / np.pi / 2] * 6 + [4094 / 0.088]), np.array([2047] * 6 + [0])
-TORQUE = 40
+SCALE = np.array([4095 / np.pi / 2] * 6 + [4094 / 0.088])
+ZERO = np.array([2047] * 6 + [0])
+CLASSES = "hardware.lerobot_robots"
 
 
-def servos(folder, monkeypatch):
-    """A cell file, the servos' registers, and where they truly are. They are limp, with a target of 0."""
-    ask = [PYTHON, "-c", "import site; print(site.getsitepackages()[0])"]
-    for path in subprocess.check_output(ask, text=True).strip(), str(Path(__file__).parents[1]):
-        monkeypatch.syspath_prepend(path)
-        monkeypatch.setenv("PYTHONPATH", path, prepend=os.pathsep)
-    registers = np.memmap(folder / "port", np.uint8, "w+", shape=(8, 100))
-    for address, words in (3, 777), (11, 4094), (56, np.rint(HOME * SCALE + ZERO)[:, None]):
-        registers[1:, address : address + 2].view("<u2")[:] = words
-    ranges = {"drive_mode": 0, "homing_offset": 0, "range_min": 0, "range_max": 4094}
-    (folder / "arm.json").write_text(
-        json.dumps({name: {"id": i, **ranges} for i, name in enumerate(MOTORS, 1)})
+@pytest.fixture(params=["PYRUA_TEST_LEROBOT_PYTHON", "PYRUA_TEST_LEROBOT_CURRENT_PYTHON"], ids=["0.4", "0.7"])
+def lerobot(request, monkeypatch):
+    """Devices run in LeRobot's Python, which borrows from ours what it lacks."""
+    if not (python := os.environ.get(request.param)):
+        pytest.skip(f"{request.param} names no Python with LeRobot")
+    own = json.loads(
+        subprocess.check_output([python, "-Ic", "import json, sys; print(json.dumps(sys.path))"])
     )
+    path = [*own, str(Path(pyrua.__file__).parents[1]), *sys.path]
+    monkeypatch.setattr("pyrua.hardware.process.sys", SimpleNamespace(executable=python, path=path))
+
+
+def arm(folder, name="arm", highest=4094):
+    """Limp servos, whose goal is 0, and their calibration file."""
+    servos = Servos(np.rint(HOME * SCALE + ZERO))
+    servos.word(HIGHEST)[0], servos.word(LOWEST)[0] = highest, 4094 - highest
+    ranges = zip(servos.word(LOWEST).tolist(), servos.word(HIGHEST).tolist(), strict=True)
+    calibration = {
+        motor: {"id": number, "drive_mode": 0, "homing_offset": 0, "range_min": low, "range_max": high}
+        for number, (motor, (low, high)) in enumerate(zip(MOTORS, ranges, strict=True), 1)
+    }
+    (folder / f"{name}.json").write_text(json.dumps(calibration))
+    return servos
+
+
+def truth(servos):
+    return ((servos.word(PRESENT) - ZERO) / SCALE).tolist()
+
+
+def single(folder, servos, kind="SOFollower", **config):
     keys = {
         "driver": "lerobot",
-        "robot_class": "hardware.lerobot_arm:Arm",
-        "config": {"port": str(folder / "port"), "id": "arm", "calibration_dir": str(folder)},
+        "robot_class": f"{CLASSES}:{kind}",
+        "config": {"port": servos.port, "id": "arm", "calibration_dir": str(folder), **config},
         "units": "degrees",
         "motors": {f"joint{number}": name for number, name in enumerate(MOTORS[:6], 1)},
     }
-    cell = write_cell(folder, "x5", "single", hardware=keys)
-    return cell, registers, lambda: ((registers[1:, 56:58].view("<u2")[:, 0] - ZERO) / SCALE).tolist()
+    return write_cell(folder, "x5", "single", hardware=keys)
 
 
 @isolated
-def test_it_passes_plugin_check_and_is_left_holding(tmp_path, monkeypatch):
-    cell, registers, truth = servos(tmp_path, monkeypatch)
-    with connected(cell) as backend:
-        assert backend.observe().positions == pytest.approx(HOME, abs=1e-3)
-    assert not registers[0, 0], "connecting wrote to a servo"
-    passes_plugin_check(cell)
-    assert truth() == pytest.approx(HOME, abs=0.01) and registers[1:, TORQUE].all()
+def test_it_conforms_and_a_later_session_drops_neither_the_arm_nor_its_grip(lerobot, tmp_path):
+    cell = single(tmp_path, servos := arm(tmp_path))
+    assert doctor(cell)["link"].status != "failed" and not servos.writes
+    conforms(cell, lambda: truth(servos))
+    assert truth(servos) == pytest.approx(HOME, abs=0.01) and servos.holding
 
+    servos.word(GOAL)[6] = 0
+    servos.word(PRESENT)[6] = 2000
     with connected(cell) as backend:
-        ramp(backend, truth(), there := np.add(HOME, [0.05, 0, 0, 0, 0, -0.05, -0.04]))
-        assert truth() == pytest.approx(there, abs=2e-3)
-        registers[0, 1] = 1
+        here = backend.observe().positions
+        backend.enable()
+        backend.command(pyrua.JointCommand(here))
+        backend.observe()
+        squeezing = servos.word(GOAL)[6]
+        servos.unplugged = True
         with pytest.raises(PyruaError, match="check its power and its cable"):
-            stream(backend, there)
-        registers[0, 1] = 0
+            stream(backend, here)
+        servos.unplugged = False
         backend.recover()
-        assert stream(backend, there, lambda seen: True).positions == pytest.approx(there, abs=2e-3)
+        assert stream(backend, here, lambda seen: True).positions[:6] == pytest.approx(here[:6], abs=2e-3)
+    assert servos.holding and not servos.cuts and squeezing == 0
 
-    registers[1, 11] = 0
-    for keys, cause in (
-        ({}, "lerobot-calibrate"),
-        ({"motors": None}, "pair them"),
-        ({"units": "radians"}, "degrees"),
-    ):
+    for keys, cause in ({"motors": None}, "pair them"), ({"units": "radians"}, "degrees"):
         with pytest.raises(PyruaError, match=cause), connected(cell, **keys):
             pass
+    servos.word(HIGHEST)[0] = 0
+    with pytest.raises(PyruaError, match="lerobot-calibrate"), connected(cell):
+        pass
+
+
+@isolated
+def test_two_arms_never_lose_their_torque(lerobot, tmp_path):
+    sides = {side: arm(tmp_path, f"pair_{side}") for side in ("left", "right")}
+    for servos in sides.values():
+        servos.word(GOAL)[:] = servos.word(PRESENT)
+        servos.registers[1:, TORQUE] = 1
+    config = {f"{side}_arm_config": {"port": servos.port} for side, servos in sides.items()}
+    keys = {
+        "driver": "lerobot",
+        "robot_class": f"{CLASSES}:BiSOFollower",
+        "config": config | {"id": "pair", "calibration_dir": str(tmp_path)},
+        "units": "degrees",
+        "motors": {f"{s}_joint{n}": f"{s}_{name}" for s in sides for n, name in enumerate(MOTORS[:6], 1)},
+    }
+    with connected(cell := write_cell(tmp_path, "x5", hardware=keys)) as backend:
+        assert not any(servos.writes for servos in sides.values())
+        ramp(backend, HOME * 2, HOME * 2 + 0.05 * np.eye(14)[7])
+        assert backend.observe().positions[7] == pytest.approx(0.05, abs=2e-3)
+    assert [truth(servos)[0] for servos in sides.values()] == pytest.approx([0, 0.05], abs=2e-3)
+    assert all(servos.holding and not servos.cuts for servos in sides.values())
+    with pytest.raises(PyruaError, match="degrees"), connected(cell, units="radians"):
+        pass
+
+
+@isolated
+def test_another_normalisation_the_servos_range_and_clipping(lerobot, tmp_path):
+    servos = arm(tmp_path, highest=2047 + 652)
+    with connected(single(tmp_path, servos, "Normalised")) as backend:
+        assert backend.observe().positions == pytest.approx(HOME, abs=2e-3)
+        assert backend.model()[0].space.channels[0].max == pytest.approx(1.0, abs=2e-3)
+        backend.enable()
+    assert servos.holding and truth(servos) == pytest.approx(HOME, abs=2e-3)
+    with (
+        connected(single(tmp_path, servos, max_relative_target=0.1)) as backend,
+        pytest.raises(PyruaError, match="clipped the target of joint1"),
+    ):
+        ramp(backend, HOME, HOME + 0.2 * np.eye(7)[0])
+
+
+@isolated
+def test_a_class_that_cannot_be_made_safe_is_refused(lerobot, tmp_path):
+    servos = arm(tmp_path)
+    for kind, reason in (
+        ("OpenArmFollower", "re-zeroes"),
+        ("Rezeroing", "`connect` calls `set_half_turn_homings`"),
+        ("OwnSdk", "trusted = true"),
+    ):
+        with pytest.raises(PyruaError, match=f"safe: .*{reason}"), connected(single(tmp_path, servos, kind)):
+            pass
+    with connected(single(tmp_path, servos, "OwnSdk"), trusted=True) as backend:
+        assert backend.observe().positions == pytest.approx(HOME, abs=2e-3)
+    assert not servos.writes
+    with (
+        connected(single(tmp_path, servos, "Homing")) as backend,
+        pytest.raises(PyruaError, match="`configure` writes Goal_Position"),
+    ):
+        backend.enable()
+    assert truth(servos) == pytest.approx(HOME, abs=2e-3)
