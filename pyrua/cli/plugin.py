@@ -93,7 +93,10 @@ def check(
         str | None, _option("NAME", "Check this backend too. It connects to the robot.")
     ] = None,
     cell: Annotated[Path | None, _option("FILE", "The cell file for that backend.")] = None,
-    arm: Annotated[bool, typer.Option("--arm", help="Let it move each joint by 5 degrees and back.")] = False,
+    arm: Annotated[bool, typer.Option("--arm", help="Let it move each joint by 5 degrees each way.")] = False,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="With --arm, take each joint through its whole range too.")
+    ] = False,
     accept_estimates: Annotated[
         bool, typer.Option("--accept-estimates", help="Arm although the model holds guesses.")
     ] = False,
@@ -110,6 +113,8 @@ def check(
     from pyrua.testing import Finding, backend_findings, findings
 
     adapter, found = get_adapter(name, variant), list[Finding]()
+    if sweep and not arm:
+        raise ValueError("--sweep moves the robot, so it needs --arm")
     backend = backend or ("hardware" if cell else "sim")
     if backend != "sim":
         if backend not in adapter.backends:
@@ -134,7 +139,8 @@ def check(
     for finding in findings(adapter):
         show(finding)
     if backend != "sim" and not failures():
-        for finding in backend_findings(lambda each: make_backend(settings, adapter, each), config, arm):
+        make_backend(settings, adapter, config)  # claims its device until this command ends
+        for finding in backend_findings(adapter.backend(backend), config, arm, sweep=sweep):
             show(evolve(finding, check=f"{backend}, {finding.check}"))
     summary = f"{name}: {failures()} of {len(found)} checks failed." if failures() else f"{name} passes."
     if backend != "sim" and not arm:

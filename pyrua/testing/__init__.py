@@ -23,9 +23,10 @@ def check_backend(
     config: BackendConfig,
     move: bool = True,
     truth: Callable[[], Values] | None = None,
+    sweep: bool = False,
 ) -> list[Finding]:
     """Raises AssertionError unless the backend conforms. See `backend_findings`."""
-    return assert_passed(backend_findings(make, config, move, truth))
+    return assert_passed(backend_findings(make, config, move, truth, sweep))
 
 
 def findings(adapter: RobotAdapter) -> Iterator[Finding]:
