@@ -128,7 +128,9 @@ class Recoverable(ABC):
 
 
 class Parkable(ABC):
-    """The robot must be brought to a rest pose before it is closed."""
+    """The robot must be brought to a rest pose before it is closed. `parks` is False if this one need not."""
+
+    parks: bool = True
 
     @abstractmethod
     def park(self, stopped: Callable[[], bool] = lambda: False) -> None:
