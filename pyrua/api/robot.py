@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 from pyrua.client.needs import declared_needs
 from pyrua.client.session import Session
 from pyrua.errors import ToolError
+from pyrua.results import Box
 from pyrua.specs import Body, Cell
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from pyrua.vision.frame import Frame
 
 
@@ -55,6 +59,16 @@ class RobotBase:
         frame: Frame = self._session._robot_now().look([camera], sequence)[camera]
         return frame
 
+    def points(self, box: Box) -> "NDArray[np.float64]":
+        """Its object's, (N,3)."""
+        points: NDArray[np.float64] = self._about_object("object_points", box)
+        return points
+
+    def mask(self, box: Box, camera: str) -> "NDArray[np.bool_]":
+        """Its object's, [v,u]."""
+        mask: NDArray[np.bool_] = self._about_object("object_mask", box, camera)
+        return mask
+
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         """A context manager that names a part of a controller in its trials."""
@@ -70,6 +84,13 @@ class RobotBase:
             self._stage = outer
             with suppress(ToolError):
                 self._session.link.call("note", stage=outer, error=failure)
+
+    def _about_object(self, helper: str, box: Box, *arguments: str) -> Any:
+        if not isinstance(box, Box):
+            raise ValueError(f"box must be a Box, such as locate(...).box, not {type(box).__name__}")
+        self._session.call("status", {})  # by which an object of an earlier scene is known
+        function = getattr(self._session.toolbox.module("util.objects"), helper)
+        return function(self._session._robot_now(), box, *arguments)
 
     def _tools(self) -> list[str]:
         return [name for name in self._session.toolbox.paths if self._offers(name)]

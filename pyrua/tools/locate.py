@@ -1,25 +1,32 @@
-"""Find a thing, as an upright box: its centre, size and yaw.
+"""Find objects, each as an upright box that encloses it: its centre, size and yaw.
 
-Every camera's picture is cut into patches of the colour, without the robot. Depth says which patches show
-the same thing and how high it is; the box is then fitted to their outlines. A camera that is frozen, or whose
-depth disagrees with the others, is left out. With no depth at all, outlines and the work surface are enough.
+Each camera's picture is cut into objects: depth gives the surfaces that they stand on, and the creases and
+edges between them. The cameras' masks and points are then fused. A pixel, or a rectangle, selects the whole
+object there. A color selects the objects that are mainly of it, and plain parts such as a handle or a button.
+With no depth at all, outlines and the work surface are enough.
 
-Nearer cameras count for more. For the last millimetre, use locate_closely.
+A box has an id, by which other tools find the object's points. Pass it on unchanged. A camera that is frozen,
+or whose depth disagrees with the others, is left out. For the last millimetre, use locate_closely.
 """
 
 import math
 
 from attrs import evolve, frozen
 
+from pyrua.errors import ToolError
 from pyrua.results import Box
 from pyrua.specs import Vec3
-from pyrua.tools.util.looking import chosen_paint, trusted_look
+from pyrua.tools.util.finding import Query, find_objects
+from pyrua.tools.util.looking import trusted_look
 from pyrua.tools.util.moving import check_finite
+from pyrua.tools.util.objects import remember_objects
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.drawing import draw_box
-from pyrua.vision.frame import Frame, Pixels
-from pyrua.vision.paint import ColorName
-from pyrua.vision.things import Thing, box_corners, find_things
+from pyrua.vision.colors import ColorName
+from pyrua.vision.objects.detection import Detection
+from pyrua.vision.objects.sheet import contact_sheet
+from pyrua.vision.segment.doubts import doubt
+
+MOST_OBJECTS = 21
 
 
 @frozen
@@ -45,64 +52,68 @@ def locate(
     near: Vec3 | None = None,
     cameras: list[str] | None = None,
     show: bool = False,
+    bounds: tuple[int, int, int, int] | None = None,
+    text: str | None = None,
 ) -> Located:
-    """A thing's box to about 3 mm (7 with no depth), by color or a pixel; with neither, all on the table.
+    """An object's box to about 3 mm (7 with no depth), by color, pixel, bounds or text; else all in reach.
 
     Args:
         camera: Whose pixel it is.
         sequence: An earlier observation. A pixel needs it.
         near: Choose the match nearest to this.
         cameras: Default: all.
-        show: Draw the boxes, numbered from 0.
+        show: Close-ups, numbered from 0.
+        text: Needs a model.
     """
     check_finite("near", near or ())
-    paint = chosen_paint(robot, color, pixel, camera, sequence)
+    query = Query(color, pixel, bounds, text)
+    query.check(camera, sequence)
     if camera and cameras and camera not in cameras:
         cameras = [*cameras, camera]
     frames, notes = trusted_look(robot, cameras, sequence)
-    things = find_things(frames, robot.collider, paint)
+    if query.points_at_one and camera not in [frame.camera.name for frame in frames]:
+        robot.look([str(camera)], sequence)
+        raise ToolError(f"{camera} is frozen; use another camera")
+
+    found = find_objects(robot, frames, query, camera)
     if near is not None:
-        things.sort(key=lambda thing: math.dist(thing.box.center, near))
-    wanted = things
-    if pixel is not None:
-        wanted = [
-            t for t in things if any(b.frame.camera.name == camera and b.covers(pixel) for b in t.blobs)
-        ]
-
-    if not wanted and paint.plain and all(frame.depth is None for frame in frames):
-        notes.append("without depth, a thing must differ in colour from the table; use triangulate")
-    elif not wanted and pixel is not None:
-        notes.append("that pixel shows the robot or the table, or lies on an edge; choose another")
-    result = located(wanted[0] if wanted else None, things, frames[0].sequence, notes)
-    if not show:
-        return result
-    boxes = [result.box, *result.others] if result.box else []
-    images = [robot.save_picture(f"{frame.camera.name}-boxes", _drawn(frame, boxes)) for frame in frames]
-    return evolve(result, images=tuple(images))
+        found.sort(key=lambda each: math.dist(each.box.center, near))
+    if len(found) > MOST_OBJECTS:
+        notes.append(f"{len(found) - MOST_OBJECTS} more are left out; give near, or a pixel")
+        del found[MOST_OBJECTS:]
+    if not found and query.points_at_one:
+        notes.append("that shows the robot or the table, and no object; choose another place")
+    elif not found and color in (None, "white", "grey") and all(frame.depth is None for frame in frames):
+        notes.append("without depth, an object must differ in colour from the table; use triangulate")
+    result = located(robot, found, frames[0].sequence, notes)
+    if show and found:
+        return evolve(result, images=(robot.save_picture("objects", contact_sheet(found)),))
+    return result
 
 
-def located(thing: Thing | None, things: list[Thing], sequence: int, notes: list[str]) -> Located:
-    """The result for one among some things."""
-    if thing is None:
-        note = "; ".join([*notes, "no camera sees such a thing; is the arm in the way?"])
+def located(robot: Robot, found: list[Detection], sequence: int, notes: list[str]) -> Located:
+    """The result for the first of some objects."""
+    if not found:
+        note = "; ".join([*notes, "no camera sees such an object; is the arm in the way?"])
         return Located(False, None, (), (), sequence, note)
-    if thing.cut:
+    box, *others = remember_objects(robot, found)
+    colors = tuple(each.color for each in found)
+    doubts = "; ".join([*notes, *_doubts(found[0])])
+    return Located(True, box, tuple(others), found[0].cameras, sequence, doubts or None, colors)
+
+
+def _doubts(detection: Detection) -> list[str]:
+    notes: list[str] = []
+    largest = {region.frame: region for region in reversed(detection.regions)}
+    doubts = [doubt(region) for region in reversed(largest.values())]
+    if all(doubts):
+        notes.append(str(doubts[0]))
+    if detection.cut:
         notes.append("part of it may be hidden from every camera")
-    if thing.covered:
-        notes.append(
-            "its top is hidden, as by something on it: the box is a rough one, from the sides in view"
-        )
-    if not thing.has_depth and thing.views == 1:
+    if detection.covered:
+        notes.append("its top is hidden, as by something on it: the box is from the sides in view")
+    if not detection.has_depth and detection.views == 1:
         notes.append(
             "one view and no depth: it is taken to stand on the work surface, and its height is rough"
         )
-    ordered = [thing, *(other for other in things if other is not thing)]
-    others, colors = tuple(each.box for each in ordered[1:]), tuple(each.color for each in ordered)
-    return Located(True, thing.box, others, thing.cameras, sequence, "; ".join(notes) or None, colors)
-
-
-def _drawn(frame: Frame, boxes: list[Box]) -> Pixels:
-    picture = frame.rgb.copy()
-    for number, box in enumerate(boxes):
-        draw_box(picture, frame, box_corners(box), str(number))
-    return picture
+    return notes

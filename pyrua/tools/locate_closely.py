@@ -1,6 +1,6 @@
-"""Measure a thing from close up, with the camera on a wrist.
+"""Measure an object from close up, with the camera on a wrist.
 
-The hand goes over the thing and looks, turns half a circle about it, and looks again. What the camera's
+The hand goes over the object and looks, turns half a circle about it, and looks again. What the camera's
 calibration adds on one side it takes away on the other, and without depth the two views give the height.
 An arm that cannot turn so far takes the two views that are farthest apart. The hand stays at the last.
 
@@ -19,20 +19,20 @@ from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, transfo
 from pyrua.results import Box, Motion
 from pyrua.specs import Arm, Camera
 from pyrua.tools.locate import Located, located
+from pyrua.tools.util.finding import Query, find_objects
 from pyrua.tools.util.held import loaded_collider
 from pyrua.tools.util.looking import believed, shift_camera, trusted_look
 from pyrua.tools.util.moving import run_through
 from pyrua.tools.util.obstacles import check_boxes, obstacle_points
 from pyrua.tools.util.plans import outward
 from pyrua.tools.util.robot import Robot
+from pyrua.vision.colors import ColorName
 from pyrua.vision.depth import tolerance
 from pyrua.vision.frame import Frame
 from pyrua.vision.grasps import UP
-from pyrua.vision.paint import ColorName, Paint, named
-from pyrua.vision.things import find_things
 
-NEAREST, CLEARANCE = 0.2, 0.06  # from the camera to the thing's top, and from there up to the tool centre
-ASIDE = 0.18  # the thing is this far off the camera's axis, so that the two views differ
+NEAREST, CLEARANCE = 0.2, 0.06  # from the camera to the object's top, and from there up to the tool centre
+ASIDE = 0.18  # the object is this far off the camera's axis, so that the two views differ
 HEADINGS = np.arange(12) * np.pi / 6
 LEANS = (0.0, 0.35, 0.7, 1.05)
 DOWN = np.diag([1.0, -1.0, -1.0])
@@ -41,13 +41,14 @@ DOWN = np.diag([1.0, -1.0, -1.0])
 def locate_closely(
     robot: Robot,
     box: Box,
-    color: ColorName,
+    color: ColorName | None,
     arm: str | None = None,
     obstacles: tuple[Box, ...] = (),
     turn: bool = True,
 ) -> Motion[Located]:
     """Measure a box again by moving a wrist camera over it: to 1 mm, or without `turn` to 3."""
-    paint = named(color)
+    query = Query(color)
+    query.check(None, None)
     check_boxes([box, *obstacles])
     chosen, camera = _wrist(robot, box, arm)
     before = robot.look()
@@ -56,22 +57,27 @@ def locate_closely(
     frames, notes = list[Frame](), list[str]()
     for path in _tour(robot, space, camera, box, turn):
         yield run_through(robot, path[1:], chosen.joints)
-        seen, notes = trusted_look(robot, [camera.name])
-        frames += seen
-    things = find_things(frames, robot.collider, paint)
-    things.sort(key=lambda thing: math.dist(thing.box.center, box.center))
-    if things and not things[0].cut:
-        _correct(robot, believed(robot, before.values())[0], things[0].box, paint)
-    return located(things[0] if things else None, things, frames[-1].sequence, notes)
+        seen, notes = trusted_look(robot)  # all cameras together know the table's height better
+        frames += [frame for frame in seen if frame.camera.name == camera.name]
+    if not frames:
+        raise ToolError(f"{camera.name} is frozen; use locate, or ask the operator")
+    found = sorted(
+        find_objects(robot, frames, query), key=lambda each: math.dist(each.box.center, box.center)
+    )
+    if found and color is None and math.dist(found[0].box.center, box.center) > math.hypot(*box.size):
+        found = []  # it has gone, and the nearest is another object
+    if found and not found[0].cut:
+        _correct(robot, believed(robot, before.values())[0], found[0].box, query)
+    return located(robot, found if color else found[:1], frames[-1].sequence, notes)
 
 
-def _correct(robot: Robot, frames: list[Frame], box: Box, paint: Paint) -> None:
+def _correct(robot: Robot, frames: list[Frame], box: Box, query: Query) -> None:
     """Shifts each fixed camera without depth, if it saw the whole box about as far off as it may."""
     for frame in frames:
         if frame.camera.link is None and frame.depth is None:
-            for thing in find_things([frame], robot.collider, paint):
-                shift = np.subtract(box.center, thing.box.center) * (1, 1, 0)
-                if not thing.cut and np.linalg.norm(shift) < tolerance(frame.project(box.center)[1]):
+            for found in find_objects(robot, [frame], query):
+                shift = np.subtract(box.center, found.box.center) * (1, 1, 0)
+                if not found.cut and np.linalg.norm(shift) < tolerance(frame.project(box.center)[1]):
                     shift_camera(robot, frame.camera.name, shift)
                     break
 

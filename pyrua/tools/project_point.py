@@ -10,7 +10,7 @@ from pyrua.specs import Vec3
 from pyrua.tools.util.looking import trusted_look
 from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.sightings import in_sight
+from pyrua.vision.objects.sightings import in_sight
 
 
 @frozen

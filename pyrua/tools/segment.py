@@ -1,33 +1,42 @@
-"""Outline everything of one colour in one camera's picture.
+"""Outline the objects in one camera's picture, and write a mask for each.
 
-The robot is left out, and depth parts things that overlap in the picture. White and grey things are told
-from the table by their height, or without depth by their shade. For a place in the world, use locate.
+Objects are cut from the surfaces that they stand on, and from each other, at jumps and creases in depth. The
+robot, walls and what is out of reach are left out. Without depth, objects are told from the table by colour.
+Where the operator has set up SAM, it outlines what a pixel, a rectangle or a text asks for.
+
+A mask is a PNG of the picture's size, 255 on the object. A region that was asked for has a box too, from this
+camera alone. For boxes from all cameras, use locate.
 """
 
 import cv2
 import numpy as np
 from attrs import frozen
 
-from pyrua.tools.util.looking import chosen_paint, trusted_frame
+from pyrua.results import Box
+from pyrua.tools.util.finding import Query, find_regions, segmented
+from pyrua.tools.util.looking import trusted_frame
+from pyrua.tools.util.objects import remember_objects
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.blobs import Blob, find_blobs
+from pyrua.vision.colors import ColorName
 from pyrua.vision.drawing import MARK, label
-from pyrua.vision.paint import ColorName
+from pyrua.vision.objects.detection import Detection
+from pyrua.vision.objects.fusion import work_surface
+from pyrua.vision.segment.doubts import doubt
 
 
 @frozen
 class Region:
-    """`pixel` is well inside it; `bounds` is (u_min, v_min, u_max, v_max)."""
+    """`pixel` is well inside it; `bounds` is (u_min, v_min, u_max, v_max); `mask` is a PNG."""
 
     pixel: tuple[int, int]
     bounds: tuple[int, int, int, int]
     area: int
+    mask: str
+    box: Box | None
 
 
 @frozen
 class Segmented:
-    """The region at the pixel comes first, then the largest."""
-
     regions: tuple[Region, ...]
     sequence: int
     images: tuple[str, ...]
@@ -40,27 +49,39 @@ def segment(
     color: ColorName | None = None,
     pixel: tuple[float, float] | None = None,
     sequence: int | None = None,
+    bounds: tuple[int, int, int, int] | None = None,
+    text: str | None = None,
 ) -> Segmented:
-    """Every region of a color, or of a pixel's color, in one picture."""
-    paint = chosen_paint(robot, color, pixel, camera, sequence)
-    frame, note = trusted_frame(robot, camera, sequence)
-    blobs = find_blobs(frame, robot.collider, paint)
-    blobs.sort(key=lambda blob: pixel is None or not blob.covers(pixel))
+    """The objects in one picture, chosen as by locate, largest first."""
+    query = Query(color, pixel, bounds, text)
+    query.check(camera, sequence)
+    frame, outvoted = trusted_frame(robot, camera, sequence)
+    scene = segmented(robot, frame)
+    found = find_regions(robot, scene, query)
+    if color is not None:
+        found = [each for each in found if not each.note] or found
+    boxes: list[Box | None] = [None] * len(found)
+    if query != Query():
+        surface = work_surface([scene], robot.cell)
+        boxes = [*remember_objects(robot, [Detection((each,), surface) for each in found])]
 
-    picture, regions = frame.rgb.copy(), []
-    for number, blob in enumerate(blobs):
-        region, outline = _region(blob)
-        cv2.drawContours(picture, outline, -1, MARK)
-        label(picture, str(number), (int(blob.pixels[0, 0]) - 4, region.bounds[1] - 5))
-        regions.append(region)
+    picture = frame.rgb.copy()
+    masks = [each.mask.view(np.uint8) * np.uint8(255) for each in found]
+    for mask in masks:
+        cv2.drawContours(picture, cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], -1, MARK)
+    regions = []
+    doubted: dict[str, list[str]] = {}
+    for number, (each, path, box) in enumerate(
+        zip(found, robot.save_masks(camera, masks), boxes, strict=True)
+    ):
+        regions.append(Region(each.inner_pixel(), each.bounds, len(each.pixels), path, box))
+        label(picture, str(number), (int(each.pixels[0, 0]) - 4, each.bounds[1] - 3))
+        if reason := doubt(each):
+            doubted.setdefault(reason, []).append(str(number))
+
+    notes = [outvoted] if outvoted else []
+    notes += [f"{', '.join(numbers)}: {reason}" for reason, numbers in doubted.items()]
+    if not found and query.points_at_one:
+        notes.append("that shows the robot or the table, and no object")
     images = (robot.save_picture(f"{camera}-segments", picture),)
-    return Segmented(tuple(regions), frame.sequence, images, note)
-
-
-def _region(blob: Blob) -> tuple[Region, list[cv2.typing.MatLike]]:
-    (left, top), (right, bottom) = blob.pixels.min(axis=0).tolist(), blob.pixels.max(axis=0).tolist()
-    corner, mask = (left - 1, top - 1), np.zeros((bottom - top + 3, right - left + 3), np.uint8)
-    mask[tuple((blob.pixels - corner).T[::-1])] = 1
-    u, v = np.add(cv2.minMaxLoc(cv2.distanceTransform(mask, cv2.DIST_L2, 3))[3], corner).tolist()
-    outline = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
-    return Region((u, v), (left, top, right + 1, bottom + 1), len(blob.pixels)), list(outline)
+    return Segmented(tuple(regions), frame.sequence, images, "; ".join(notes) or None)

@@ -1,6 +1,6 @@
 """Name points, and keep up with them as things are moved.
 
-A point is tied to the thing that it is on, which is found again after every move, by its colour and size or
+A point is tied to the object that it is on, which is found again after every move, by its looks and size or
 in the hand that took it. The tracks go to perception/tracks/. A box looks the same after half a turn, so
 the smaller turn is assumed. Each update costs a picture from every camera: remove what you are done with.
 
@@ -13,11 +13,12 @@ from attrs import frozen
 from pyrua.errors import unknown
 from pyrua.motion.transforms import vec3
 from pyrua.specs import Vec3
+from pyrua.tools.util.finding import segmented
 from pyrua.tools.util.held import held_pose, recall_held
 from pyrua.tools.util.looking import trusted_look
 from pyrua.tools.util.moving import check_finite
 from pyrua.tools.util.robot import Robot
-from pyrua.vision.tracks import Mark, Status, followed, new_mark
+from pyrua.vision.objects.tracks import Mark, Status, followed, new_mark
 
 MOST_TRACKS, LONGEST_NAME = 16, 64
 
@@ -48,14 +49,16 @@ def track_points(
     kept = {name: each for name, each in kept.items() if name not in [*(remove or []), *(add or {})]}
     _check(add or {}, len(kept))
 
-    frames, body = trusted_look(robot)[0], robot.body
+    frames = trusted_look(robot)[0]
+    scenes = [segmented(robot, frame) for frame in frames] if kept or add else []
+    body = robot.body
     base = vec3(robot.q[body.space.indices(body.base.channels)]) if body.base else None
     holding = [(arm, recall_held(robot, arm)) for arm in body.arms if arm.hand]
     loads = {arm.name: held_pose(robot, arm, held, robot.q) for arm, held in holding if held}
     for name, (before, seen_from) in kept.items():
-        mark = followed(before, frames, robot.collider, loads)
+        mark = followed(before, scenes, robot.collider, loads)
         kept[name] = mark, base if mark.status in ("seen", "held") else seen_from
-    kept |= {name: (new_mark(frames, robot.collider, point), base) for name, point in (add or {}).items()}
+    kept |= {name: (new_mark(scenes, robot.collider, point), base) for name, point in (add or {}).items()}
 
     tracks = {name: Track(mark.position, mark.status, seen_from) for name, (mark, seen_from) in kept.items()}
     robot.remember("tracks", kept)

@@ -15,7 +15,7 @@ from pyrua.vision.frame import Frame
 FROZEN_AFTER = 0.5  # the age of a picture, in seconds
 DISAGREEMENT = 0.06  # metres of depth
 ENOUGH = 25  # points that make a vote
-MOST_TILT, MOST_RISE = np.radians(1.2), 0.005  # more than this is the scene's doing, not calibration's
+MOST_TILT, MOST_RISE = np.radians(1.2), 0.008  # more than this is the scene's doing, not calibration's
 STRIDE = 12
 
 
@@ -40,8 +40,7 @@ def trusted(frames: Iterable[Frame], collider: Collider) -> tuple[list[Frame], l
         del points[worst]
         live[worst] = evolve(live[worst], depth=None)
         notes.append(f"the depth of {worst} disagrees with the rest and was left out")
-    surface = collider.cell.work_area.center[2]
-    return [_levelled(f, points[n], surface) if n in points else f for n, f in live.items()], notes
+    return list((live | _levelled(live, points)).values()), notes
 
 
 def _beyond(frame: Frame, points: Array) -> Array:
@@ -72,22 +71,36 @@ def _table_vote(frame: Frame, points: Array, collider: Collider) -> int:
     return _vote(_tally(beyond[(2 * np.abs(offsets) < cell.work_area.size).all(axis=1)]))
 
 
-def _levelled(frame: Frame, points: Array, surface: float) -> Frame:
-    """The frame, turned until the commonest flat surface is level, and moved onto `surface` if it is that."""
-    eye = frame.pose[:3, 3]
-    near = (points - eye)[length(points - eye) < 1.6]
+def _levelled(frames: dict[str, Frame], points: dict[str, Array]) -> dict[str, Frame]:
+    """The frames that see a flat surface, turned until it is level, and moved to agree on its height."""
+    planes = {name: _flat_surface(seen - frames[name].pose[:3, 3]) for name, seen in points.items()}
+    slopes = {name: plane for name, plane in planes.items() if plane is not None}
+    levels = {name: frames[name].pose[2, 3] + plane[2] for name, plane in slopes.items()}
+    levelled = {}
+    for name, plane in slopes.items():
+        pose = frames[name].pose
+        rise = np.mean(
+            [each - levels[name] for each in levels.values() if abs(each - levels[name]) < MOST_RISE]
+        )
+        turn = rotation((-plane[1], plane[0], 0)) @ pose[:3, :3]
+        levelled[name] = evolve(frames[name], pose=transform(pose[:3, 3] + (0, 0, rise), turn))
+    return levelled
+
+
+def _flat_surface(points: Array) -> Array | None:
+    """The commonest nearly level plane, z = plane . (x, y, 1), among points (n, 3) round the origin."""
+    near = points[length(points) < 1.6]
     if len(near) < 4 * ENOUGH:
-        return frame
+        return None
     heights = np.sort(near[:, 2])
     level = heights[np.argmax(np.searchsorted(heights, heights + 0.015) - np.arange(len(heights)))] + 0.0075
-    terms, plane = np.column_stack([near[:, :2], np.ones(len(near))]), np.array([0, 0, level])
+    terms = np.column_stack([near[:, :2], np.ones(len(near))])
+    plane = np.array([0, 0, level])
     for band in (0.012, 0.008, 0.004, 0.003, 0.003):
         flat = np.abs(terms @ plane - near[:, 2]) < band
         if flat.sum() < 4 * ENOUGH:
-            return frame
+            return None
         plane = np.linalg.lstsq(terms[flat], near[flat, 2])[0]
     if np.hypot(*plane[:2]) > MOST_TILT or np.linalg.eigvalsh(np.cov(near[flat, :2].T))[0] < 0.025**2:
-        return frame
-    rise = surface - eye[2] - plane[2]
-    turn = rotation((-plane[1], plane[0], 0)) @ frame.pose[:3, :3]
-    return evolve(frame, pose=transform(np.add(eye, (0, 0, rise if abs(rise) < MOST_RISE else 0)), turn))
+        return None
+    return plane

@@ -1,10 +1,10 @@
-"""Named colours, as ranges wide enough for an object's lit and shaded sides."""
+"""Named colours, wide enough for an object's lit and shaded sides, and histograms that compare objects."""
 
 from typing import Literal
 
 import cv2
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from pyrua.errors import unknown
@@ -13,8 +13,9 @@ from pyrua.vision.frame import Pixels
 ColorName = Literal[
     "red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink", "white", "grey", "black"
 ]
-VIVID = 105  # the least saturation of a hue that has a name
+VIVID, PALE = 105, 55  # the least saturation of a hue, and of one that is known to be on an object
 BLACK = 40  # the greatest brightness of black
+BINS = 18, 18, 6  # of a histogram: by share of red, share of blue, and the logarithm of brightness
 
 
 @frozen
@@ -56,16 +57,17 @@ def to_hsv(rgb: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV), np.uint8)
 
 
-def color_range(name: str) -> HsvRange:
+def color_range(name: str, pale: bool = False) -> HsvRange:
+    """With `pale`, a hue's range takes in its washed-out shades."""
     if name not in COLORS:
         raise unknown("color", name, COLORS)
-    return COLORS[name]
+    return evolve(COLORS[name], saturation=(PALE, 255)) if pale and name in HUES else COLORS[name]
 
 
 def color_shares(colors: Pixels) -> dict[str, float]:
     """The share of some pixels (n, 3) that has each named colour. White and grey overlap."""
     hsv = to_hsv(colors[None])
-    return {name: float(each.mask(hsv).mean()) for name, each in COLORS.items()}
+    return {name: float(color_range(name, pale=True).mask(hsv).mean()) for name in COLORS}
 
 
 def main_color(colors: Pixels) -> str | None:
@@ -73,3 +75,18 @@ def main_color(colors: Pixels) -> str | None:
     shares = color_shares(colors)
     best = max(shares, key=shares.__getitem__)
     return best if shares[best] >= 1 / 3 else None
+
+
+def histogram(colors: Pixels) -> NDArray[np.float64]:
+    """The appearance of some pixels (n, 3). The dot product of two is their Bhattacharyya coefficient."""
+    counts = np.bincount(color_bins(colors), minlength=np.prod(BINS)).reshape(BINS).astype(np.float32)
+    blurred = cv2.blur(cv2.GaussianBlur(counts, (3, 3), 0.5).reshape(-1, BINS[2]), (3, 1)).ravel()
+    return np.asarray(np.sqrt(blurred / blurred.sum()), float)
+
+
+def color_bins(colors: Pixels) -> NDArray[np.intp]:
+    """The place of each pixel (n, 3) in a histogram. Shading changes it little."""
+    shifted = colors + 8.0  # so that the noise of dark pixels has no hue
+    total = shifted.sum(axis=1)
+    place = np.column_stack([BINS[0] * shifted[:, [0, 2]] / total[:, None], 1.6 * np.log(total / 24)])
+    return np.asarray(np.ravel_multi_index(tuple(place.astype(int).T), BINS))

@@ -1,4 +1,4 @@
-"""Learned primitives, as a plugin like any other: `segment` by SAM, and `vla_act`.
+"""Learned primitives, as a plugin like any other: SAM for `segment` and `locate`, and `vla_act`.
 
 Each is there only if `learned.toml` under PYRUA_HOME sets it up. A later plugin replaces one by giving a
 service or a tool of the same name.
@@ -29,7 +29,4 @@ def pyrua_services(robot: str) -> dict[str, Service]:
 
 @hookimpl
 def pyrua_tools() -> list[Path]:
-    """`vla_act` is left out by what it needs. SAM's `segment` must not hide the built-in one."""
-    from pyrua_learned.settings import read_settings
-
-    return [TOOLS / "vla_act.py", *([TOOLS / "segment.py"] if read_settings().sam else [])]
+    return [TOOLS / "vla_act.py"]

@@ -24,14 +24,15 @@ class Prompt(msgspec.Struct, forbid_unknown_fields=True):
     text: Annotated[str, msgspec.Meta(max_length=200)] | None = None
     pixel: tuple[Pixel, Pixel] | None = None
     bounds: tuple[Pixel, Pixel, Pixel, Pixel] | None = None
-    min_score: float = 0.0
+    min_score: float | None = None
 
 
 class Segmenter:
     """Starts the worker at the first call. The worker ends when the evaluator does, and its input closes."""
 
     def __init__(self, settings: Sam) -> None:
-        self._settings, self._lock = settings, threading.Lock()
+        self._settings = settings
+        self._lock = threading.Lock()
         self._worker: subprocess.Popen[bytes] | None = None
 
     def __call__(self, call: ServiceCall) -> Any:
@@ -39,6 +40,8 @@ class Segmenter:
         prompt = msgspec.convert(call.arguments, Prompt)
         rgb = decode_jpeg("the prompt", prompt.jpeg)
         request = msgspec.structs.asdict(prompt) | {"jpeg": None, "size": rgb.shape[1::-1]}
+        if prompt.min_score is None and prompt.text:
+            request["min_score"] = self._settings.min_score
         with self._lock:
             answer = self._ask(msgspec.json.encode(request) + b"\n" + rgb.tobytes())
         if "error" in answer:
@@ -50,7 +53,7 @@ class Segmenter:
         python = str(Path(settings.python).expanduser()) if settings.python else sys.executable
         try:
             if self._worker is None or self._worker.poll() is not None:
-                words = [str(WORKER), settings.model, *filter(None, [settings.device])]
+                words = [str(WORKER), settings.model, settings.device or "", settings.detector or ""]
                 self._worker = subprocess.Popen([python, "-P", *words], stdin=pipe, stdout=pipe)
             assert self._worker.stdin and self._worker.stdout
             self._worker.stdin.write(request)

@@ -8,11 +8,16 @@ from pyrua.registry import read_plugin_settings
 
 
 class Sam(Struct, forbid_unknown_fields=True):
-    """`model` is a name on the Hugging Face hub, or a folder. `python` has PyTorch and Transformers."""
+    """Models are names on the Hugging Face hub, or folders. `python` has PyTorch and Transformers.
+
+    `detector` is an OWL-ViT, which finds what a text names. A match scores at least `min_score`.
+    """
 
     model: str
     device: str | None = None
     python: str | None = None
+    detector: str | None = None
+    min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
 class Vla(Struct, forbid_unknown_fields=True):

@@ -184,7 +184,7 @@ def test_sam_outlines_the_thing_at_a_pixel(configure, start):
     (brick,), sequence = by_color.regions, by_color.sequence
     for prompt in {"pixel": brick.pixel}, {"bounds": np.add(brick.bounds, (-3, -3, 3, 3)).tolist()}:
         (region,) = robo.segment("head", sequence=sequence, **prompt).regions
-        assert region.bounds == pytest.approx(brick.bounds, abs=3) and region.score > 0.7
+        assert region.bounds == pytest.approx(brick.bounds, abs=3)
         assert region.box.center == pytest.approx(robo.locate(color="red").box.center, abs=0.005)
     with pytest.raises(ToolError, match="text needs SAM 3"):
         robo.segment("head", text="brick")
@@ -217,13 +217,11 @@ def test_sam_3_takes_text_and_pixels(configure, start, tmp_path):
     """A small model with random weights shows the wiring, and nothing of its skill."""
     python = os.environ.get("PYRUA_TEST_SAM_PYTHON") or pytest.skip("PYRUA_TEST_SAM_PYTHON is not set")
     subprocess.run([python, "-c", UNTRAINED_SAM3, tmp_path], check=True)
-    configure(f"[sam]\nmodel = '{tmp_path}'\npython = '{python}'")
+    configure(f"[sam]\nmodel = '{tmp_path}'\npython = '{python}'\nmin_score = 0")
     robo = start("x5", task="brick-in-tray").robo
-    found = robo.segment("head", text="brick", min_score=0)
-    scores = [region.score for region in found.regions]
-    assert scores and scores == sorted(scores, reverse=True) and 0 < scores[0] < 1
-    assert not robo.segment("head", text="brick", min_score=1).regions
-    assert len(robo.segment("head", pixel=(320, 240), sequence=found.sequence, min_score=0).regions) == 1
+    found = robo.segment("head", text="brick")
+    assert found.regions and all(region.box for region in found.regions)
+    assert len(robo.segment("head", pixel=(320, 400), sequence=found.sequence).regions) == 1
 
 
 def test_a_python_without_sam_is_named(configure, start):

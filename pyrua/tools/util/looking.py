@@ -10,7 +10,6 @@ from pyrua.specs import Vec3
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
 from pyrua.vision.frame import Frame
-from pyrua.vision.paint import Paint, named, paint_at
 
 
 def believed(robot: Robot, frames: Iterable[Frame]) -> tuple[list[Frame], list[str]]:
@@ -55,21 +54,3 @@ def trusted_frame(robot: Robot, camera: str, sequence: int | None) -> tuple[Fram
         )
     outvoted = frame.depth is None and seen[camera].depth is not None
     return frame, f"the depth of {camera} disagrees with the rest and was left out" if outvoted else None
-
-
-def chosen_paint(
-    robot: Robot,
-    color: str | None,
-    pixel: tuple[float, float] | None,
-    camera: str | None,
-    sequence: int | None,
-) -> Paint:
-    """The colour of that name, or that at a pixel. With neither, it is any colour."""
-    if pixel is None:
-        return Paint() if color is None else named(color)
-    if color is not None:
-        raise ValueError("give either color or pixel, not both")
-    if camera is None or sequence is None:
-        missing = " and the ".join(["camera"] * (camera is None) + ["sequence"] * (sequence is None))
-        raise ValueError(f"a pixel needs the {missing} of the observation that it is from")
-    return paint_at(robot.look([camera], sequence)[camera], pixel)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from pyrua.motion.collision import Collider
 
 T = TypeVar("T")
-KEPT_PICTURES = 100
+KEPT_PICTURES, KEPT_MASKS = 100, 1000
 
 
 class Robot:
@@ -32,8 +32,10 @@ class Robot:
     episode: Episode
 
     def __init__(self, link: Link) -> None:
-        self.link, self.root = link, link.root
-        self.body, self.cell = link.published.body, link.published.cell
+        self.link = link
+        self.root = link.root
+        self.body = link.published.body
+        self.cell = link.published.cell
         self.cameras = {camera.name: camera for camera in link.published.cameras}
         self.period = link.published.timing.period
 
@@ -117,15 +119,24 @@ class Robot:
 
     def save_picture(self, name: str, rgb: Pixels) -> str:
         """Writes a picture for the agent to look at, and returns its path from the workspace's root."""
+        return self._save_pngs("pictures", KEPT_PICTURES, {name: rgb[..., ::-1]})[0]
+
+    def save_masks(self, name: str, masks: Sequence[Pixels]) -> list[str]:
+        """Writes masks, and returns their paths from the workspace's root."""
+        return self._save_pngs("masks", KEPT_MASKS, {f"{name}-{n}": mask for n, mask in enumerate(masks)})
+
+    def _save_pngs(self, topic: str, kept: int, pictures: Mapping[str, Pixels]) -> list[str]:
+        """Every agent's viewer opens a PNG. The oldest are deleted."""
         import cv2
 
-        folder = self.root / "perception/pictures"
+        folder = self.root / "perception" / topic
         folder.mkdir(parents=True, exist_ok=True)
-        for old in sorted(folder.iterdir())[:-KEPT_PICTURES]:
-            old.unlink(missing_ok=True)
-        path = folder / f"{time.time_ns() // 10**6:x}-{name}.png"  # which every agent's viewer opens
-        path.write_bytes(cv2.imencode(".png", rgb[..., ::-1])[1].tobytes())
-        return path.relative_to(self.root).as_posix()
+        for old in sorted(path.name for path in folder.iterdir())[:-kept]:
+            (folder / old).unlink(missing_ok=True)
+        paths = [f"perception/{topic}/{time.time_ns() // 10**6:x}-{name}.png" for name in pictures]
+        for path, picture in zip(paths, pictures.values(), strict=True):
+            (self.root / path).write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+        return paths
 
     def publish_tracks(self, sequence: int, tracks: Mapping[str, object]) -> None:
         """Puts named results in perception/tracks/, for observation `sequence` and those after it.

@@ -1,0 +1,106 @@
+"""Tells which regions, in the pictures of several cameras, show the same object."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from pyrua.specs import Cell
+from pyrua.vision.colors import histogram
+from pyrua.vision.depth import depth_at, tolerance
+from pyrua.vision.objects.detection import Detection
+from pyrua.vision.objects.without_depth import apparent_size, partner, shows
+from pyrua.vision.segment.joining import SIMILAR_COLOR
+from pyrua.vision.segment.regions import Region, evenly
+from pyrua.vision.segment.scene import Segmentation
+
+SAMPLES = 150
+SHARED = 0.2  # two objects are one if the cameras see this share of the smaller on both
+MOST_UNMEASURED = 20  # objects without depth, each of which takes a search
+
+Link = tuple[float, Region, Region]  # the area that one region has on another
+
+
+def fuse(regions: Sequence[Region], surface: float, trusted: Sequence[Region] = ()) -> list[Detection]:
+    """The objects that the regions show. Those that several cameras see come first, and then the larger.
+
+    A region that other cameras contradict is left out, unless it is `trusted`.
+    """
+    measured = [region for region in regions if len(region.points)]
+    links = sorted(_links(measured), key=lambda link: -link[0])
+    outvoted = _outvoted(links) - set(trusted)
+    groups = {region: [region] for region in measured if region not in outvoted}
+
+    def join(a: Region, b: Region) -> None:
+        whole = sorted(dict.fromkeys(groups[a] + groups[b]), key=lambda region: -region.area)
+        groups.update(dict.fromkeys(whole, whole))
+
+    for area, a, b in links:
+        if {a, b} <= groups.keys() and area > SHARED * min(groups[a][0].area, groups[b][0].area):
+            join(a, b)
+    for a, b in combinations(list(dict.fromkeys(group[0] for group in groups.values())), 2):
+        if not {each.frame for each in groups[a]} & {each.frame for each in groups[b]} and _coincide(a, b):
+            join(a, b)
+
+    leaders = sorted(dict.fromkeys(group[0] for group in groups.values()), key=lambda region: -region.area)
+    found = [Detection(tuple(groups[leader]), surface) for leader in leaders]
+    left = [region for region in regions if len(region.points) == 0]
+    left.sort(key=lambda region: (region not in trusted, -apparent_size(region, surface)))
+    found = [_with_outlines(each, left) for each in found]
+    for _ in range(MOST_UNMEASURED):
+        if left:
+            first = left.pop(0)
+            other = partner(first, left, surface)
+            left = [region for region in left if region is not other]
+            found.append(_with_outlines(Detection((first, other) if other else (first,), surface), left))
+    return sorted(found, key=lambda each: each.views < 2)
+
+
+def work_surface(scenes: Sequence[Segmentation], cell: Cell) -> float:
+    """Its height as measured or, with no depth, as the cell gives it."""
+    levels = [scene.level for scene in scenes if scene.level is not None]
+    return float(np.mean(levels)) if levels else cell.work_area.center[2]
+
+
+def _links(regions: Sequence[Region]) -> Iterator[Link]:
+    """Each region's points are projected into the other pictures, and count where the depth agrees."""
+    for frame in dict.fromkeys(region.frame for region in regions):
+        owners = np.full(frame.rgb.shape[:2], -1, np.int16)
+        for number, region in enumerate(regions):
+            if region.frame is frame:
+                owners[region.pixels[:, 1], region.pixels[:, 0]] = number
+        for region in regions:
+            if region.frame is not frame:
+                pixels, depths = frame.project(evenly(region.points, SAMPLES))
+                agrees = np.abs(depth_at(frame, pixels) - depths) < 0.7 * tolerance(depths)
+                u, v = (pixels[agrees & frame.contains(pixels)] + 0.5).astype(int).T
+                for number, count in Counter(owners[v, u].tolist()).items():
+                    if number >= 0 and count >= agrees.sum() / 3:
+                        yield region.area * count / len(pixels), region, regions[number]
+
+
+def _outvoted(links: Sequence[Link]) -> set[Region]:
+    """The regions that two other cameras both divide into two objects."""
+    parts = Counter((b, a.frame) for area, a, b in links if min(area / SHARED, a.area) > SHARED * b.area)
+    votes = Counter(region for (region, _), count in parts.items() if count > 1)
+    return {region for region, count in votes.items() if count > 1}
+
+
+def _coincide(a: Region, b: Region) -> bool:
+    """Whether two regions fill much the same place, or are sides that meet and look alike."""
+    lows, highs = (np.array([limit(each.points, axis=0) for each in (a, b)]) for limit in (np.min, np.max))
+    slack = float(tolerance(max(a.range, b.range)))
+    overlap = highs.min(axis=0) - lows.max(axis=0) + slack
+    shared = overlap / ((highs - lows).min(axis=0) + slack)
+    if shared.min() > 0.5 or shared.min() < 0 or shared[2] < 0.8:
+        return bool(shared.min() > 0.5)
+    return bool(histogram(a.colors) @ histogram(b.colors) > SIMILAR_COLOR)
+
+
+def _with_outlines(detection: Detection, left: list[Region]) -> Detection:
+    """The object, with the regions without depth that show it. Those are taken out of `left`."""
+    while more := [each for each in left if shows(each, detection.measurement.extent, detection.regions[0])]:
+        left[:] = [each for each in left if each not in more]
+        detection = Detection((*detection.regions, *more), detection.surface)
+    return detection

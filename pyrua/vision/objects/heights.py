@@ -1,0 +1,82 @@
+"""An object's top, and its bottom, which cameras seldom see: that is the height of what it stands on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pyrua.motion.transforms import Array, apply, inverse, planar
+from pyrua.vision.depth import depth_at, noise
+from pyrua.vision.objects.outlines import BOTTOM, LENGTH, SHIFT, SHIFT_A_METRE, WIDTH, YAW, X, Y, vertices
+from pyrua.vision.segment.regions import Region, evenly
+
+STEP = 0.008  # heights that differ by less are of one surface
+BESIDE = 0.006  # how far outside an object's footprint a point may be what it stands on
+
+
+def top_height(regions: Sequence[Region]) -> float:
+    """The middle of the noise at the top, by the views that reach it. Nearer ones count for more."""
+    tops, weights = [], []
+    for region in regions:
+        heights = region.points[:, 2]
+        top = np.percentile(heights, 99.5, method="nearest")
+        for _ in range(3):
+            top = np.median(heights[heights >= top - 1.5 * noise(region.range)])
+        tops.append(top)
+        weights.append(len(heights) ** 0.5 / (SHIFT + SHIFT_A_METRE * region.range) ** 2)
+    return float(np.average(tops, weights=np.multiply(weights, np.greater(tops, max(tops) - STEP))))
+
+
+def bottom_height(regions: Sequence[Region], extent: Array) -> tuple[float, float]:
+    """The heights of an object's bottom and of the surface below. `extent` ends at its lowest point."""
+    lowest = float(extent[BOTTOM])
+    around = np.vstack([_surroundings(region) for region in regions])
+    around = around[around[:, 2] < lowest + STEP / 2]
+    if len(around) < 10:
+        return lowest, lowest
+    level = float(np.median(around[:, 2]))
+    local = apply(inverse(planar(extent[[X, Y, YAW]])), around)
+    under = around[(np.abs(local[:, :2]) < extent[[LENGTH, WIDTH]] / 2 + BESIDE).all(axis=1), 2]
+    if len(under) >= max(10, len(around) / 20) and np.median(under) > level + STEP:
+        # A flat top shows where it is. Of sides that go on downwards, only the start is known.
+        low, middle, high = np.percentile(under, (20, 50, 80))
+        level = min(lowest, middle) if high - low < STEP / 2 or high < lowest - 3 * STEP else lowest
+    if lowest > level + STEP and _is_clear_below(regions, extent, level):
+        return lowest, level
+    return min(level, lowest + STEP / 2), level
+
+
+def is_covered(regions: Sequence[Region], extent: Array) -> bool:
+    """Whether no camera with depth sees past the place just over an object."""
+    corners = vertices(extent * (1, 1, 0.5, 0.5, 1, 1, 1))[1::2]
+    corners[:, 2] += STEP + 0.002
+    places = (corners[:, None] + corners).reshape(-1, 3) / 2
+    return _seen_through(regions, places) < 0.5
+
+
+def _surroundings(region: Region) -> Array:
+    u, v = (ring := evenly(region.ring(2, 7), 400)).T
+    depths = depth_at(region.frame, ring) * ~region.scene.robot[v, u]
+    return region.frame.unproject(ring[depths > 0], depths[depths > 0])
+
+
+def _is_clear_below(regions: Sequence[Region], extent: Array, level: float) -> bool:
+    """Whether the cameras see right through the space under an object, at some height, all along it."""
+    ends = vertices(extent * (1, 1, 0.8, 0.8, 1, 1, 1))[::2]
+    places = (ends[:, None] + ends).reshape(-1, 3) / 2
+    for height in np.linspace(level + STEP / 2, extent[BOTTOM] - STEP / 2, 6):
+        places[:, 2] = height
+        if _seen_through(regions, places) > 0.9:
+            return True
+    return False
+
+
+def _seen_through(regions: Sequence[Region], places: Array) -> float:
+    """The share of some places that a camera sees past. It is a half if few of them have depth."""
+    known = np.zeros(len(places), bool)
+    passed = np.zeros(len(places), bool)
+    for frame in {region.frame for region in regions}:
+        pixels, depths = frame.project(places)
+        measured = depth_at(frame, pixels)
+        known |= measured > 0
+        passed |= measured > depths + 0.003
+    return float(passed[known].mean()) if known.mean() > 0.6 else 0.5

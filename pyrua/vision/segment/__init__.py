@@ -1,0 +1,1 @@
+"""From one picture to masks, each of one object."""

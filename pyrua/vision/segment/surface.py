@@ -1,0 +1,65 @@
+"""A depth picture as a smooth surface: a world point for each pixel."""
+
+import cv2
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pyrua.vision.depth import FARTHEST
+from pyrua.vision.frame import Frame
+
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+Labels = NDArray[np.int32]
+
+JUMP = 0.025  # a step in depth of this share of the range is an occluding edge
+FILLED = 9  # pixels across the largest hole that is filled
+
+
+@frozen(eq=False)
+class Surface:
+    """`depth` is smoothed, with small holes filled, and 0 elsewhere. `xyz` is (3, height, width)."""
+
+    frame: Frame
+    depth: Floats
+    xyz: Floats
+
+
+def smooth_surface(frame: Frame) -> Surface:
+    assert frame.depth is not None
+    measured = (frame.depth > 0) & (frame.depth < FARTHEST)
+    raw = np.where(measured, frame.depth, np.float32(0))
+
+    # A hole is filled from its surroundings only where those are one surface.
+    window = FILLED, FILLED
+    support = np.maximum(cv2.blur(measured.astype(np.float32), window), 1e-6)
+    mean = cv2.blur(raw, window) / support
+    variance = cv2.blur(raw * raw, window) / support - mean * mean
+    enclosed = grown(grown(measured, FILLED // 2), -(FILLED // 2))
+    fillable = enclosed & (variance < (JUMP / 3 * mean) ** 2)
+    depth = cv2.medianBlur(np.where(measured, raw, mean * fillable), 3)
+
+    # Smoothing the logarithm keeps edges that are the same share of the range, near and far.
+    valid = depth > 0
+    logarithm = cv2.bilateralFilter(np.log(np.maximum(depth, 0.01)), 5, JUMP / 2.5, 2.0)
+    depth = np.asarray(np.exp(logarithm) * valid, np.float32)
+
+    width, height = frame.camera.size
+    across = frame.rays(np.outer(np.arange(width), (1, 0))).T.astype(np.float32)
+    down = frame.rays(np.outer(np.arange(height), (0, 1))).T.astype(np.float32) - across[:, :1]
+    eye = frame.pose[:3, 3, None, None].astype(np.float32)
+    return Surface(frame, depth, (across[:, None] + down[:, :, None]) * depth + eye)
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    """A mask dilated by that many pixels, or eroded if the number is negative."""
+    square = np.ones((2 * abs(pixels) + 1,) * 2, np.uint8)
+    return np.asarray((cv2.dilate if pixels >= 0 else cv2.erode)(mask.view(np.uint8), square)).view(bool)
+
+
+def components(mask: Mask, least: int = 1) -> Labels:
+    """Numbers the connected parts of a mask that have at least `least` pixels, from 1."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
+    kept = stats[:, cv2.CC_STAT_AREA] >= least
+    kept[0] = False
+    return np.asarray((np.cumsum(kept) * kept).astype(np.int32).take(np.asarray(labels, np.int32)))
