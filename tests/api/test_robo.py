@@ -33,7 +33,7 @@ def w(start_shared):
 
 def test_every_tool_is_a_method_with_a_frozen_result(w):
     tools = {path.stem for path in (w.root / "tools").glob("[!_]*.py")} | {"control"}
-    assert set(dir(w.robo)) == tools | {"instruction", "body", "cell", "frame", "stage"}
+    assert set(dir(w.robo)) == tools | {"instruction", "body", "cell", "frame", "mask", "points", "stage"}
     moved = w.robo.control(set={"joint1": np.float32(0.125)})
     assert moved.joints["joint1"] == pytest.approx(0.125, abs=2e-3)
     assert inspect.signature(w.robo.control).return_annotation is type(moved)
