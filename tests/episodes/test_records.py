@@ -130,7 +130,7 @@ def test_a_saved_observation_tests_a_tool_with_no_robot(solved, answer, tmp_path
     assert outcome("from_run") == (0, "test_from_run passed\n")
     assert outcome("by_agent") == (0, "test_by_agent passed\n")
     tool = root / "tools/locate.py"
-    tool.write_text(tool.read_text().replace("chosen_paint(robot, color,", "chosen_paint(robot, 'blue',"))
+    tool.write_text(tool.read_text().replace("Query(color,", "Query('blue',"))
     status, said = outcome("by_agent")
     assert (status, "result.box.center[0] is" in said) == (1, True)
 
