@@ -26,7 +26,7 @@ LAUNCH = (
 
 @frozen
 class EnvironmentSpec:
-    """The class `name` in `file`, to be run by the Python that the environment variable `variable` names.
+    """The class or function `name` in `file`, for the Python in the environment variable `variable`.
 
     That Python is 3.8 or later and has NumPy; it needs no pyrua. `label` names the simulator in messages.
     `install` holds the shell commands that make such a Python. `defaults` are environment variables for it,

@@ -12,8 +12,8 @@ DEFAULTS = {"MUJOCO_GL": "osmesa", "LP_NUM_THREADS": "1"} if sys.platform == "li
 ROBOSUITE = EnvironmentSpec(
     "robosuite",
     "PYRUA_ROBOSUITE_PYTHON",
-    REMOTE / "robosuite_scene.py",
-    "RobosuiteScene",
+    REMOTE / "start.py",
+    "robosuite_scene",
     """
 sudo apt install libosmesa6 libgl1 libglib2.0-0
 python3.11 -m venv ~/robosuite-env
@@ -26,8 +26,8 @@ export PYRUA_ROBOSUITE_PYTHON=~/robosuite-env/bin/python
 LIBERO = EnvironmentSpec(
     "LIBERO",
     "PYRUA_LIBERO_PYTHON",
-    REMOTE / "libero_scene.py",
-    "LiberoScene",
+    REMOTE / "start.py",
+    "libero_scene",
     """
 sudo apt install libosmesa6 libgl1 libglib2.0-0
 git clone https://github.com/Lifelong-Robot-Learning/LIBERO ~/LIBERO

@@ -84,7 +84,14 @@ def libero_tasks() -> list[BenchmarkTask]:
 
 def _suite(name: str, original: str) -> list[BenchmarkTask]:
     limits = {"VLA scripts": VLA_STEP_LIMITS[original], "LIBERO's config": 600}
+    controller = CONTROLLERS / "into_container.py" if original == "libero_object" else None
     return [
-        BenchmarkTask(f"{name}/{index}", seeds=INITIAL_STATES, step_limits=limits, max_steps=LIBERO_MAX_STEPS)
+        BenchmarkTask(
+            f"{name}/{index}",
+            seeds=INITIAL_STATES,
+            controller=controller,
+            step_limits=limits,
+            max_steps=LIBERO_MAX_STEPS,
+        )
         for index in range(90 if original == "libero_90" else 10)
     ]

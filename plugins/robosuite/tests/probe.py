@@ -36,17 +36,22 @@ class Probe:
         joint.qpos[:3] = position + self._origin
         joint.qvel[:] = 0
 
+    def spill(self):
+        """Where the wipe task's markers are."""
+        markers = self.env.model.mujoco_arena.markers
+        return np.array([self._data.body(marker.root_body).xpos - self._origin for marker in markers])
+
     def _grip_site(self, robot):
         return self.gripper(robot).important_sites["grip_site"]
 
 
-def RobosuiteScene(*arguments):
+def robosuite_scene(*arguments):
     from .robosuite_scene import RobosuiteScene
 
     return type("Probed", (Probe, RobosuiteScene), {})(*arguments)
 
 
-def LiberoScene(*arguments):
+def libero_scene(*arguments):
     from .libero_scene import LiberoScene
 
     return type("Probed", (Probe, LiberoScene), {})(*arguments)

@@ -10,17 +10,19 @@ from attrs import evolve
 from pyrua import BackendConfig, Grip, JointCommand, Refused, Run, get_adapter
 from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.perception import camera_pose
+from pyrua.motion.ik import solve
 from pyrua.motion.kinematics import Kinematics
 from pyrua.testing import check_backend
 from pyrua_robosuite.backend import PERIOD, BenchmarkBackend, LiberoBackend
 from pyrua_robosuite.environments import LIBERO, ROBOSUITE
 
 VARIANTS = {"wipe": "panda-wiper", "two-arm-lift": "panda-pair", "handover": "panda-pair"}
-SHORT = ["lift", "wipe", "handover", "libero_object/0"]
+SHORT = ["lift", "handover", "libero_object/0"]
 LONG = [
     "stack",
     "restack",
     "nut",
+    "wipe",
     "two-arm-lift",
     "libero_goal_task/0",
     "libero_10/2",
@@ -190,25 +192,27 @@ def test_restack_starts_the_wrong_way_up_and_does_not_count_cubes_in_the_air(con
             assert backend.verdict().success == counts
 
 
-def test_the_gate_lets_the_wiper_reach_the_table_and_no_further(connect):
-    from pyrua.motion.ik import solve
-
+def test_the_gate_lets_the_wiper_wipe_the_table_and_go_no_deeper(connect):
     with connect("wipe") as backend:
         body = backend.model()[0]
         kinematics = Kinematics(body)
+        surface = backend.brief().cell.work_area.center[2]
 
-        def lower(depth):
-            q = backend.observe().positions
+        def move(point, height):
             pose = np.diag([-1.0, 1.0, -1.0, 1.0])
-            pose[:3, 3] = np.array(backend.brief().cell.work_area.center) - [0, 0, depth]
-            go(backend, solve(kinematics, body.arm(), pose, np.array(q)).q)
+            pose[:3, 3] = *point[:2], surface + height
+            go(backend, solve(kinematics, body.arm(), pose, np.array(backend.observe().positions)).q)
 
-        lower(0.005)
-        with pytest.raises(Refused):
-            lower(0.03)
+        spill = backend._call("spill")
+        move(spill[0], 0.02)
+        for point in [*spill[::4], spill[-1]]:
+            move(point, -0.003)
+        assert backend.verdict().success
+        with pytest.raises(Refused, match=r"table|box"):
+            move(spill[-1], -0.03)
 
 
-@pytest.mark.parametrize("task", ["stack", "libero_object/0"])
+@pytest.mark.parametrize("task", ["stack", pytest.param("libero_object/0", marks=pytest.mark.acceptance)])
 def test_it_conforms(needs, task):
     name, config = configure(task)
     needs(name)

@@ -4,6 +4,7 @@ import ast
 import json
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -65,7 +66,7 @@ def test_a_missing_environment_is_answered_with_the_commands_that_make_one(cli, 
 
 def test_so_is_one_that_lacks_the_benchmark(monkeypatch):
     monkeypatch.setenv("PYRUA_LIBERO_PYTHON", sys.executable)
-    with pytest.raises(PyruaError, match=r"(?s)No module named.*git clone"):
+    with pytest.raises(PyruaError, match=r"(?s)No module named 'robosuite'.*git clone"):
         make("libero", "libero_object/0").connect()
 
 
@@ -107,3 +108,48 @@ def test_the_reference_controllers_succeed(cli, needs, tmp_path, task, scenes, l
     passed = [trial for trial in trials if trial["success"]]
     assert len(trials) == scenes and len(passed) >= least
     assert all(0 < trial["first_success_step"] <= trial["steps"] for trial in passed)
+
+
+@pytest.mark.parametrize("suite", [False, pytest.param(True, marks=pytest.mark.acceptance)])
+def test_libero_agrees_between_jobs_resumes_and_is_filmed(cli, needs, tmp_path, suite):
+    """The short form is one task with a controller that barely moves, and so scores nothing."""
+    needs("libero")
+    (tmp_path / "nudge.py").write_text("robo.move_joints({'panda_joint1': 0.1})")
+    short = "--task", "libero_object/3", "--controller", tmp_path / "nudge.py"
+    command = (
+        "eval",
+        *PANDA,
+        "--backend",
+        "libero",
+        *(("--task", "libero_object") if suite else short),
+        "--json",
+    )
+
+    def results(seeds, out, *words):
+        done = cli(*command, "--seeds", seeds, "--out", tmp_path / out, *words, timeout=3000)
+        assert done.stdout, done.stderr
+        keys = "task", "seed", "success", "steps", "first_success_step", "instruction"
+        return sorted([each[key] for key in keys] for each in json.loads(done.stdout)["results"])
+
+    first = results("0-0", "one")
+    kept = {path: path.read_bytes() for path in (tmp_path / "one").glob("trials/*.json")}
+    both = results("0-1", "one")
+    assert len(both) == 2 * len(first) == 2 * len(kept) == (20 if suite else 2)
+    assert all(path.read_bytes() == content for path, content in kept.items())
+    assert results("0-1", "two", "--jobs", 2) == both
+    assert suite or not any(success for _, _, success, *_ in both)
+    done = cli("report", tmp_path / "one", "--film", 1)
+    assert "<video" in (tmp_path / "one/report.html").read_text()
+    assert "WARNING" not in done.stderr
+
+
+def test_the_tasks_of_a_suite_have_one_version(needs):
+    """An evaluation refuses to mix simulators."""
+    needs("libero")
+    versions = set()
+    for index in 0, 1:
+        with closing(make("libero", f"libero_goal/{index}")) as backend:
+            backend.connect()
+            versions.add(backend.version())
+    assert len(versions) == 1
+    assert backend.brief().instruction == "put the bowl on the stove"

@@ -27,8 +27,6 @@ class LiberoScene(Scene):
     """`task` is `suite/index`."""
 
     def __init__(self, task: str, size: int) -> None:
-        if not robosuite.__version__.startswith("1.4."):
-            raise ImportError(f"LIBERO needs robosuite 1.4, and this is {robosuite.__version__}")
         super().__init__(size)
         # With no configuration, importing LIBERO asks a question and then saves its own paths. A scratch
         # folder keeps that out of ~/.libero, whose paths may be those of another copy.
@@ -39,7 +37,7 @@ class LiberoScene(Scene):
         self._surface = self._measure_surface()
 
     def _load(self, task: str) -> None:
-        from libero.libero import benchmark
+        from libero.libero import benchmark, get_libero_path
         from libero.libero.envs.env_wrapper import ControlEnv
 
         name, _, index = task.partition("/")
@@ -68,8 +66,8 @@ class LiberoScene(Scene):
             self.instruction = suite.get_task(int(index)).language
         else:
             self.instruction = self._wrapper.language_instruction
-        digest = hashlib.sha256(file.read_bytes() + self._states.tobytes()).hexdigest()[:8]
-        self.version = f"LIBERO task {digest}, robosuite {robosuite.__version__}"
+        states = Path(get_libero_path("init_states"), name)
+        self.version = f"{name} {_digest(file.parent, states)}, robosuite {robosuite.__version__}"
 
     def lay_out(self, seed: int) -> None:
         if seed >= len(self._states):
@@ -111,3 +109,12 @@ class LiberoScene(Scene):
         geom = np.zeros(1, np.int32)
         distance = mujoco.mj_ray(self._model, self._data, np.array(point), down, groups, 1, -1, geom)
         return point[2] - float(distance)
+
+
+def _digest(*folders: Path) -> str:
+    """Tells one copy of a suite from another: LIBERO has no version number that follows its files."""
+    digest = hashlib.sha256()
+    for folder in folders:
+        for file in sorted(filter(Path.is_file, folder.glob("*"))):
+            digest.update(file.read_bytes())
+    return digest.hexdigest()[:8]

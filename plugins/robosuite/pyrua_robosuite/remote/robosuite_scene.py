@@ -58,8 +58,6 @@ class Restack(Stack):  # type: ignore[misc]
 
 class RobosuiteScene(Scene):
     def __init__(self, task: str, size: int) -> None:
-        if not robosuite.__version__.startswith("1.5.") or robosuite.__version__ < "1.5.2":
-            raise ImportError(f"these tasks need robosuite 1.5.2, and this is {robosuite.__version__}")
         super().__init__(size)
         self._task = task
         self.version = f"robosuite {robosuite.__version__}"

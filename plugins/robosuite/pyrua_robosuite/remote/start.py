@@ -1,0 +1,31 @@
+"""Checks a benchmark's Python, and makes its scene without the benchmark's start-up chatter."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import logging
+from typing import Any
+
+
+def robosuite_scene(task: str, size: int) -> Any:
+    _import_robosuite("1.5.2")
+    from .robosuite_scene import RobosuiteScene
+
+    return RobosuiteScene(task, size)
+
+
+def libero_scene(task: str, size: int) -> Any:
+    _import_robosuite("1.4.0", "1.4.1")
+    from .libero_scene import LiberoScene
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        return LiberoScene(task, size)
+
+
+def _import_robosuite(*versions: str) -> None:
+    logging.disable(logging.WARNING)
+    import robosuite
+
+    if robosuite.__version__ not in versions:
+        raise ImportError(f"it needs robosuite {' or '.join(versions)}, and this is {robosuite.__version__}")
