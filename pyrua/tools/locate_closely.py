@@ -41,7 +41,7 @@ DOWN = np.diag([1.0, -1.0, -1.0])
 def locate_closely(
     robot: Robot,
     box: Box,
-    color: ColorName | None,
+    color: ColorName | None = None,
     arm: str | None = None,
     obstacles: tuple[Box, ...] = (),
     turn: bool = True,

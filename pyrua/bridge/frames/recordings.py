@@ -140,7 +140,7 @@ def _read_pictures(color: Path, depth: Path, size: tuple[int, int]) -> tuple[Pix
     millimetres = _read_picture(depth, cv2.IMREAD_UNCHANGED, size)
     if millimetres.dtype != np.uint16 or millimetres.ndim != 2:
         raise ValueError(f"{depth} must have one channel, of 16-bit millimetres")
-    return rgb, millimetres.astype(np.float32) / 1000
+    return rgb, np.asarray(millimetres / 1000, np.float32)
 
 
 def _read_picture(path: Path, flags: int, size: tuple[int, int]) -> np.ndarray:
