@@ -18,7 +18,7 @@ from pyrua.specs import Body, BodySpec, Camera, Cell, Visual
 T = TypeVar("T")
 
 DEFAULT_BACKEND = "sim"
-BUILT_IN_PLUGINS = ("pyrua.sim.plugin", "pyrua.hardware.plugin")
+BUILT_IN_PLUGINS = ("pyrua.sim.plugin", "pyrua.hardware.plugin", "pyrua.bridge.frames")
 BACKEND_HOOKS = ("pyrua_backends", "pyrua_drivers", "pyrua_camera_drivers", "pyrua_tasks")  # theirs
 
 
