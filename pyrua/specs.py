@@ -149,11 +149,28 @@ class Base:
 
 
 @frozen
+class CoupledLimit:
+    """A lower limit of `joint` that depends on `other`.
+
+    `lower` has pairs of a position of `other`, rising, and the limit there. Between them it is linear.
+    """
+
+    joint: str
+    other: str
+    lower: tuple[tuple[float, float], ...]
+
+
+@frozen
 class Margin:
-    """Lets the shapes of two links, being fatter than the parts, overlap by `depth`. None is any depth."""
+    """Lets the shapes of two links, being fatter than the parts, overlap by `depth`. None is any depth.
+
+    Where just two joints lie between the links, a `limit` can say exactly when the parts meet. It is then
+    checked in place of the shapes.
+    """
 
     links: tuple[str, str]
     depth: float | None = None
+    limit: CoupledLimit | None = None
 
 
 @frozen

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -61,6 +62,10 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     _require("channel in the layout", layout, known)
     _require("channel in home", spec.home, layout)
     _require("channel in motors", spec.motors, layout)
+    for limit in filter(None, (margin.limit for margin in spec.margins)):
+        _require("joint in a margin's limit", (limit.joint, limit.other), free.keys() & layout)
+        if not limit.lower or any(a[0] >= b[0] for a, b in pairwise(limit.lower)):
+            raise ValueError(f"the limit of {limit.joint} needs rising positions of {limit.other}")
     space = CommandSpace(tuple(known[each] for each in layout))
     values = tuple(float((home | spec.home).get(each, 0.0)) for each in layout)
     unrated = [each for each in layout if each in free and not (free[each].velocity and free[each].effort)]

@@ -18,7 +18,7 @@ from pyrua.hardware.tables import Position, Rpy, Table, about, read_table
 from pyrua.hookspecs import BackendConfig
 from pyrua.motion.balance import default_payload
 from pyrua.motion.transforms import to_matrix, to_pose, vec3
-from pyrua.specs import Area, Body, Camera, Cell, Pose, Shape, Visual
+from pyrua.specs import Area, Body, Camera, Cell, Margin, Pose, Shape, Visual
 
 if TYPE_CHECKING:
     from pyrua.registry import RobotAdapter
@@ -270,6 +270,7 @@ def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, 
     """The body with its attachments, tool offsets and mounts, and how it then looks."""
     body, visuals = adapter.body, dict(adapter.visuals)
     links, arms = {link.name: link for link in body.links}, {arm.name: arm for arm in body.arms}
+    margins = body.margins
     for number, values in enumerate(spec.attachment, 1):
         attached = read_table(values, Attachment, where := f"[[attachment]] number {number}")
         if (name := attached.link) not in links:
@@ -280,6 +281,11 @@ def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, 
                 f"{where} has a size or position over {LONGEST_ATTACHMENT:g} m; give them in metres"
             )
         links[name] = evolve(links[name], shapes=(*links[name].shapes, shape))
+        # A coupled limit knows only the bare links, so with an attachment their shapes are checked again.
+        margins = tuple(
+            Margin(each.links, each.depth or 0.0) if each.limit and name in each.links else each
+            for each in margins
+        )
         visuals[name] = (*visuals.get(name, ()), Visual(shape, GREY))
     for name, values in spec.tools.items():
         if name not in arms:
@@ -296,7 +302,8 @@ def _equipped(spec: CellFile, adapter: "RobotAdapter") -> tuple[Body, dict[str, 
             raise ValueError(f"[mounts.{name}] moves it by over {FARTHEST_MOUNT:g} m; give it in metres")
         fixed[name] = Pose.from_rpy(mount.position, mount.rpy)
     joints = tuple(evolve(joint, origin=fixed.get(joint.name, joint.origin)) for joint in body.joints)
-    return evolve(body, links=tuple(links.values()), joints=joints, arms=tuple(arms.values())), visuals
+    body = evolve(body, links=tuple(links.values()), joints=joints, arms=tuple(arms.values()))
+    return evolve(body, margins=margins), visuals
 
 
 def _camera(name: str, values: dict[str, Any], adapter: "RobotAdapter") -> Camera:

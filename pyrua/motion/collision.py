@@ -174,7 +174,12 @@ class Collider:
         hulls, radii, base = self._hulls.moved(poses), self._hulls.radius, row * len(self.names)
         centers = hulls.center.reshape(-1, 3)
         gaps = length(centers.take(base + a, 0) - centers.take(base + b, 0)) - radii[a] - radii[b]
-        close = np.flatnonzero(gaps < 3 * within)
+        near = gaps < 3 * within
+        for index, limit in self.pairs.limits.items():
+            own = np.flatnonzero(pair == index)
+            gaps[own] = limit.room(q)[row[own]] + self.pairs.floors[index]
+            near[own] = False
+        close = np.flatnonzero(near)
         i, j, rows = a[close], b[close], row[close]
         boxes = evolve(self._hulls[j], pose=hulls.pose[rows, j])
         gaps[close] = boxes.distance(hulls.center[rows, i]) - radii[i]

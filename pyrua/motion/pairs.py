@@ -3,16 +3,40 @@
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
 
 from pyrua.errors import unknown
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array
+from pyrua.specs import Body, CoupledLimit
 
 TABLE = "the table"
 WORK_SURFACE = "the work surface"
 FINGER_DEPTH = 0.004  # how far fingers may be commanded into the table
+LIMIT_SCALE = 0.5  # metres of gap for each radian inside a coupled limit
+
+
+@frozen(eq=False)
+class LimitGap:
+    """A coupled limit, as a gap between two parts. `columns` are those of its joint and of the other."""
+
+    columns: list[int]
+    positions: Array
+    lower: Array
+
+    @classmethod
+    def of(cls, limit: CoupledLimit, body: Body) -> "LimitGap":
+        return cls(body.space.indices([limit.joint, limit.other]), *np.array(limit.lower).T)
+
+    def room(self, q: Array) -> Array:
+        joint, other = q[:, self.columns].T
+        return np.asarray(LIMIT_SCALE * (joint - np.interp(other, self.positions, self.lower)))
+
+    @property
+    def levers(self) -> Array:
+        slope = np.abs(np.diff(self.lower) / np.diff(self.positions)).max(initial=0)
+        return LIMIT_SCALE * np.array([1, slope])
 
 
 @frozen(eq=False)
@@ -20,11 +44,13 @@ class Pairs:
     """The `parts` (p, 2) that could meet, smaller first, and the least gap that each pair may have (p,).
 
     `levers` (p, freedoms) bound how far a pair's points move against each other per unit of each freedom.
+    `limits` stand in for the shapes of some pairs, by index.
     """
 
     parts: NDArray[np.intp]
     floors: Array
     levers: Array
+    limits: dict[int, LimitGap] = field(factory=dict)
 
 
 def freedoms(kinematics: Kinematics, q: Array) -> Array:
@@ -38,7 +64,7 @@ def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> 
     """The pairs among parts, which reach `extents` from their origins. What is no link is in the world.
 
     Left out are links that are joined rigidly, by one joint or within one hand, links whose height cannot
-    change against the table, and pairs whose margin is None.
+    change against the table, and pairs whose margin has no depth and no limit.
     """
     body, links = kinematics.body, np.array([kinematics.links.get(name, -1) for name in names])
     carried, levers, level = _levers(kinematics, links, extents)
@@ -59,17 +85,25 @@ def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> 
         mine = np.isin([*(joint.name for joint in body.joints), "", "", ""], digits)
         floors[own & ~between[..., ~mine].any(axis=2)] = -np.inf
         floors[np.ix_(surfaces, carried[:, mine].any(axis=1))] -= FINGER_DEPTH
+    joints = [joint.name for joint in body.joints]
+    coupled = {}
     for margin in body.margins:
         for name in margin.links:
             if name not in names:
                 raise unknown("link in a margin", name, names)
         a, b = map(names.index, margin.links)
-        floors[a, b] = min(floors[a, b], -np.inf if margin.depth is None else -margin.depth)
+        if margin.limit:
+            coupled[a, b] = coupled[b, a] = gap = LimitGap.of(margin.limit, body)
+            levers_of = [joints.index(margin.limit.joint), joints.index(margin.limit.other)]
+            moving[a, b, levers_of] = moving[b, a, levers_of] = gap.levers
+        if margin.depth is not None or not margin.limit:
+            floors[a, b] = min(floors[a, b], -np.inf if margin.depth is None else -margin.depth)
 
     floors = np.minimum(floors, floors.T)
     order = np.argsort(extents, kind="stable")
     a, b = order[np.argwhere(np.triu(np.isfinite(floors[order][:, order]))).T]
-    return Pairs(np.column_stack([a, b]), floors[a, b], moving[a, b])
+    limits = {index: coupled[pair] for index, pair in enumerate(zip(a, b, strict=True)) if pair in coupled}
+    return Pairs(np.column_stack([a, b]), floors[a, b], moving[a, b], limits)
 
 
 def _levers(

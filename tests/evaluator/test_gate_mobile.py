@@ -131,6 +131,18 @@ def test_a_cell_files_work_surface_is_a_table(tmp_path):
         sent(R1.body, load_cell(path, R1).cell, move(2, base_vx=0.5))
 
 
+def test_an_attachment_on_a_wrist_is_checked_by_its_shape(tmp_path):
+    text = 'format = 1\nrobot = "r1pro"\nvariant = "stock"\n'
+    (path := tmp_path / "cell.toml").write_text(text)
+    run = move(left_arm_joint6=-0.7, left_arm_joint7=0.0)
+    sent(load_cell(path, R1).body, R1.cell, run)
+    path.write_text(
+        text + '[[attachment]]\nlink = "left_arm_link7"\nbox = [0.02, 0.02, 0.02]\nposition = [0.03, 0, 0.01]'
+    )
+    with pytest.raises(Refused, match=r"left_arm_link[57] would hit left_arm_link[57]"):
+        sent(load_cell(path, R1).body, R1.cell, run)
+
+
 def periods_until_blocked(commands, followed):
     guard, places = BaseGuard([0, 1, 2], 0.02), np.cumsum(followed, axis=0) * 0.02
     trips = [

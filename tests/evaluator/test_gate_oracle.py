@@ -13,6 +13,7 @@ import numpy as np
 import pybullet
 import pytest
 from attrs import evolve
+from limits_oracle import balance, frames
 from makers import MODELS, UNFIT, Part, makers_parts
 
 from pyrua import Observation, Refused, Run, get_adapter
@@ -25,6 +26,7 @@ from pyrua.specs import Pose, Shape
 CLEAR = 0.02
 FINEST = 0.001  # a pair that is close is looked at again when it has moved this far
 SKIN = 0.002  # PyBullet grows each of two hulls by 1 mm
+WHEELS = np.array([(0.16897, 0.28), (-0.32703, 0.0), (0.16897, -0.28)])  # the R1 Pro's
 POST = Shape("box", (0.1, 0.1, 1.6), Pose((0.3, 0.6, 0.8)))
 
 
@@ -131,16 +133,22 @@ def random_target(rng, kinematics, q):
     return np.clip(target, kinematics.lower, kinematics.upper)
 
 
+def tips(body, cell, path):
+    """Whether the centre of mass comes within 20 mm of a mobile robot's edge."""
+    padded = np.vstack([path[:1], path, path[-1:]])
+    return body.base and balance(body, cell, *frames(body, padded), WHEELS, 1.0)[0] < 0.02 - 1e-4
+
+
 def tally(robot, count, seed):
     """Counts of (the gate's answer, the oracle's verdict), and the cases in which they conflict.
 
     Each command starts where the last accepted one ended, or now and then at home. The tool box is opened
     wide, so that it shields nothing from the collision check, and a keep-out stands within reach.
-    Two kinds of refusal are counted apart: for a link with "no mesh", and for a "snug" pair, which is not
-    20 mm clear.
+    Refusals for a link with "no mesh" are counted apart. So, on a fixed arm, are those for a "snug" pair,
+    which is not 20 mm clear.
     """
     adapter, rng = get_adapter(robot), np.random.default_rng(seed)
-    cell = evolve(adapter.cell, box_min=(-3, -3, -3), box_max=(3, 3, 3), keep_outs=(POST,))
+    cell = evolve(adapter.cell, box_min=(-3, -3, -3), box_max=(3, 3, 3), keep_outs=(POST,), payload=1.0)
     gate, counts, conflicts = Gate(adapter.body, cell, 0.02), Counter(), []
     placed, q = gate.kinds == "position", np.array(adapter.body.home)
     with closing(Oracle(robot, gate.kinematics, cell.table_z)) as oracle:
@@ -161,10 +169,16 @@ def tally(robot, count, seed):
                 counts[answer, "no mesh"] += 1
                 continue
             verdict, pair = oracle.judge(path)
-            if verdict == "clear" and any(f" {a} " in named and f" {b} " in named for a, b in oracle.snug):
+            if verdict != "collides" and tips(adapter.body, cell, path):
+                verdict = "tips"
+            if (
+                verdict == "clear"
+                and not adapter.body.base
+                and any(f" {a} " in named and f" {b} " in named for a, b in oracle.snug)
+            ):
                 verdict = "snug"
             counts[answer, verdict] += 1
-            if (answer, verdict) in [("accepted", "collides"), ("refused", "clear")]:
+            if (answer, verdict) in [("accepted", "collides"), ("accepted", "tips"), ("refused", "clear")]:
                 conflicts.append(pair or named)
     return counts, Counter(conflicts)
 
@@ -175,6 +189,6 @@ def test_no_collision_is_accepted_and_little_that_is_clear_is_refused(robot, cou
     counts, conflicts = tally(robot, count, seed=count)
     print(robot, sorted(counts.items()), conflicts)
     clear = counts["accepted", "clear"] + counts["refused", "clear"]
-    assert counts["accepted", "collides"] == 0, conflicts
+    assert counts["accepted", "collides"] == counts["accepted", "tips"] == 0, conflicts
     assert counts["refused", "clear"] < 0.02 * clear, conflicts
     assert counts["refused", "collides"] > count / 50 and clear > count / 10

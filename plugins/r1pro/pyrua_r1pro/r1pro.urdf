@@ -82,20 +82,24 @@
   </link>
   <link name="torso_link2">
     <inertial><origin xyz="0.0052517 0.014411 0.15711"/><mass value="3.5"/><inertia ixx="0.026081" ixy="-3.34e-07" ixz="0.00024541" iyy="0.027574" iyz="4.23e-07" izz="0.0018515"/></inertial>
-    <visual><origin xyz="0.01002 0.04582 0.19335" rpy="0 0.34907 0"/><geometry><box size="0.1117 0.0313 0.0393"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.07648 0.1187"/><geometry><box size="0.1251 0.0301 0.3626"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.07648 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0626" length="0.0301"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-0.02866 -0.01415 0.21123"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.05325 -0.01415 0.17713"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 -0.075 0.1187"/><geometry><box size="0.1251 0.0331 0.3626"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 -0.075 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0626" length="0.0331"/></geometry><material name="white"/></visual>
-    <collision><origin xyz="0.01002 0.04582 0.19335" rpy="0 0.34907 0"/><geometry><box size="0.1117 0.0313 0.0393"/></geometry></collision>
-    <collision><origin xyz="0 0.07648 0.1187"/><geometry><box size="0.1251 0.0301 0.3626"/></geometry></collision>
-    <collision><origin xyz="0 0.07648 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0662" length="0.0301"/></geometry></collision>
-    <collision><origin xyz="-0.02866 -0.01415 0.21123"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry></collision>
-    <collision><origin xyz="0.05325 -0.01415 0.17713"/><geometry><box size="0.0166 0.0888 0.0361"/></geometry></collision>
-    <collision><origin xyz="0 -0.075 0.1187"/><geometry><box size="0.1251 0.0331 0.3626"/></geometry></collision>
-    <collision><origin xyz="0 -0.075 0.3" rpy="1.5707963 0 0"/><geometry><cylinder radius="0.0662" length="0.0331"/></geometry></collision>
+    <visual><origin xyz="0 0.07745 0" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0663" length="0.0283"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 0.07738 0.3" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0658" length="0.0284"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 -0.07746 0" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0642" length="0.0283"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0 -0.07682 0.3" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0663" length="0.0295"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.01575 0.0738 0.08917" rpy="0 0 0"/><geometry><box size="0.0937 0.021 0.1338"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.00016 0.0711 0.21705" rpy="0 0 0"/><geometry><box size="0.1255 0.0263 0.1262"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.01081 -0.07375 0.08519" rpy="0 0 0"/><geometry><box size="0.1035 0.0207 0.1417"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.00074 -0.0713 0.21613" rpy="0 0 0"/><geometry><box size="0.1266 0.0266 0.1244"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.01002 -1e-05 0.19335" rpy="0 0.34907 0"/><geometry><box size="0.1118 0.1161 0.0394"/></geometry><material name="white"/></visual>
+    <collision><origin xyz="0 0.07745 0" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0663" length="0.0283"/></geometry></collision>
+    <collision><origin xyz="0 0.07738 0.3" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0658" length="0.0284"/></geometry></collision>
+    <collision><origin xyz="0 -0.07746 0" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0642" length="0.0283"/></geometry></collision>
+    <collision><origin xyz="0 -0.07682 0.3" rpy="1.5708 0 0"/><geometry><cylinder radius="0.0663" length="0.0295"/></geometry></collision>
+    <collision><origin xyz="0.01575 0.0738 0.08917" rpy="0 0 0"/><geometry><box size="0.0937 0.021 0.1338"/></geometry></collision>
+    <collision><origin xyz="-0.00016 0.0711 0.21705" rpy="0 0 0"/><geometry><box size="0.1255 0.0263 0.1262"/></geometry></collision>
+    <collision><origin xyz="0.01081 -0.07375 0.08519" rpy="0 0 0"/><geometry><box size="0.1035 0.0207 0.1417"/></geometry></collision>
+    <collision><origin xyz="-0.00074 -0.0713 0.21613" rpy="0 0 0"/><geometry><box size="0.1266 0.0266 0.1244"/></geometry></collision>
+    <collision><origin xyz="0.01002 -1e-05 0.19335" rpy="0 0.34907 0"/><geometry><box size="0.1118 0.1161 0.0394"/></geometry></collision>
   </link>
   <link name="torso_link3">
     <inertial><origin xyz="-9.83e-07 -0.0055146 0.020182"/><mass value="3.4"/><inertia ixx="0.0016099" ixy="3.59e-07" ixz="2.55e-07" iyy="0.0023011" iyz="1.367e-05" izz="0.0017027"/></inertial>
@@ -108,25 +112,55 @@
   </link>
   <link name="torso_link4">
     <inertial><origin xyz="0.0049601 -1.2497e-05 0.21237"/><mass value="5"/><inertia ixx="0.026836" ixy="1.3048e-05" ixz="-0.00014074" iyy="0.013023" iyz="4.66e-07" izz="0.021541"/></inertial>
-    <visual><origin xyz="0.10641 0 0.22315" rpy="1.5708 0 1.5708"/><geometry><cylinder radius="0.1177" length="0.0248"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-0.00075 0 0.24951"/><geometry><box size="0.1897 0.3485 0.2624"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-0.00346 7e-05 0.39764"/><geometry><box size="0.129 0.2545 0.0341"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="-0.01692 0 0.05833"/><geometry><box size="0.1155 0.2763 0.1202"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0.06996 -7e-05 0.04375"/><geometry><box size="0.0584 0.2475 0.1493"/></geometry><material name="white"/></visual>
-    <collision><origin xyz="0.10641 0 0.22315" rpy="1.5708 0 1.5708"/><geometry><cylinder radius="0.1177" length="0.0248"/></geometry></collision>
-    <collision><origin xyz="-0.00075 0 0.24951"/><geometry><box size="0.1897 0.3485 0.2624"/></geometry></collision>
-    <collision><origin xyz="-0.00346 7e-05 0.39764"/><geometry><box size="0.129 0.2545 0.0341"/></geometry></collision>
-    <collision><origin xyz="-0.01692 0 0.05833"/><geometry><box size="0.1155 0.2763 0.1202"/></geometry></collision>
-    <collision><origin xyz="0.06996 -7e-05 0.04375"/><geometry><box size="0.0584 0.2475 0.1493"/></geometry></collision>
+    <visual><origin xyz="0.00599 0.09856 0.27821" rpy="-0.12719 -0.0295 0.01035"/><geometry><box size="0.1314 0.1602 0.2062"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.00599 -0.09856 0.27821" rpy="0.12719 -0.0295 -0.01035"/><geometry><box size="0.1314 0.1602 0.2062"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.02779 0.07651 0.08322" rpy="-0.39608 0.85107 -0.91336"/><geometry><box size="0.143 0.0747 0.1209"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.02779 -0.07651 0.08322" rpy="0.39608 0.85107 0.91336"/><geometry><box size="0.143 0.0747 0.1209"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.01324 0.04064 0.10981" rpy="-0.56518 -0.13009 0.14944"/><geometry><box size="0.0898 0.1372 0.1667"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.01324 -0.04064 0.10981" rpy="0.56518 -0.13009 -0.14944"/><geometry><box size="0.0898 0.1372 0.1667"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.06569 0.03029 0.05332" rpy="0.14816 0.24091 0.18928"/><geometry><box size="0.0493 0.0858 0.161"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.06569 -0.03029 0.05332" rpy="-0.14816 0.24091 -0.18928"/><geometry><box size="0.0493 0.0858 0.161"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.03606 0.10499 0.25682" rpy="-0.11737 -0.09097 -0.38731"/><geometry><box size="0.0891 0.0892 0.2082"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.03606 -0.10499 0.25682" rpy="0.11737 -0.09097 0.38731"/><geometry><box size="0.0891 0.0892 0.2082"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.05772 0.01515 0.24641" rpy="0.02622 -0.04072 -0.00649"/><geometry><box size="0.0655 0.1518 0.2622"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.05772 -0.01515 0.24641" rpy="-0.02622 -0.04072 0.00649"/><geometry><box size="0.0655 0.1518 0.2622"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.01315 0.04828 0.35508" rpy="-0.15347 0.3669 -0.10367"/><geometry><box size="0.1199 0.1155 0.1154"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="-0.01315 -0.04828 0.35508" rpy="0.15347 0.3669 0.10367"/><geometry><box size="0.1199 0.1155 0.1154"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.01933 0.03593 0.24068" rpy="0.06928 0.14482 0.0204"/><geometry><box size="0.0924 0.2149 0.281"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.01933 -0.03593 0.24068" rpy="-0.06928 0.14482 -0.0204"/><geometry><box size="0.0924 0.2149 0.281"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.06364 0.05748 0.23228" rpy="-0.2056 -0.09389 0.25303"/><geometry><box size="0.0997 0.1681 0.2399"/></geometry><material name="white"/></visual>
+    <visual><origin xyz="0.06364 -0.05748 0.23228" rpy="0.2056 -0.09389 -0.25303"/><geometry><box size="0.0997 0.1681 0.2399"/></geometry><material name="white"/></visual>
+    <collision><origin xyz="0.00599 0.09856 0.27821" rpy="-0.12719 -0.0295 0.01035"/><geometry><box size="0.1314 0.1602 0.2062"/></geometry></collision>
+    <collision><origin xyz="0.00599 -0.09856 0.27821" rpy="0.12719 -0.0295 -0.01035"/><geometry><box size="0.1314 0.1602 0.2062"/></geometry></collision>
+    <collision><origin xyz="0.02779 0.07651 0.08322" rpy="-0.39608 0.85107 -0.91336"/><geometry><box size="0.143 0.0747 0.1209"/></geometry></collision>
+    <collision><origin xyz="0.02779 -0.07651 0.08322" rpy="0.39608 0.85107 0.91336"/><geometry><box size="0.143 0.0747 0.1209"/></geometry></collision>
+    <collision><origin xyz="-0.01324 0.04064 0.10981" rpy="-0.56518 -0.13009 0.14944"/><geometry><box size="0.0898 0.1372 0.1667"/></geometry></collision>
+    <collision><origin xyz="-0.01324 -0.04064 0.10981" rpy="0.56518 -0.13009 -0.14944"/><geometry><box size="0.0898 0.1372 0.1667"/></geometry></collision>
+    <collision><origin xyz="0.06569 0.03029 0.05332" rpy="0.14816 0.24091 0.18928"/><geometry><box size="0.0493 0.0858 0.161"/></geometry></collision>
+    <collision><origin xyz="0.06569 -0.03029 0.05332" rpy="-0.14816 0.24091 -0.18928"/><geometry><box size="0.0493 0.0858 0.161"/></geometry></collision>
+    <collision><origin xyz="-0.03606 0.10499 0.25682" rpy="-0.11737 -0.09097 -0.38731"/><geometry><box size="0.0891 0.0892 0.2082"/></geometry></collision>
+    <collision><origin xyz="-0.03606 -0.10499 0.25682" rpy="0.11737 -0.09097 0.38731"/><geometry><box size="0.0891 0.0892 0.2082"/></geometry></collision>
+    <collision><origin xyz="-0.05772 0.01515 0.24641" rpy="0.02622 -0.04072 -0.00649"/><geometry><box size="0.0655 0.1518 0.2622"/></geometry></collision>
+    <collision><origin xyz="-0.05772 -0.01515 0.24641" rpy="-0.02622 -0.04072 0.00649"/><geometry><box size="0.0655 0.1518 0.2622"/></geometry></collision>
+    <collision><origin xyz="-0.01315 0.04828 0.35508" rpy="-0.15347 0.3669 -0.10367"/><geometry><box size="0.1199 0.1155 0.1154"/></geometry></collision>
+    <collision><origin xyz="-0.01315 -0.04828 0.35508" rpy="0.15347 0.3669 0.10367"/><geometry><box size="0.1199 0.1155 0.1154"/></geometry></collision>
+    <collision><origin xyz="0.01933 0.03593 0.24068" rpy="0.06928 0.14482 0.0204"/><geometry><box size="0.0924 0.2149 0.281"/></geometry></collision>
+    <collision><origin xyz="0.01933 -0.03593 0.24068" rpy="-0.06928 0.14482 -0.0204"/><geometry><box size="0.0924 0.2149 0.281"/></geometry></collision>
+    <collision><origin xyz="0.06364 0.05748 0.23228" rpy="-0.2056 -0.09389 0.25303"/><geometry><box size="0.0997 0.1681 0.2399"/></geometry></collision>
+    <collision><origin xyz="0.06364 -0.05748 0.23228" rpy="0.2056 -0.09389 -0.25303"/><geometry><box size="0.0997 0.1681 0.2399"/></geometry></collision>
   </link>
   <link name="zed_link">
     <inertial><origin xyz="0.060004 0.015906 -0.068413"/><mass value="2.05"/><inertia ixx="0.010375" ixy="1.9e-07" ixz="1.3e-08" iyy="0.014618" iyz="0.00028961" izz="0.012229"/></inertial>
-    <visual><origin xyz="0.06 0.09177 -0.04216" rpy="0 -1.3963 -1.5708"/><geometry><cylinder radius="0.0352" length="0.0301"/></geometry><material name="black"/></visual>
-    <visual><origin xyz="0.06 0.0179 -0.1552"/><geometry><box size="0.1485 0.0688 0.0107"/></geometry><material name="black"/></visual>
-    <visual><origin xyz="0.06 0.0129 -0.06712" rpy="1.5708 0 1.5708"/><geometry><capsule radius="0.0945" length="0.0697"/></geometry><material name="black"/></visual>
-    <collision><origin xyz="0.06 0.09177 -0.04216" rpy="0 -1.3963 -1.5708"/><geometry><cylinder radius="0.0352" length="0.0301"/></geometry></collision>
-    <collision><origin xyz="0.06 0.0179 -0.1552"/><geometry><box size="0.1485 0.0688 0.0107"/></geometry></collision>
-    <collision><origin xyz="0.06 0.0129 -0.06712" rpy="1.5708 0 1.5708"/><geometry><capsule radius="0.0945" length="0.0697"/></geometry></collision>
+    <visual><origin xyz="0.06 0.00832 -0.04517" rpy="0.17453 0 0"/><geometry><box size="0.0802 0.1241 0.1103"/></geometry><material name="black"/></visual>
+    <visual><origin xyz="0.1 0.00832 -0.04517" rpy="0.17453 0 0"/><geometry><cylinder radius="0.0621" length="0.1103"/></geometry><material name="black"/></visual>
+    <visual><origin xyz="0.02 0.00832 -0.04517" rpy="0.17453 0 0"/><geometry><cylinder radius="0.0621" length="0.1103"/></geometry><material name="black"/></visual>
+    <visual><origin xyz="0.06 0.01788 -0.0994" rpy="1.5708 1.39626 1.5708"/><geometry><capsule radius="0.0621" length="0.0802"/></geometry><material name="black"/></visual>
+    <visual><origin xyz="0.05985 0.08798 -0.04279" rpy="1.74533 0 0"/><geometry><cylinder radius="0.0356" length="0.0379"/></geometry><material name="black"/></visual>
+    <collision><origin xyz="0.06 0.00832 -0.04517" rpy="0.17453 0 0"/><geometry><box size="0.0802 0.1241 0.1103"/></geometry></collision>
+    <collision><origin xyz="0.1 0.00832 -0.04517" rpy="0.17453 0 0"/><geometry><cylinder radius="0.0621" length="0.1103"/></geometry></collision>
+    <collision><origin xyz="0.02 0.00832 -0.04517" rpy="0.17453 0 0"/><geometry><cylinder radius="0.0621" length="0.1103"/></geometry></collision>
+    <collision><origin xyz="0.06 0.01788 -0.0994" rpy="1.5708 1.39626 1.5708"/><geometry><capsule radius="0.0621" length="0.0802"/></geometry></collision>
+    <collision><origin xyz="0.05985 0.08798 -0.04279" rpy="1.74533 0 0"/><geometry><cylinder radius="0.0356" length="0.0379"/></geometry></collision>
   </link>
   <link name="left_arm_base_link">
     <inertial><origin xyz="0.00026981 0.034587 1.4e-08"/><mass value="1.48"/><inertia ixx="0.0010298" ixy="5.219e-06" ixz="-1.22e-07" iyy="0.0014076" iyz="-4e-09" izz="0.0010201"/></inertial>
