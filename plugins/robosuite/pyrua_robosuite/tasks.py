@@ -48,6 +48,7 @@ def robosuite_tasks() -> list[BenchmarkTask]:
             "restack",
             "The green cube stands on the red one. Stack the red cube on the green cube, and let go of it.",
             max_steps=1500,
+            controller=CONTROLLERS / "stack.py",
         ),
         BenchmarkTask(
             "nut",

@@ -1,4 +1,4 @@
-"""Put the red cube on the green one."""
+"""Put the red cube on the green one. If the green one stands on the red, put it aside first."""
 
 import math
 from typing import Any
@@ -6,24 +6,33 @@ from typing import Any
 from pyrua.errors import ToolError
 from pyrua.results import Box
 
-ATTEMPTS = 3
+PICKS = 4
+CLEARANCE = 0.12  # between the cubes' centres, so that the open hand fits around either
 
 
 def run(robo: Any) -> None:
-    for _ in range(ATTEMPTS):
+    for _ in range(PICKS):
         robo.home()  # a low hand hides the cubes from one camera, and shows the other too little
-        seen = robo.locate()
-        red, green = (find_cube(robo, seen, color) for color in ("red", "green"))
-        if robo.pick(red, obstacles=[green], sequence=seen.sequence, to=green.center).holding:
-            robo.place(green, sequence=seen.sequence)
+        red, green, sequence = find_cubes(robo)
+        if stands_on(green, red):
+            x, y, z = red.center
+            if robo.pick(green, sequence=sequence).holding:
+                robo.place((x, y - math.copysign(CLEARANCE, y), z - red.size[2] / 2), sequence=sequence)
+        elif robo.pick(red, sequence=sequence, to=green.center).holding:
+            robo.place(green, sequence=sequence)
             return
-    raise ToolError(f"the red cube slipped {ATTEMPTS} times")
+    raise ToolError(f"the red cube is not on the green one after {PICKS} picks")
 
 
-def find_cube(robo: Any, seen: Any, color: str) -> Box:
-    """The whole object that is nearest to a patch of that colour."""
-    patch = robo.locate(color=color, sequence=seen.sequence).box
-    if patch is None or seen.box is None:
-        raise ToolError(f"no camera sees the {color} cube")
-    cube: Box = min([seen.box, *seen.others], key=lambda box: math.dist(box.center, patch.center))
-    return cube
+def find_cubes(robo: Any) -> tuple[Box, Box, int]:
+    """The red cube, the green one, and the observation that shows them."""
+    red = robo.locate(color="red")
+    green = robo.locate(color="green", sequence=red.sequence)
+    if red.box is None or green.box is None:
+        raise ToolError(f"no camera sees the {'green' if red.box else 'red'} cube")
+    return red.box, green.box, red.sequence
+
+
+def stands_on(upper: Box, lower: Box) -> bool:
+    overlaps = math.dist(upper.center[:2], lower.center[:2]) < (upper.size[1] + lower.size[1]) / 2
+    return overlaps and upper.center[2] > lower.center[2]
