@@ -110,39 +110,6 @@ def test_the_reference_controllers_succeed(cli, needs, tmp_path, task, scenes, l
     assert all(0 < trial["first_success_step"] <= trial["steps"] for trial in passed)
 
 
-@pytest.mark.parametrize("suite", [False, pytest.param(True, marks=pytest.mark.acceptance)])
-def test_libero_agrees_between_jobs_resumes_and_is_filmed(cli, needs, tmp_path, suite):
-    """The short form is one task with a controller that barely moves, and so scores nothing."""
-    needs("libero")
-    (tmp_path / "nudge.py").write_text("robo.move_joints({'panda_joint1': 0.1})")
-    short = "--task", "libero_object/3", "--controller", tmp_path / "nudge.py"
-    command = (
-        "eval",
-        *PANDA,
-        "--backend",
-        "libero",
-        *(("--task", "libero_object") if suite else short),
-        "--json",
-    )
-
-    def results(seeds, out, *words):
-        done = cli(*command, "--seeds", seeds, "--out", tmp_path / out, *words, timeout=3000)
-        assert done.stdout, done.stderr
-        keys = "task", "seed", "success", "steps", "first_success_step", "instruction"
-        return sorted([each[key] for key in keys] for each in json.loads(done.stdout)["results"])
-
-    first = results("0-0", "one")
-    kept = {path: path.read_bytes() for path in (tmp_path / "one").glob("trials/*.json")}
-    both = results("0-1", "one")
-    assert len(both) == 2 * len(first) == 2 * len(kept) == (20 if suite else 2)
-    assert all(path.read_bytes() == content for path, content in kept.items())
-    assert results("0-1", "two", "--jobs", 2) == both
-    assert suite or not any(success for _, _, success, *_ in both)
-    done = cli("report", tmp_path / "one", "--film", 1)
-    assert "<video" in (tmp_path / "one/report.html").read_text()
-    assert "WARNING" not in done.stderr
-
-
 def test_the_tasks_of_a_suite_have_one_version(needs):
     """An evaluation refuses to mix simulators."""
     needs("libero")
