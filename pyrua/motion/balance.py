@@ -8,9 +8,9 @@ import itertools
 import numpy as np
 from attrs import frozen
 
-from pyrua.motion.kinematics import ORIGIN, Kinematics
+from pyrua.motion.kinematics import ORIGIN, Kinematics, joint_poses
 from pyrua.motion.solids import Solids
-from pyrua.motion.transforms import Array, unit
+from pyrua.motion.transforms import Array, inverse, unit
 from pyrua.specs import Body, Cell
 
 GRAVITY = 9.81
@@ -58,6 +58,49 @@ class Sway:
     momentum: Array
 
 
+class PointMasses:
+    """A body as one mass for each set of links that move together, and then a point in each hand.
+
+    Fingers count where they are at home. `centres` are in the frame of the joint that carries each.
+    """
+
+    def __init__(self, kinematics: Kinematics) -> None:
+        body = kinematics.body
+        self._kinematics = kinematics
+        digits = {name for arm in body.arms for name in arm.digits}
+        driven = {*body.space.names, *body.followers} - digits
+        self._joints = [index for index, joint in enumerate(body.joints) if joint.name in driven]
+        heads = [0, *(index + 1 for index in self._joints)]  # the first link of each group
+        group = np.zeros(len(body.links), int)
+        for link, parent in enumerate(kinematics.parents, 1):
+            group[link] = heads.index(link) if link in heads else group[parent]
+        home = _home_poses(kinematics)
+        within = inverse(home[heads][group]) @ home
+        parents = [kinematics.parents[index] for index in self._joints]
+        self._parents = group[parents].tolist()
+        self._terms = within[parents][:, None] @ kinematics.terms[self._joints]
+
+        moments = np.zeros((len(heads), 4))
+        for index, link in enumerate(body.links):
+            moments[group[index]] += link.mass * within[index] @ (*link.center_of_mass.position, 1.0)
+        heavy = np.flatnonzero(moments[:, 3])
+        tools = [(kinematics.links[arm.tool_link], arm.tool) for arm in body.arms if arm.hand or arm.digits]
+        held = [within[link] @ (*tool.position, 1.0) for link, tool in tools]
+        self.masses = moments[heavy, 3]
+        self.centres = np.array([*(moments[heavy] / moments[heavy, 3:]), *held])
+        self._groups = [*heavy, *(group[link] for link, _ in tools)]
+
+    def points(self, q: Array) -> Array:
+        """Every point (3, points, n) in the base's frame, for configurations (n, size)."""
+        poses = np.empty((len(self._joints) + 1, len(q), 4, 4))
+        poses[0] = ORIGIN
+        values = self._kinematics.joint_values(q)[:, self._joints]
+        for index, local in enumerate(joint_poses(self._terms, values) if self._joints else ()):
+            np.matmul(poses[self._parents[index]], local, out=poses[index + 1])
+        points = poses.reshape(len(poses), -1, 4)[self._groups] @ self.centres[..., None]
+        return np.ascontiguousarray(points.reshape(-1, len(q), 4)[..., :3].transpose(2, 0, 1))
+
+
 class Balance:
     """A mobile robot's masses over its footprint. `margin` is less than MARGIN on a very narrow one."""
 
@@ -70,57 +113,57 @@ class Balance:
         self.margin = min(MARGIN, footprint.room(_home_centre(kinematics)).min() / 2)
         self._floor = cell.table_z
         self._base = body.space.indices(body.base.channels)
-
-        links = [link for link in body.links if link.mass > 0]
-        arms = [arm for arm in body.arms if arm.hand or arm.digits]
-        carriers = [link.name for link in links] + [arm.tool_link for arm in arms]
-        centres = [link.center_of_mass for link in links] + [arm.tool for arm in arms]
-        loadings = itertools.product((0.0, self.payload), repeat=len(arms))
-        masses = np.array([[*(link.mass for link in links), *held] for held in loadings])
-        self._carriers = [kinematics.links[name] for name in carriers]
-        self._centres = np.array([(*centre.position, 1.0) for centre in centres])[..., None]
+        self._masses = PointMasses(kinematics)
+        hands = len(self._masses.centres) - len(self._masses.masses)
+        loadings = itertools.product((0.0, self.payload), repeat=hands)
+        masses = np.array([[*self._masses.masses, *held] for held in loadings])
         self._weights = masses / masses.sum(axis=1, keepdims=True)  # (loadings, masses)
 
     def room(self, q: Array) -> Array:
         """How far the centre of mass is inside the footprint (n,), in configurations (n, size)."""
-        return np.asarray(self._rooms(self._points(q)).min(axis=(0, 2)))
+        return np.asarray(self._rooms(self._points(q)).min(axis=(0, 1)))
 
     def sway(self, path: Array, period: float) -> Sway:
         """For a path (n, size) of one row a period, whose base columns are integrals of its velocities."""
         points = self._points(path)
         rooms = self._rooms(points)
-        forward, left, turn = np.diff(path[:, self._base], axis=0).T / period
-        velocity = np.diff(points) / period
+        steps = path[1:] - path[:-1]
+        forward, left, turn = steps[:, self._base].T / period
+        velocity = (points[..., 1:] - points[..., :-1]) / period
         velocity[0] += forward - turn * points[1, :, 1:]
         velocity[1] += left + turn * points[0, :, 1:]
 
-        at = points[..., 1:-1]
-        allowed = np.maximum(rooms[:, 1:-1], self.margin) - self.margin / 2
-        vx, vy, _ = velocity[..., 1:]
-        turning = np.maximum(self._shift(at, np.array([-vy, vx, 0 * vx]) * turn[1:]), 0) / allowed
-        speeding = np.maximum(self._shift(at, np.diff(velocity) / period), 0) / allowed
-        momentum = np.abs(self._shift(at, velocity[..., 1:] / period)) / allowed
-        shares = np.max([speeding + turning, turning, momentum], axis=(1, 3))
-        return Sway(rooms.min(axis=(0, 2)), *shares)
+        # The accelerations of changing speed, of turning, and of stopping within one period.
+        accelerations = np.zeros((3, *velocity[..., 1:].shape))
+        accelerations[0] = (velocity[..., 1:] - velocity[..., :-1]) / period
+        accelerations[1, 0] = -turn[1:] * velocity[1, :, 1:]
+        accelerations[1, 1] = turn[1:] * velocity[0, :, 1:]
+        accelerations[2] = velocity[..., 1:] / period
+        allowed = np.maximum(rooms[..., 1:-1], self.margin) - self.margin / 2
+        shares = self._shifts(points[..., 1:-1], accelerations) / allowed
+        shares[:2] = np.maximum(shares[:2], 0)
+        shares[0] += shares[1]
+        return Sway(rooms.min(axis=(0, 1)), *np.abs(shares).max(axis=(1, 2)))
 
     def _points(self, q: Array) -> Array:
         """The masses (3, masses, n) in the base's frame, with z from the floor."""
-        poses = self.kinematics.place_links(self.kinematics.joint_values(q), ORIGIN).swapaxes(0, 1)
-        points = poses[self._carriers].reshape(len(self._carriers), -1, 4) @ self._centres
-        placed = np.ascontiguousarray(points.reshape(-1, len(q), 4)[..., :3].transpose(2, 0, 1))
-        placed[2] -= self._floor
-        return placed
+        points = self._masses.points(q)
+        points[2] -= self._floor
+        return points
 
     def _rooms(self, points: Array) -> Array:
-        """From the centre of mass to each edge (loadings, n, edges)."""
-        return self.footprint.room(np.moveaxis(self._weights @ points[:2], 0, -1))
+        """From the centre of mass to each edge (loadings, edges, n)."""
+        centres = (self._weights @ points[:2]).swapaxes(0, 1)
+        return np.asarray(self.footprint.normals @ centres - self.footprint.offsets[:, None])
 
-    def _shift(self, points: Array, acceleration: Array) -> Array:
-        """How far accelerations of the masses move the zero-moment point outward (loadings, n, edges)."""
-        moments = self._weights @ (points[2] * acceleration[:2] - acceleration[2] * points[:2])
-        lift = (self._weights @ acceleration[2])[..., None]
-        edges = self.footprint.offsets + self.margin / 2
-        return np.asarray((np.moveaxis(moments, 0, -1) @ self.footprint.normals.T + lift * edges) / GRAVITY)
+    def _shifts(self, points: Array, accelerations: Array) -> Array:
+        """How far accelerations (k, 3, masses, n) push the zero-moment point out (k, loadings, edges, n)."""
+        level = accelerations[:, :2]
+        upward = accelerations[:, 2:]
+        moments = (self._weights @ (points[2] * level - upward * points[:2])).swapaxes(1, 2)
+        lift = (self._weights @ upward).swapaxes(1, 2)
+        edges = self.footprint.offsets[:, None] + self.margin / 2
+        return np.asarray((self.footprint.normals @ moments + lift * edges) / GRAVITY)
 
 
 def default_payload(body: Body) -> float:

@@ -28,9 +28,7 @@ class Limits:
 
     def tool_steps(self, rows: Array) -> Array:
         """How far the fastest tool goes from each row to the next."""
-        centres = self.tools(rows)
-        steps = centres[1:] - centres[:-1]
-        return np.asarray(np.sqrt((steps * steps).sum(axis=-1).max(axis=-1, initial=0)))
+        return _longest_steps(self.tools(rows))
 
     def tool_excess(self, rows: Array) -> float:
         """The top tool speed of sampled rows, as a share of the limit."""
@@ -42,10 +40,10 @@ class Limits:
 
     def allow(self, rows: Array) -> bool:
         """Whether sampled rows meet every limit."""
-        velocity = np.diff(rows, axis=0) / self.period
+        velocity = (rows[1:] - rows[:-1]) / self.period
         return bool(
             (np.abs(velocity) <= self.speed * SLACK).all()
-            and (np.abs(np.diff(velocity, axis=0)) <= self.acceleration * self.period * SLACK).all()
+            and (np.abs(velocity[1:] - velocity[:-1]) <= self.acceleration * self.period * SLACK).all()
             and self.tool_excess(rows) <= SLACK
         )
 
@@ -54,17 +52,25 @@ class Limits:
 class Trajectory:
     """`rows` follow the first waypoint, and end at rest. Each is on its way to the waypoint `toward`.
 
-    Its last `ramp` rows only slow down.
+    Its last `ramp` rows only slow down. `tools` are the tool centres at each row.
     """
 
     rows: Array
     toward: Array
     ramp: int
+    tools: Array
+
+
+def _longest_steps(centres: Array) -> Array:
+    steps = centres[1:] - centres[:-1]
+    return np.asarray(np.sqrt(np.einsum("nai,nai->an", steps, steps).max(axis=0, initial=0)))
 
 
 def subdivide(waypoints: Array, step: float) -> tuple[Array, Array]:
     """The same path with no column changing by more than `step`, and each row's place among the waypoints."""
-    counts = np.maximum(np.ceil(np.abs(np.diff(waypoints, axis=0)).max(axis=1) / step), 1).astype(int)
+    counts = np.maximum(np.ceil(np.abs(waypoints[1:] - waypoints[:-1]).max(axis=1) / step), 1).astype(int)
+    if counts.max(initial=1) == 1:
+        return waypoints.astype(float), np.arange(len(waypoints), dtype=float)
     edges = np.append(0, counts.cumsum())
     places = np.interp(np.arange(edges[-1] + 1), edges, np.arange(len(waypoints)))
     return between(waypoints, places), places
@@ -77,14 +83,15 @@ def resample(at: Array, times: Array, rows: Array) -> Array:
 def between(rows: Array, places: Array) -> Array:
     """Rows at fractional indices."""
     before = places.astype(int)
-    start, end = rows[before], rows[np.minimum(before + 1, len(rows) - 1)]
+    start = rows[before]
+    end = rows[np.minimum(before + 1, len(rows) - 1)]
     return np.asarray(start + (places - before)[..., None] * (end - start))
 
 
 def least_durations(waypoints: Array, times: Array, limits: Limits) -> Array:
     """The seconds from each waypoint to the next that their times and the columns' speeds demand."""
-    by_speed = (np.abs(np.diff(waypoints, axis=0)) / np.maximum(limits.speed, TINY)).max(axis=1)
-    return np.asarray(np.maximum(np.diff(times), by_speed))
+    by_speed = (np.abs(waypoints[1:] - waypoints[:-1]) / np.maximum(limits.speed, TINY)).max(axis=1)
+    return np.asarray(np.maximum(times[1:] - times[:-1], by_speed))
 
 
 def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
@@ -96,17 +103,19 @@ def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
         clock = np.append(0, np.maximum(np.maximum(durations, tool_durations), 1e-12).cumsum())
         ticks = limits.period * np.arange(max(1, np.ceil(clock[-1] / limits.period - 1e-6)) + 1, dtype=float)
         rows = round_corners(resample(ticks, clock, path), limits)
-        excess = limits.tool_excess(rows)  # rounding can swing the tool a little faster
+        tools = limits.tools(rows)  # rounding can swing a tool a little faster
+        excess = _longest_steps(tools).max() / (limits.period * limits.tool_speed)
         if excess <= SLACK:
             ramp = len(rows) - len(ticks)
             toward = np.clip(np.ceil(np.interp(ticks[1:], clock, places) - 1e-6), 1, None)
-            return Trajectory(rows[1:], np.append(toward, np.full(ramp, len(waypoints) - 1)), ramp)
+            return Trajectory(rows[1:], np.append(toward, np.full(ramp, len(waypoints) - 1)), ramp, tools[1:])
         tool_durations *= excess * 1.01
 
 
 def round_corners(rows: Array, limits: Limits) -> Array:
     """The narrowest moving average of sampled rows that meets the acceleration limits."""
-    steps, width = np.diff(rows, axis=0), 1
+    steps = rows[1:] - rows[:-1]
+    width = 1
     while True:
         rest = np.zeros((width, rows.shape[1]))
         padded = np.concatenate([rest, steps, rest])

@@ -9,6 +9,8 @@ from pyrua.motion.timing import Limits
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell
 
+FEW = 6  # the tool centres of so few rows are cached: a single command meets each several times
+
 
 class Model:
     """`base` and `hands` are columns of a command. `positions` and `efforts` are masks of its columns.
@@ -31,10 +33,17 @@ class Model:
         self.base = body.space.indices(body.base.channels if body.base else ())
         self.hands = body.space.indices([name for hand in self.kinematics.hands for name in hand.channels])
         self.limits = self._limits()
+        self._recent: dict[bytes, Array] = {}
 
     def tool_centres(self, rows: Array) -> Array:
         """Each arm's tool centre (n, arms, 3), in the frame of the base."""
-        return self.kinematics.tool_centres(rows)
+        if len(rows) > FEW:
+            return self.kinematics.tool_centres(rows)
+        keys = [row.tobytes() for row in rows]
+        known = self._recent
+        if not all(key in known for key in keys):
+            known = self._recent = dict(zip(keys, self.kinematics.tool_centres(rows), strict=True))
+        return np.array([known[key] for key in keys])
 
     def swept(self, rows: Array, measured: Array, unsent: float = 0.0) -> Array:
         """The configurations that commands lead through.

@@ -132,19 +132,29 @@ class Planner:
         path = np.concatenate([running[: fixed - SENT], joined])
         start = fixed if self._run.replace else min(len(path) - len(following.rows), len(running))
 
+        own = min(len(path) - len(running), len(following.rows))  # an effort waits for the run before
+        rows = self._commands(path, targets.rows[following.toward[-own:].astype(int)])
+
+        new = np.concatenate([path[start - SENT :], path[-1:]])
+        if np.array_equal(new[SENT:-1], following.rows):  # nothing was blended in
+            timed = following.tools[:, : len(model.body.arms)]
+            centres = np.concatenate([model.tool_centres(new[:SENT]), timed, timed[-1:]])
+        else:
+            centres = model.tool_centres(new)
+        sway = model.balance.sway(new, model.period) if model.balance else None
+        return Candidate(self._queue, rows, start, self._run.grip, new, centres, sway)
+
+    def _commands(self, path: Array, aims: Array) -> Array:
+        """A path as commands. Its last rows take their efforts from `aims`, and the rest keep theirs."""
+        model = self._model
         rows = path.copy()
         if model.base:
             rows[0, model.base] = self._kept[0, model.base]
             rows[1:, model.base] = np.diff(path[:, model.base], axis=0) / model.period
         if model.efforts.any():
-            own = min(len(path) - len(running), len(following.rows))  # an effort waits for the run before
-            earlier = self._kept[np.minimum(np.arange(len(path) - own), len(self._kept) - 1)]
-            efforts = np.concatenate([earlier, targets.rows[following.toward[-own:].astype(int)]])
-            rows[:, model.efforts] = efforts[:, model.efforts]
-
-        new = np.concatenate([path[start - SENT :], path[-1:]])
-        sway = model.balance.sway(new, model.period) if model.balance else None
-        return Candidate(self._queue, rows, start, self._run.grip, new, model.tool_centres(new), sway)
+            earlier = self._kept[np.minimum(np.arange(len(path) - len(aims)), len(self._kept) - 1)]
+            rows[:, model.efforts] = np.concatenate([earlier, aims])[:, model.efforts]
+        return rows
 
     def _gentler(self, limits: timing.Limits, sway: Sway) -> timing.Limits:
         """Limits under which the same run would keep its balance, if its loads fall in proportion."""
