@@ -62,10 +62,7 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     _require("channel in the layout", layout, known)
     _require("channel in home", spec.home, layout)
     _require("channel in motors", spec.motors, layout)
-    for limit in filter(None, (margin.limit for margin in spec.margins)):
-        _require("joint in a margin's limit", (limit.joint, limit.other), free.keys() & layout)
-        if not limit.lower or any(a[0] >= b[0] for a, b in pairwise(limit.lower)):
-            raise ValueError(f"the limit of {limit.joint} needs rising positions of {limit.other}")
+    _check_coupled_limits(spec, free.keys() & layout)
     space = CommandSpace(tuple(known[each] for each in layout))
     values = tuple(float((home | spec.home).get(each, 0.0)) for each in layout)
     unrated = [each for each in layout if each in free and not (free[each].velocity and free[each].effort)]
@@ -76,7 +73,7 @@ def assemble(name: str, variant: str | None, spec: BodySpec, urdf: Urdf) -> Body
     parts = urdf.links, joints, arms
     body = Body(name, variant, space, *parts, values, spec.torso, spec.base, spec.margins, estimates)
     if body.base and find_footprint(Kinematics(body)) is None:
-        if body.base.footprint:
+        if body.base.footprint and any(link.mass for link in body.links):
             raise ValueError("the links' centre of mass at home is not well inside the base's footprint")
         return evolve(body, estimates=(*estimates, NO_FOOTPRINT))
     return body
@@ -113,6 +110,13 @@ def _check(spec: BodySpec, urdf: Urdf, moving: Collection[str]) -> None:
                 raise ValueError(f"the openings of {arm.name} must be two or more rising widths")
             if uneven := [joint for joint, table in hand.joints.items() if len(table) != len(hand.openings)]:
                 raise ValueError(f"{uneven[0]!r} needs a position for each of {len(hand.openings)} openings")
+
+
+def _check_coupled_limits(spec: BodySpec, joints: Collection[str]) -> None:
+    for limit in (margin.limit for margin in spec.margins if margin.limit):
+        _require("joint in a margin's limit", (limit.joint, limit.other), joints)
+        if not limit.lower or any(a[0] >= b[0] for a, b in pairwise(limit.lower)):
+            raise ValueError(f"the limit of {limit.joint} needs rising positions of {limit.other}")
 
 
 def _require(kind: str, names: Iterable[str], known: Collection[str]) -> None:

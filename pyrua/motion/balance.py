@@ -81,8 +81,8 @@ class PointMasses:
         self._terms = within[parents][:, None] @ kinematics.terms[self._joints]
 
         moments = np.zeros((len(heads), 4))
-        for index, link in enumerate(body.links):
-            moments[group[index]] += link.mass * within[index] @ (*link.center_of_mass.position, 1.0)
+        for link, part in enumerate(body.links):
+            moments[group[link]] += part.mass * within[link] @ (*part.center_of_mass.position, 1.0)
         heavy = np.flatnonzero(moments[:, 3])
         tools = [(kinematics.links[arm.tool_link], arm.tool) for arm in body.arms if arm.hand or arm.digits]
         held = [within[link] @ (*tool.position, 1.0) for link, tool in tools]

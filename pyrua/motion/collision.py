@@ -41,7 +41,8 @@ class Collider:
     """A body in its cell. `names` are the parts, which `pairs` refers to by index."""
 
     def __init__(self, kinematics: Kinematics, cell: Cell) -> None:
-        self.kinematics, self.cell = kinematics, cell
+        self.kinematics = kinematics
+        self.cell = cell
         parts = {link.name: link.shapes for link in kinematics.body.links if link.shapes}
         parts[TABLE] = (Shape("box", (2e4, 2e4, 2e4), Pose((0, 0, cell.table_z - 1e4))),)
         if cell.work_surface:

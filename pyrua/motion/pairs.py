@@ -36,7 +36,7 @@ class LimitGap:
     @property
     def levers(self) -> Array:
         slope = np.abs(np.diff(self.lower) / np.diff(self.positions)).max(initial=0)
-        return LIMIT_SCALE * np.array([1, slope])
+        return np.array([LIMIT_SCALE, LIMIT_SCALE * slope])
 
 
 @frozen(eq=False)

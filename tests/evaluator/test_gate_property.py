@@ -77,7 +77,7 @@ def tight_cell(rng, adapter):
             base_acceleration=rng.uniform(0.5, 3),
             base_speed=rng.choice([None, 0.3]),
             base_turn_speed=rng.choice([None, 0.5]),
-            payload=rng.uniform(0, 4),
+            payload=rng.uniform(0, 8),
         )
         home = np.tile(body.home, (3, 1))
         excess = measure(body, cell, 0 * home, home, PERIOD, WHEELS.get(adapter.name))
@@ -85,9 +85,12 @@ def tight_cell(rng, adapter):
             return cell
 
 
-def random_run(rng, space, hand, queue, drift):
+def random_run(rng, body, hand, queue, drift):
     """A few rows for a few channels. `drift` leads the stream up against the limits."""
-    columns = rng.permutation(space.size)[: rng.integers(1, 9)]
+    space = body.space
+    lower_body = body.base and rng.random() < 0.4
+    choices = space.indices([*body.base.channels, *body.torso]) if lower_body else space.size
+    columns = rng.permutation(choices)[: rng.integers(1, 9)]
     channels = [space.channels[column] for column in columns]
     low, high = np.array([(-99, 99) if c.min is None else (c.min, c.max) for c in channels]).T
     count, replace = rng.integers(1, 4), len(queue) > 40 or rng.random() < 0.5
@@ -110,7 +113,7 @@ def stream(rng, gate, counts):
     schedule.hold(robot.commands[0])
     drift, still = rng.normal(0, 1, body.space.size), (0.0,) * body.space.size
     for _ in range(RUNS_PER_CELL):
-        run = random_run(rng, body.space, robot.hand, schedule.rows, drift)
+        run = random_run(rng, body, robot.hand, schedule.rows, drift)
         seen, lead = Observation(0.0, tuple(robot.positions[-1].tolist()), still), rng.integers(2) * 2
         try:
             plan = gate.plan(run, schedule.rows, seen, lead, schedule.unsent)
