@@ -101,7 +101,7 @@ class BenchmarkBackend(Episodic, Describing, Replayable, SelfCalibrated):
         first_step, passes_now = self._call("success")
         check = f"{self._spec.label}'s success check"
         if first_step is None:
-            return Verdict(False, f"{check} did not pass in {self._state['steps']} steps")
+            return Verdict(False, f"{check} never passed")
         since = "" if passes_now else ", though it does not pass now"
         return Verdict(True, f"{check} passed at step {first_step}{since}", first_step)
 

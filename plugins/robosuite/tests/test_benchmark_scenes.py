@@ -144,7 +144,7 @@ def test_idling_scores_nothing(backend):
     backend.reset(4)
     send(backend, backend.observe().positions, 20)
     verdict = backend.verdict()
-    assert not verdict.success and verdict.first_success_step is None and "20 steps" in verdict.reason
+    assert not verdict.success and verdict.first_success_step is None
 
 
 def test_the_cell_has_the_surface_that_the_camera_sees(backend):
