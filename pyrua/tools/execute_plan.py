@@ -20,6 +20,7 @@ from pyrua.tools.util.plans import Lowering, Step, fresh
 from pyrua.tools.util.robot import Robot
 
 BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
+EARLY = 0.03  # how much sooner than planned an object may come to rest in a container
 DOWN = (0.0, 0.0, -1.0)
 LOWERING = 0.02  # m/s
 
@@ -73,16 +74,22 @@ def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
     rows[:, robot.body.space.indices(step.channels)] = step.rows
     yield run_through(robot, rows, step.channels, step.speed)
     result = moved(robot, arm, commanded_pose(robot, arm))
-    failed = robot.state.stopped_by or result.position_error > BLOCKED or SLIPPED in (result.note or "")
-    return result.note if failed else None
+    goal = robot.kinematics.tool_pose(rows[-1], arm)[:3, 3]
+    short = np.linalg.norm(goal - result.position)
+    blocked = short > EARLY if step.may_touch else robot.state.stopped_by or short > BLOCKED
+    return result.note if blocked or SLIPPED in (result.note or "") else None
 
 
 def _lower(robot: Robot, arm: Arm, lowering: Lowering) -> Motion[str | None]:
     """Lowers what is held until it touches, and says so if it had to and did not.
 
-    A robot that reports no efforts feels contact late, so it lowers only what it must not drop.
+    A robot that reports no efforts feels contact late, so it lowers only what it must not drop. Nor is an
+    object lowered that has already met something.
     """
-    if robot.state.efforts is None and not lowering.needed:
+    behind = np.linalg.norm((robot.tool_pose(arm) - commanded_pose(robot, arm))[:3, 3])
+    if not lowering.needed and (
+        robot.state.efforts is None or robot.state.stopped_by or behind > BLOCKED / 2
+    ):
         return None
     for travel in lowering.travel * np.array([1, 0.5, 0.25]):  # the cell may not allow all of it
         with suppress(Refused):

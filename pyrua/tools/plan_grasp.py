@@ -27,6 +27,7 @@ from pyrua.tools.util.robot import Robot
 from pyrua.vision.frame import Frame
 from pyrua.vision.grasps import UP, Grasps, Jaws, box_pose
 from pyrua.vision.grasps.orientations import Turns, rounds, rounds_along
+from pyrua.vision.grasps.pinches import SNUG
 from pyrua.vision.grasps.sampler import Request, miss, sample
 
 NEEDS = ("hand",)
@@ -115,13 +116,12 @@ def _best(
     everything = np.vstack([request.others, request.sparse])
     space = Space.among(loaded_collider(robot), arm, everything, robot.setpoint)
     turns = rounds(surface.box.yaw, surface.square, outward(robot, arm, surface.box.center))
-    fits = cleared = False
-    for grips in _ranked(
-        jaws, request, rounds_along(np.array(approach), surface.box.yaw) if approach else turns
-    ):
-        fits = True
-        cleared |= len(grips.poses) > 0
-        if to is not None and len(grips.poses):
+    if approach is not None:
+        turns = rounds_along(np.array(approach), surface.box.yaw)
+    cleared = False
+    for grips in _ranked(jaws, request, turns):
+        cleared = True
+        if to is not None:
             grips = grips.only(_carries(robot, arm, grips, surface.box, to))
         if len(grips.poses) and (way := _way(robot, space, jaws, grips)):
             return grips, way
@@ -129,28 +129,19 @@ def _best(
         return f"the arm cannot get both to a clear grip and to {shown(to)}; leave out `to`, and go in stages"
     if cleared:
         return "the arm cannot get to any grip that is clear; bring the object nearer, or try another posture"
-    if fits:
-        return (
-            "in every grip a finger or the hand would meet something; push the object or its neighbours aside"
-        )
-    direction = " from that direction" if approach else ""
-    return (
-        f"the object is {min(surface.box.size[:2]):.3f} m wide, the hand opens to "
-        f"{jaws.hand.openings[-1]:.3f}, and it has no rim, handle or neck to grip{direction}"
-    )
+    narrowest, most = min(surface.box.size[:2]), jaws.hand.openings[-1]
+    if narrowest > most - SNUG:
+        wide = f"the object is {narrowest:.3f} m wide, and the hand opens to {most:.3f}"
+        return f"{wide}; no rim, handle or neck has room for the fingers{' from there' if approach else ''}"
+    other = "try another approach" if approach else "push the object or its neighbours aside"
+    return f"in every grip a finger or the hand would meet something; {other}"
 
 
 def _ranked(jaws: Jaws, request: Request, all_turns: Iterator[Turns]) -> Iterator[Grasps]:
-    """Sets of grips, best first. A round is sampled only when no good grip is left from those before it.
-
-    An empty set says that some part of the object fits the hand, though with no room.
-    """
+    """Sets of grips, best first. A round is sampled only when no good grip is left from those before it."""
     waiting: list[Grasps] = []
     for number, turns in enumerate(all_turns):
-        sampled = sample(jaws, request, turns)
-        if sampled.fits:
-            yield Grasps(0.0, 0.0, np.zeros((0, 4, 4)), np.zeros(0), np.zeros(0))
-        waiting = sorted(waiting + sampled.grasps, key=lambda grips: grips.costs.min())
+        waiting = sorted(waiting + sample(jaws, request, turns), key=lambda grips: grips.costs.min())
         good = [grips for grips in waiting if grips.costs.min() < GOOD + 1.5 * number][:GROUPS]
         waiting = waiting[len(good) :]
         yield from good

@@ -9,18 +9,31 @@ container, it lets go from as low as it can. A point in the air is refused, and 
 import itertools
 
 import numpy as np
+from attrs import evolve
 
 from pyrua.motion.paths import Space, Visit, visit
 from pyrua.motion.solids import Solids
 from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_quat, transform, unit, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Shape, Vec3
-from pyrua.tools.util.held import Held, held_pose, loaded_collider, recall_held
+from pyrua.tools.util.held import Held, held_pose, loaded_collider, recall_held, regrown, remember_held
 from pyrua.tools.util.moving import check_angle, check_direction, check_finite, joined, shown
 from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
-from pyrua.tools.util.plans import CAREFUL, Lowering, Planned, Step, along, keep, outward, reaches, sideways
+from pyrua.tools.util.plans import (
+    CAREFUL,
+    DRIFT,
+    Lowering,
+    Planned,
+    Step,
+    along,
+    keep,
+    outward,
+    reaches,
+    sideways,
+)
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
+from pyrua.vision.cloud import scene_points
 from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, room
 from pyrua.vision.resting import (
     UNDER,
@@ -71,9 +84,14 @@ def plan_place(
     floor = box.center[2] + (WALL - box.size[2] / 2 if into else box.size[2] / 2)
     spot = (box.center[0], box.center[1], floor)
     frames = robot.look(sequence=sequence)
-    points = obstacle_points(robot, frames, obstacles, floor=floor)
+    believed = trusted(frames.values(), robot.collider)[0]
+    cloud = scene_points(believed, robot.collider)
+    if believed and np.abs(believed[0].q - robot.q).max() < DRIFT:
+        held = regrown(robot, chosen, held, robot.q, cloud)
+        remember_held(robot, chosen, held)
+    points = obstacle_points(robot, frames, obstacles, floor=floor, cloud=cloud)
     seen = is_borne(points, spot)
-    if not (seen or isinstance(target, Box)) and is_midair(trusted(frames.values(), robot.collider)[0], spot):
+    if not (seen or isinstance(target, Box)) and is_midair(believed, spot):
         return Planned(False, note=f"nothing is under {shown(spot)}; give a point on a surface, or its box")
     if into and box not in obstacles and is_filled(points, box):
         return Planned(False, note="that box is solid, closed or full; leave out `into` to put it on top")
@@ -103,7 +121,7 @@ def plan_place(
         lowering = Lowering(force or TOUCH, min(hover + OVERSHOOT, spare), force is not None or not borne)
         steps = [
             along(robot, chosen, way.transit),
-            along(robot, chosen, way.inward, CAREFUL),
+            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=into),
             *([] if drop else [Step(lowering=lowering)]),
             Step(opening=opening),
             along(robot, chosen, way.outward),

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from attrs import evolve, frozen
 
-from pyrua.motion.transforms import Array, rotation, transform, vec3
+from pyrua.motion.solids import local
+from pyrua.motion.transforms import Array, apply, rotation, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Vec3
 from pyrua.vision.frame import Frame
@@ -17,6 +18,11 @@ WALL = 0.005  # how thick a container's walls and bottom are taken to be
 BLUR = 0.012  # how far from a surface the cameras may put its points
 UNDER = 0.025  # a surface that bears an object is this near to the point given
 SIDE_ROOM = 0.004  # beside an object, as it goes down into a container
+LINK, LONGEST, STRAYS = (
+    0.017,
+    0.35,
+    3,
+)  # a held object's points: their spacing and reach, and how many may err
 CROWDED = 0.015  # less room than this beside it costs something
 
 
@@ -47,6 +53,32 @@ def is_filled(points: Array, box: Box) -> bool:
     level = box.size[2] / 2 - min(BLUR, box.size[2] / 3)
     cells = 0.36 * box.size[0] * box.size[1] / 0.01**2  # scene points are a centimetre apart
     return bool((heights > level).sum() > cells / 2 and (heights > level).mean() > 0.9)
+
+
+def hanging(points: Array, pose: Array, size: Array, floor: float) -> tuple[Array, Array] | None:
+    """The pose and size of a held box, grown to enclose the points (n, 3) that hang together with it.
+
+    It is None where they add nothing, or reach the `floor` or far away, and so may be something else.
+    """
+    seen = local(pose, points[np.linalg.norm(points - pose[:3, 3], axis=1) < LONGEST])
+    joined = (np.abs(seen) < size / 2 + BLUR).all(axis=1)
+    front = seen[joined]
+    while len(front) and not joined.all():
+        free = np.flatnonzero(
+            ~joined & (seen > front.min(0) - LINK).all(1) & (seen < front.max(0) + LINK).all(1)
+        )
+        squares = (seen[free] ** 2).sum(axis=1)[:, None] + (front**2).sum(axis=1) - 2 * seen[free] @ front.T
+        reached = free[squares.min(axis=1) < LINK**2]
+        joined[reached] = True
+        front = seen[reached]
+        if (apply(pose, front)[:, 2] < floor + 2 * BLUR).any() or (np.abs(front) > LONGEST - LINK).any():
+            return None
+    if joined.sum() < 4 * STRAYS:
+        return None
+    ordered = np.sort(seen[joined], axis=0)
+    low = np.where(ordered[STRAYS] < -size / 2 - BLUR, ordered[0], -size / 2)
+    high = np.where(ordered[-STRAYS - 1] > size / 2 + BLUR, ordered[-1], size / 2)
+    return None if np.allclose(high - low, size) else (pose @ transform((low + high) / 2), high - low)
 
 
 def with_container(points: Array, box: Box) -> Array:

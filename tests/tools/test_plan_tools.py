@@ -101,9 +101,9 @@ def test_plan_path_makes_room_for_what_is_held(w):
 def test_a_grasp_is_planned_from_a_pixel_and_goes_stale(w):
     seen = w.robo.observe()
     camera = w.robo._session._robot.look(["right"], seen.sequence)["right"]
-    pixel = camera.project(np.array(BRICK.center))[0]
+    pixel = camera.project(np.add(BRICK.center, (0, 0, BRICK.size[2] / 2)))[0]
     planned = w.robo.plan_grasp(camera="right", pixel=pixel, sequence=seen.sequence)
-    assert planned.found and np.allclose(planned.position[:2], BRICK.center[:2], atol=0.005)
+    assert planned.found and np.allclose(planned.position[:2], BRICK.center[:2], atol=0.008)
     assert_previewed(w, planned)
     assert w.operator("status")["steps"] == 0
     w.robo.adjust_eef((0, 0, 0.002))

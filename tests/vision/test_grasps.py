@@ -45,7 +45,7 @@ def hammer():
 
 def grasps(jaws, request, turns=None):
     turns = turns or rounds(request.surface.box.yaw, request.surface.square, FORWARD)
-    return [each for some in turns for each in sample(jaws, request, some).grasps]
+    return [each for some in turns for each in sample(jaws, request, some)]
 
 
 def best(found):
@@ -96,7 +96,7 @@ def test_a_wide_bottle_is_taken_by_its_neck_and_a_wide_can_not_at_all():
     pose, width = best(grasps(jaws, Request(bottle, NOTHING)))
     assert width == pytest.approx(0.03, abs=0.005) and np.allclose(pose[:2, 3], (0.4, 0), atol=0.005)
     can = Request(lathe((0.052, 0), (0.052, 0.14), (0, 0.14)), NOTHING)
-    assert not any(sample(jaws, can, turns).fits for turns in rounds(0, False, FORWARD))
+    assert not grasps(jaws, can)
 
 
 def test_a_hammer_is_taken_near_its_balance_or_at_the_point_given_and_elsewhere_after_a_miss():

@@ -7,10 +7,11 @@ import numpy as np
 from pyrua.motion.transforms import Array, unit
 from pyrua.results import Box
 from pyrua.specs import Vec3
-from pyrua.tools.locate import locate
+from pyrua.tools.util.finding import Query, find_objects
 from pyrua.tools.util.held import failed_grips
+from pyrua.tools.util.looking import trusted_look
 from pyrua.tools.util.moving import check_finite, shown
-from pyrua.tools.util.objects import object_points
+from pyrua.tools.util.objects import object_points, remember_objects
 from pyrua.tools.util.obstacles import BLUR, check_boxes, obstacle_points
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
@@ -37,11 +38,14 @@ def target_box(
         raise ValueError("give a box from locate, a point, or camera, pixel and sequence")
     check_finite("point", point or ())
     if box is None:
-        located = locate(robot, camera=camera if pixel else None, pixel=pixel, sequence=sequence, near=point)
-        if located.box is None:
-            return located.note or "no object is there"
-        boxes = [located.box] if point is None else [located.box, *located.others]
-        box = min(boxes, key=lambda each: float(beyond(each, np.array(point or each.center))))
+        frames = trusted_look(robot, None, sequence)[0]
+        query = Query(pixel=pixel)
+        query.check(camera, sequence)
+        found = find_objects(robot, frames, query, camera if pixel else None)
+        if not found:
+            return "no object is seen there, only the robot or the table; choose another place"
+        found.sort(key=lambda each: 0.0 if point is None else float(beyond(each.box, np.array(point))))
+        (box,) = remember_objects(robot, found[:1])
     check_boxes([box])
     if point is not None and beyond(box, np.array(point)) > ON_IT:
         return f"{shown(point)} is not on the object, whose centre is at {shown(box.center)}"

@@ -124,6 +124,20 @@ def held_pose(robot: Robot, arm: Arm, held: Held, q: Array) -> Array:
     return robot.kinematics.tool_pose(q, arm) @ to_matrix(held.pose)
 
 
+def regrown(robot: Robot, arm: Arm, held: Held, q: Array, points: Array) -> Held:
+    """What is held, enlarged if the points (n, 3) seen at `q` show that it has swung or was misjudged."""
+    from pyrua.vision.resting import hanging  # it needs OpenCV, which most moves do not
+
+    grown = hanging(
+        points, held_pose(robot, arm, held, q), np.array(held.size), robot.cell.work_area.center[2]
+    )
+    if grown is None:
+        return held
+    return evolve(
+        held, size=vec3(grown[1]), pose=to_pose(inverse(robot.kinematics.tool_pose(q, arm)) @ grown[0])
+    )
+
+
 def loaded_collider(robot: Robot) -> Collider:
     """The robot's collider, with what each hand holds as a part of that hand."""
     links = list(robot.body.links)

@@ -41,14 +41,16 @@ def obstacle_points(
     boxes: Sequence[Box],
     without: Sequence[Box] = (),
     floor: float | None = None,
+    cloud: Array | None = None,
 ) -> Array:
     """Points (n, 3) on `boxes` and on all else that the cameras saw, but for what is held or in `without`.
 
     The work surface, and a surface at the height `floor`, are made flat and sunk a little, so that noise
     on them stops no finger. With no depth, the work area stands in for a table that the gate does not know.
+    `cloud` has the frames' `scene_points`, if they are at hand.
     """
     area, table_z = robot.cell.work_area, robot.cell.table_z
-    points = scene_points(frames.values(), robot.collider)
+    points = scene_points(frames.values(), robot.collider) if cloud is None else cloud
     if len(points) == 0:
         points = box_points(Box(area.center, (area.size[0] + 0.1, area.size[1] + 0.1, 0.0)), 0.015)
     points = points[points[:, 2] > table_z + BLUR]

@@ -26,7 +26,10 @@ class Lowering:
 
 @frozen
 class Step:
-    """`rows` of some `channels`, a `lowering`, or an `opening` after which the hand should hold `grips`."""
+    """`rows` of some `channels`, a `lowering`, or an `opening` after which the hand should hold `grips`.
+
+    Rows that `may_touch` put the object in a container, and are done if it meets something there early.
+    """
 
     channels: tuple[str, ...] = ()
     rows: tuple[Values, ...] = ()
@@ -34,6 +37,7 @@ class Step:
     opening: float | None = None
     grips: Held | None = None
     lowering: Lowering | None = None
+    may_touch: bool = False
 
 
 @frozen

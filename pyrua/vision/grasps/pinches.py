@@ -27,7 +27,7 @@ BEHIND, AHEAD = 0.01, 0.004  # a part's width is compared between these distance
 SNUG = 0.003  # how much wider than a pinch the hand must open
 # Slopes, as tangents. Friction holds contacts that converge by little, and a skewed object turns square.
 STEEPEST_TAPER, STEEPEST_SKEW, STEEPEST_FLARE = 0.35, 0.7, 0.3
-STEEPEST_WALL = 0.55  # a thin wall that slopes only seems to flare: it turns flat between the fingers
+STEEPEST_WALL, THIN_WALL = 0.55, 0.03
 
 
 @frozen(eq=False)
@@ -133,7 +133,10 @@ def _flare_costs(swept: Array, strip: Indices, span: Indices, depth: Array, bite
     cells = np.minimum(span[:, :1] - HOLE + np.arange(span.shape[1] + 2 * HOLE), span[:, -1:] + HOLE)
     rows = np.where(np.diff(cells, prepend=-1) > 0, swept[strip[:, None], cells], EMPTY)
     behind = np.minimum(BEHIND, 0.6 * bites)
-    narrow, wide = (np.ptp(_outlines(rows, cut), axis=1) for cut in (depth - behind, depth + AHEAD))
-    flare = (wide - narrow) / 2 / (behind + AHEAD)
-    steepest = np.interp(narrow, (0.015, 0.035), (STEEPEST_WALL, STEEPEST_FLARE))
-    return np.where(flare < steepest, 3 * flare**2, np.inf)
+    narrow, wide = (_outlines(rows, cut) for cut in (depth - behind, depth + AHEAD))
+    sides = np.abs(wide - narrow) / (behind + AHEAD)[:, None]
+    flare = sides.mean(axis=1)
+    # A thin wall that slopes flares on one side only, and turns flat between the fingers.
+    wall = (np.ptp(wide, axis=1) < THIN_WALL) & (sides.min(axis=1) < 0.25) & (flare < STEEPEST_WALL)
+    holds = wall | ((flare < STEEPEST_FLARE) & (sides.max(axis=1) < 1.6 * STEEPEST_FLARE))
+    return np.where(holds, 3 * flare**2, np.inf)

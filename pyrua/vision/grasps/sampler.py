@@ -17,6 +17,7 @@ FLOOR_ROOM = 0.005  # under the fingertips; a fifth of a lower object's height
 HAND_REACH = 0.22  # how far from an object the hand that grips it may be
 OWN_ROOM = 0.001  # between the open hand and the object itself
 OPENING_STEP = 0.008
+WIDE, CHORD = 0.05, 0.012  # a pinch wider than this must be the widest within this of its contacts
 EACH_TURN = 4  # how many of one rotation's pinches are tried before the next best of another's
 BATCH, BATCHES, ENOUGH = 24, 5, 16  # pinches are tested in batches until there are enough grasps
 SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
@@ -52,21 +53,13 @@ class Request:
         return self.surface.floor + min(FLOOR_ROOM, self.surface.box.size[2] / 5)
 
 
-@frozen(eq=False)
-class Sampled:
-    """`grasps`, by opening. `fits` tells whether any part of the object fits the hand, room or none."""
-
-    grasps: list[Grasps]
-    fits: bool
-
-
-def sample(jaws: Jaws, request: Request, turns: Turns) -> Sampled:
+def sample(jaws: Jaws, request: Request, turns: Turns) -> list[Grasps]:
     """The best grasps in some rotations of the hand, in which no part of it meets a point."""
     surface = request.surface
     reach = HAND_REACH + np.linalg.norm(surface.box.size) / 2
     others = request.others[np.linalg.norm(request.others - surface.box.center, axis=1) < reach]
     found = [_candidates(jaws, request, others, number, *turn) for number, turn in enumerate(turns)]
-    candidates = np.concatenate([each for each, _ in found])
+    candidates = np.concatenate(found)
     candidates = candidates[np.argsort(candidates["cost"], kind="stable")]
     rotations = np.array([turn for turn, _ in turns])
     grasps: list[Grasps] = []
@@ -74,13 +67,13 @@ def sample(jaws: Jaws, request: Request, turns: Turns) -> Sampled:
         grasps += _clear(jaws, request, others, candidates[start : start + BATCH], rotations)
         if sum(len(each.poses) for each in grasps) >= max(ENOUGH, len(turns)):
             break
-    return Sampled(grasps, any(fits for _, fits in found))
+    return grasps
 
 
 def _candidates(
     jaws: Jaws, request: Request, others: Array, number: int, turn: Array, cost: float
-) -> tuple[np.ndarray, bool]:
-    """One rotation's pinches that have room, with their costs, and whether any fits the hand at all."""
+) -> np.ndarray:
+    """One rotation's pinches that have room, with their costs."""
     surface = request.surface
     origin = surface.balance if request.point is None else request.point
     own = (surface.points - origin) @ turn
@@ -114,7 +107,7 @@ def _candidates(
     candidates["width"] = found.widths[best]
     candidates["spare"] = spare[best]
     candidates["cost"] = costs[best] + 0.5 * (np.arange(len(best)) // EACH_TURN)
-    return candidates, bool(above.any())
+    return candidates
 
 
 def miss(jaws: Jaws, pose: Array, width: float, point: Array) -> float:
@@ -165,10 +158,16 @@ def _clear(
 
 
 def _measured(points: Array, tips: Array, turns: Array, widths: Array) -> tuple[Array, Array]:
-    """The pinches' middles and widths from the points themselves, which the depth map has rounded."""
+    """The pinches' middles and widths from the points themselves, which the depth map has rounded.
+
+    A wide pinch beside a wider part is a chord of something round, which would squirt out: its width is inf.
+    """
     x, y, z = ((points - tips[:, None]) @ turns).transpose(2, 0, 1)
     held = (np.abs(x) <= 1.5 * STRIP + 1e-9) & (z <= 0) & (np.abs(y) <= widths[:, None] / 2 + CELL)
     low = np.where(held, y, np.inf).min(axis=1)
     high = np.where(held, y, -np.inf).max(axis=1)
     low, high = np.nan_to_num([low, high], posinf=0, neginf=0)
-    return tips + turns[:, :, 1] * (low + high)[:, None] / 2, high - low
+    beside = (np.abs(x) <= 2.5 * STRIP) & (z <= CHORD) & (np.abs(y) <= widths[:, None] / 2 + CHORD)
+    wider = np.where(beside, y, 0).max(axis=1) - np.where(beside, y, 0).min(axis=1) - (high - low)
+    chord = (high - low > WIDE) & (wider > 0.7 * CHORD)
+    return tips + turns[:, :, 1] * (low + high)[:, None] / 2, np.where(chord, np.inf, high - low)
