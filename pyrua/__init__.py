@@ -18,7 +18,7 @@ _PUBLIC = {
     "errors": "Disarmed EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
     "hookspecs": "BackendConfig BackendSpec RobotInfo ServiceCall TaskInfo hookimpl",
     "registry": "RobotAdapter get_adapter",
-    "specs": "Area Arm Base Body BodySpec Camera Cell Hand Margin Mesh Motor Pose Shape Visual",
+    "specs": "Area Arm Base Body BodySpec Camera Cell CoupledLimit Hand Margin Mesh Motor Pose Shape Visual",
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 
