@@ -21,6 +21,7 @@ from pyrua.api.cells.answers import Answer, ToolSpec
 
 MAX_TOKENS = 16_000
 CACHED = {"cache_control": {"type": "ephemeral"}}
+CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed")  # stop reasons
 DELTAS = ("text", "thinking", "signature", "partial_json")
 
 
@@ -28,7 +29,8 @@ class Messages:
     def __init__(self, job: Job) -> None:
         import anthropic
 
-        agent, options = job.agent, read_options(job.agent)
+        agent = job.agent
+        options = read_options(agent)
         key = os.environ.get("ANTHROPIC_API_KEY") or "none"
         self._client = anthropic.Anthropic(api_key=key, base_url=agent.base_url, max_retries=0)
         limit = options.max_tokens or MAX_TOKENS
@@ -56,11 +58,16 @@ class Messages:
 
 def _gathered(events: Iterable[dict[str, Any]]) -> Turn:
     """The SDK's own helper would complete arguments that were cut short, and half a call could be run."""
-    blocks, usage, whole = dict[int, dict[str, Any]](), dict[str, Any](), False
+    blocks: dict[int, dict[str, Any]] = {}
+    usage: dict[str, Any] = {}
+    whole = False
+    reason = None
     for event in events:
         usage |= {k: v for k, v in (event.get("message", event).get("usage") or {}).items() if v is not None}
         whole |= event["type"] == "message_stop"
-        if event["type"] == "content_block_start":
+        if event["type"] == "message_delta":
+            reason = event["delta"].get("stop_reason") or reason
+        elif event["type"] == "content_block_start":
             blocks[event["index"]] = event["content_block"]
         elif event["type"] == "content_block_delta":
             block = blocks[event["index"]]
@@ -70,11 +77,14 @@ def _gathered(events: Iterable[dict[str, Any]]) -> Turn:
     if not whole:
         raise Busy("the reply broke off")
     uses = [block for block in blocks.values() if block["type"] == "tool_use"]
-    calls = [ToolCall(use["id"], use["name"], use.get("partial_json", "")) for use in uses]
+    unfinished = blocks[max(blocks)] if blocks and reason in CUT_OFF else None
+    calls = [ToolCall(use["id"], use["name"], use.get("partial_json", ""), use is unfinished) for use in uses]
     cached = usage.get("cache_read_input_tokens", 0)
     given = usage.get("input_tokens", 0) + usage.get("cache_creation_input_tokens", 0) + cached
     text = "".join(block["text"] for block in blocks.values() if block["type"] == "text")
-    return Turn(text, calls, (given, usage.get("output_tokens", 0), cached), list(blocks.values()))
+    refusal = (text or "it gave no reason") if reason == "refusal" else None
+    tokens = given, usage.get("output_tokens", 0), cached
+    return Turn(text, calls, tokens, list(blocks.values()), refusal=refusal)
 
 
 def _messages(turn: Turn) -> Iterator[dict[str, Any]]:

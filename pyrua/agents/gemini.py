@@ -1,9 +1,10 @@
 """Gemini CLI, headless, with its sandbox for tools turned on."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from pyrua.agents.job import Job, Runtime
 from pyrua.api.mcp.config import CALL_SECONDS
 
 SERVER = "pyrua-robot"  # not the name in the workspace's own settings, which would win
-LOGIN = ("oauth_creds.json", "google_accounts.json")
+LOGIN = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
 TURN_LIMIT = "FatalTurnLimitedError"
 
 
 def run(job: Job) -> None:
-    agent, variables = job.agent, environment(r"GEMINI_\w+|GOOGLE_\w+")
+    agent = job.agent
+    variables = environment(r"GEMINI_\w+|GOOGLE_\w+")
     command = ["gemini", "--output-format", "stream-json", "--approval-mode", "yolo", "--skip-trust"]
     command += ["--allowed-mcp-server-names", "none" if agent.face == "workspace" else SERVER]
     command += ["--model", agent.model] if agent.model else []
@@ -36,7 +38,8 @@ def run(job: Job) -> None:
 
     with working_folder(job) as folder, _own_home(job, variables) as home:
         variables["GEMINI_CLI_HOME"] = str(home)
-        chat, prompt = Tail(home / ".gemini/tmp"), f"{job.system}\n\n{job.task}"
+        chat = Tail(home / ".gemini/tmp")
+        prompt = f"{job.system}\n\n{job.task}"
         run_command(job, command, variables, folder, prompt, lambda event: _read(job, chat, event), count)
 
 
@@ -49,23 +52,35 @@ def _own_home(job: Job, variables: dict[str, str]) -> Iterator[Path]:
         for name in LOGIN:
             if (usual / name).exists():
                 (folder / name).symlink_to(usual / name)
-        vertex, keyed = "GOOGLE_GENAI_USE_VERTEXAI" in variables, "GEMINI_API_KEY" in variables
-        login = "vertex-ai" if vertex else "gemini-api-key" if keyed else "oauth-personal"
+        login = "gemini-api-key" if job.agent.base_url else _login(usual, variables)
         (folder / "settings.json").write_text(json.dumps(_settings(job, login)))
         yield Path(home)
+
+
+def _login(usual: Path, variables: dict[str, str]) -> str:
+    """As the CLI chooses: by the user's own setting, and then by its variables."""
+    with suppress(FileNotFoundError):  # its settings may have comments, so they are no JSON
+        settings = (usual / "settings.json").read_text(encoding="utf-8-sig")
+        if chosen := re.search(r'(?m)^(?!\s*//).*?"selected(?:Auth)?Type"\s*:\s*"([\w-]+)"', settings):
+            return chosen[1]
+    if variables.get("GOOGLE_GENAI_USE_GCA") == "true":
+        return "oauth-personal"
+    if variables.get("GOOGLE_GENAI_USE_VERTEXAI") == "true":
+        return "vertex-ai"
+    return "gemini-api-key" if variables.get("GEMINI_API_KEY") else "oauth-personal"
 
 
 def _settings(job: Job, login: str) -> dict[str, Any]:
     program, *arguments = job.mcp_command()
     server = {"command": program, "args": arguments, "timeout": CALL_SECONDS * 1000, "trust": True}
     security = {"toolSandboxing": not job.agent.unconfined, "environmentVariableRedaction": {"enabled": True}}
-    tools = {"exclude": ["web_fetch", "google_web_search"]}
+    tools = {"exclude": ["web_fetch", "google_web_search"], "shell": {"inactivityTimeout": CALL_SECONDS}}
     cells = {"core": [f"mcp_{SERVER}_{name}" for name in ("python", "finish")]}  # it denies all the rest
     return {
         "mcpServers": {SERVER: server},
         "security": security | {"auth": {"selectedType": login}},
         "tools": cells if job.agent.face == "cells" else tools,
-        "model": {"maxSessionTurns": job.budgets.calls},
+        "model": {"maxSessionTurns": job.budgets.calls, "disableLoopDetection": True},  # nudges repeat
         "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         "privacy": {"usageStatisticsEnabled": False},
     }

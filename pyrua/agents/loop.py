@@ -1,5 +1,6 @@
 """Our own agent loop, for a model's API: it calls a face's tools, retries, and keeps the context small."""
 
+import base64
 import importlib.util
 import json
 import os
@@ -13,7 +14,7 @@ import msgspec
 from attrs import define, evolve, field, frozen
 
 from pyrua.agents.job import Agent, Job
-from pyrua.api.cells.answers import Answer, Face, ToolSpec, Watch
+from pyrua.api.cells.answers import Answer, Face, Picture, ToolSpec, Watch
 from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace, ShellFace, ToolsFace
 from pyrua.errors import PyruaError
@@ -37,11 +38,15 @@ class Options(msgspec.Struct, forbid_unknown_fields=True):
 
 @frozen
 class ToolCall:
-    """`arguments` is the text that the model wrote, which need not be JSON."""
+    """`arguments` is the text that the model wrote, which need not be JSON.
+
+    A call that was `cut_off` by a limit on the reply is never run.
+    """
 
     id: str
     name: str
     arguments: str
+    cut_off: bool = False
 
     @property
     def parsed(self) -> dict[str, Any] | None:
@@ -49,7 +54,7 @@ class ToolCall:
             value = json.loads(self.arguments.strip() or "{}")
         except (ValueError, RecursionError):
             return None
-        return value if isinstance(value, dict) else None
+        return value if isinstance(value, dict) and not self.cut_off else None
 
 
 @define
@@ -61,6 +66,7 @@ class Turn:
     tokens: tuple[int, int, int]
     native: Any = None
     answers: list[Answer] = field(factory=list)
+    refusal: str | None = None
 
 
 class Busy(Exception):
@@ -77,7 +83,10 @@ class Model(Protocol):
 
 
 def converse(job: Job, model: Model) -> None:
-    options, turns, task, idle = read_options(job.agent), list[Turn](), job.task, 0
+    options = read_options(job.agent)
+    turns: list[Turn] = []
+    task = job.task
+    idle = 0
     with closing(_face(job)) as face:
         while not job.stop.is_set() and not job.over():
             if job.usage.calls >= job.budgets.calls:
@@ -89,16 +98,16 @@ def converse(job: Job, model: Model) -> None:
             job.count(1, *turn.tokens)
             if turn.text:
                 job.record("text", turn.text)
+            if turn.refusal:
+                raise PyruaError(f"the model refused to go on: {turn.refusal}")
             idle = 0 if turn.calls else idle + 1
             if idle > (options.nudges if job.insist else 0):
                 return None
             turn.answers = [_answer(job, face, call) for call in turn.calls]
             turns.append(turn)
             if turn.tokens[0] > options.context_tokens and len(turns) > 1:
-                turns, task = (
-                    [evolve(each, native=None) for each in turns[len(turns) // 2 :]],
-                    job.task + FORGOTTEN,
-                )
+                turns = [evolve(each, native=None) for each in turns[len(turns) // 2 :]]
+                task = job.task + FORGOTTEN
             _drop_old_pictures(turns, options.pictures)
     return None
 
@@ -129,10 +138,8 @@ def check_api(agent: Agent) -> None:
 
 def trouble(error: Exception) -> Exception:
     """What an SDK's error means for the loop. One with no status is a lost connection or a broken stream."""
-    status, headers = (
-        getattr(error, "status_code", None),
-        getattr(getattr(error, "response", None), "headers", {}),
-    )
+    status = getattr(error, "status_code", None)
+    headers = getattr(getattr(error, "response", None), "headers", {})
     if status is None:
         return Busy(f"{error} {error.__cause__ or ''}".strip())
     if (status in (200, 408, 409, 429) or status >= 500) and "insufficient_quota" not in str(error):
@@ -141,8 +148,13 @@ def trouble(error: Exception) -> Exception:
     return PyruaError(f"the model's server refused the request: {str(error)[:2000]}")
 
 
+def data_url(picture: Picture) -> str:
+    return f"data:{picture.media_type};base64,{base64.b64encode(picture.content).decode()}"
+
+
 def _face(job: Job) -> Face:
-    agent, limits = job.agent, WorkerLimits(unconfined=job.agent.unconfined)
+    agent = job.agent
+    limits = WorkerLimits(unconfined=agent.unconfined)
     if agent.face == "cells":
         return CellsFace(job.root, limits, agent.primitives, agent.images)
     return (
@@ -178,7 +190,9 @@ def _patiently(job: Job, retries: int, request: Callable[[], Turn]) -> Turn | No
 
 def _answer(job: Job, face: Face, call: ToolCall) -> Answer:
     job.record("call", f"{call.name} {call.arguments}")
-    if (arguments := call.parsed) is None:
+    if call.cut_off:
+        answer = Answer("the reply was cut off at its limit, so nothing was run; say less", failed=True)
+    elif (arguments := call.parsed) is None:
         answer = Answer(
             "the arguments are not one whole JSON object, so nothing was run; call again", failed=True
         )

@@ -9,7 +9,7 @@ from isolated import isolated
 from pyrua.agents.job import Agent, Budgets
 from pyrua.agents.loop import NUDGE
 from pyrua.agents.play import play
-from pyrua.agents.scripted import Call, Fail, Say, scripted_model
+from pyrua.agents.scripted import Call, Fail, Say, scripted_model, wire
 from pyrua.agents.scripted.wire import INPUT_TOKENS, OUTPUT_TOKENS
 
 KEY = "made-up-key-2268"
@@ -93,3 +93,62 @@ def test_the_context_the_budgets_and_a_failing_server(name, start):
 
     result, model = played([Fail(401, "No such key.")])
     assert "No such key." in result.error and len(model.requests) == 1
+
+
+@isolated
+def test_openais_own_server_gets_the_responses_api_with_its_reasoning_back(start, monkeypatch):
+    def reasoned(step, number):
+        reply, events = wire.responses(step, number)
+        reply["output"].insert(0, {"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "x"})
+        return reply, events
+
+    def script():
+        assert (yield Call("python", {"code": "display(np.eye(9))"})).images == 1
+        assert "not one whole" in (yield Call("python", '{"code')).text
+        yield Call("finish")
+
+    w = start("xarm6")
+    monkeypatch.setitem(wire.DIALECTS, "/responses", reasoned)
+    monkeypatch.setattr("pyrua.agents.openai.OWN_HOST", "127.0.0.1", raising=False)
+    with scripted_model(script()) as model:
+        played = play(w.root, Agent("openai", "cells", "scripted", model.url))
+    assert (played.error, played.ended, played.tokens) == (None, "the agent called finish", 3030)
+    last = model.requests[-1]
+    assert last["store"] is False and not any(tool["strict"] for tool in last["tools"])
+    called = ["function_call", "function_call_output"]
+    assert [item["type"] for item in last["input"][1:]] == ["reasoning", *called, *called]
+
+
+@isolated
+def test_a_gateway_that_passes_on_openais_refusal_gets_the_responses_api(start):
+    refusal = (
+        "Function tools with reasoning_effort are not supported in /v1/chat/completions. Use /v1/responses"
+    )
+    with scripted_model([Fail(400, refusal), Call("finish")]) as model:
+        played = play(start("xarm6").root, Agent("openai", "cells", "scripted", model.url))
+    assert played.error is None and ["input" in each for each in model.requests] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "route", "usual", "reasons"),
+    [
+        ("anthropic", "/messages", "tool_use", ["max_tokens", "refusal"]),
+        ("openai", "/chat/completions", "tool_calls", ["length", "content_filter"]),
+    ],
+)
+@isolated
+def test_a_call_that_is_cut_off_is_not_run_and_a_refusal_ends_the_run(
+    name, route, usual, reasons, start, monkeypatch
+):
+    def ended(step, number, dialect=wire.DIALECTS[route]):
+        reason = f'_reason": "{reasons[int(number) - 1]}"'
+        return json.loads(json.dumps(dialect(step, number)).replace(f'_reason": "{usual}"', reason))
+
+    def script():
+        assert "cut off" in (yield Call("finish", "")).text
+        yield STATUS
+
+    monkeypatch.setitem(wire.DIALECTS, route, ended)
+    with scripted_model(script()) as model:
+        played = play(start("xarm6").root, Agent(name, "cells", "scripted", model.url))
+    assert "the model refused" in played.error and (played.calls, played.tool_calls) == (2, 1)

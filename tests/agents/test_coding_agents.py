@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -97,3 +99,33 @@ def test_a_coding_agent_is_stopped_at_its_budget(name, start):
         played = play(w.root, Agent(name, "cells", MODELS.get(name, "scripted"), model.url), Budgets(calls=3))
     assert (played.budget, played.error) == ("calls", None)
     assert 3 <= len(model.requests) <= 6 and not played.verdict["success"]
+
+
+@pytest.mark.parametrize("name", [case("gemini", in_ci=False)])
+@isolated
+def test_equal_calls_in_a_row_all_run(name, start):
+    w = start()
+    with scripted_model([*[Call("python", {"code": "1"})] * 7, Call("finish")]) as model:
+        played = play(w.root, Agent(name, "cells", MODELS[name], model.url))
+    assert (played.ended, played.tool_calls) == ("the agent called finish", 8)
+
+
+@pytest.mark.parametrize("name", [case("claude", in_ci=False)])
+@isolated
+def test_claude_reaches_bedrock_with_its_token(name, start, monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            seen.append((self.path, self.headers["Authorization"]))
+            self.send_error(400)
+
+    seen = []
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("CLAUDE_CODE_USE_BEDROCK", "1")
+        monkeypatch.setenv("ANTHROPIC_BEDROCK_BASE_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", KEY)
+        monkeypatch.setenv("AWS_REGION", "eu-west-1")
+        monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        play(start().root, Agent(name, "cells"), Budgets(seconds=60))
+        server.shutdown()
+    assert any(path.startswith("/model/eu.") and token == f"Bearer {KEY}" for path, token in seen), seen
