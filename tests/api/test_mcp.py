@@ -177,3 +177,24 @@ async def test_each_agents_config_starts_the_server_even_with_no_evaluator(tmp_p
 def test_bad_flags_are_named(cli, w, flags, said):
     done = cli("mcp", w.root, *flags, input="")
     assert (done.returncode, done.stdout) == (2, "") and said in done.stderr
+
+
+@asynchronous
+async def test_arguments_are_taken_as_real_clients_send_them_and_nonsense_is_refused(start):
+    w = start("xarm6")
+    async with connected(w.root) as client:
+        await call(client, "gripper", opening="0.04")
+        assert w.operator("status")["joints"]["gripper"] == pytest.approx(0.04, abs=0.002)
+        assert (await call(client, "move_pose", position="[0.35, 0, 0.25]"))["reached"]
+        await call(client, "control", set='{"joint1": "0.01"}', steps=2.0)
+        before = w.operator("status")["joints"]
+        for name, arguments, said in [
+            ("gripper", {"opening": "wide"}, "opening"),
+            ("gripper", {"opening": "nan"}, "opening"),
+            ("move_pose", {"position": "[0.35, 0]"}, "position"),
+            ("control", {"set": {"joint1": 0}, "steps": 2.5}, "steps"),
+            ("adjust_eef", {"turn": "[0, 0, 45]"}, "degrees"),
+        ]:
+            result = await client.call_tool(name, arguments)
+            assert result.is_error and said in result.content[0].text
+        assert w.operator("status")["joints"] == before

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from pyrua._util.signatures import unquoted
 from pyrua.api.cells.answers import MAX_PICTURES, Answer
 from pyrua.api.cells.pictures import picture
 from pyrua.api.cells.tool_specs import offers
@@ -62,7 +63,8 @@ class WorkerChild:
         with self._connected(f"{sender}:{name}", primitives, refresh=True) as robo:
             if not robo._offers(name):
                 raise unknown("tool", name, robo._tools())
-            result = robo._session.answer(name, arguments)
+            plain = unquoted(self.toolbox.tool(name).function, 1, arguments)
+            result = robo._session.answer(name, plain)
         pictures = tuple(picture(path) for path in (result.get("images") or ())[:MAX_PICTURES])
         return Answer(json.dumps(result, ensure_ascii=False), pictures)
 
