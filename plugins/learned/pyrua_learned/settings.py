@@ -37,7 +37,9 @@ class Vla(Struct, forbid_unknown_fields=True):
     action: list[str] | None = None
     joints: Literal["position", "velocity"] = "position"
     velocity_scale: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+    velocity_limit: Annotated[float, Meta(gt=0)] | None = None
     gripper: tuple[float, float] = (0.0, 1.0)
+    gripper_threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
     steps: Annotated[int, Meta(ge=1, le=1000)] = 1000
     image_size: Annotated[int, Meta(ge=16, le=4096)] | None = None
     channels_first: bool = False

@@ -34,11 +34,9 @@ class RemotePolicy:
 
     def __call__(self, call: ServiceCall) -> dict[str, Any]:
         """The `channels`, `times` and `values` of a run, in our units. The gate has yet to see them."""
-        request, settings, body = (
-            msgspec.convert(call.arguments, ChunkRequest),
-            self._settings,
-            call.config.body,
-        )
+        request = msgspec.convert(call.arguments, ChunkRequest)
+        settings = self._settings
+        body = call.config.body
         channels = [name for names in settings.state.values() for name in names]
         if settings.action and settings.protocol == "openpi":
             channels = settings.action
@@ -59,11 +57,13 @@ class RemotePolicy:
         for column, index in zip(rows.T, columns, strict=True):
             if index in hands:  # policies overshoot a gripper's two ends, and mean those ends
                 share = np.clip((column - settings.gripper[0]) / np.diff(settings.gripper), 0, 1)
+                if settings.gripper_threshold is not None:
+                    share = np.where(share < settings.gripper_threshold, 0.0, 1.0)
                 column[:] = np.interp(share, (0, 1), hands[index])
             elif settings.joints == "velocity" and body.space.channels[index].kind == "position":
-                column[:] = (
-                    seen.positions[index] + np.cumsum(column) * settings.velocity_scale / settings.rate
-                )
+                limit = settings.velocity_limit or np.inf
+                speeds = column.clip(-limit, limit) * settings.velocity_scale
+                column[:] = seen.positions[index] + np.cumsum(speeds) / settings.rate
         times = np.arange(1, len(rows) + 1) / settings.rate
         return {"channels": channels, "times": times.tolist(), "values": rows.tolist()}
 

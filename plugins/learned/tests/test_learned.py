@@ -97,6 +97,8 @@ def test_an_openpi_policy_drives_for_its_chunks_and_a_bad_action_is_refused(poli
     status, acted = workspace.script("vla_act", "--instruction", "turn left", "--max-chunks", 2)
     assert (status, acted["chunks"], len(stand_in.shown)) == (0, 2, 2) and acted["openings"]["arm"] < 0.002
     assert robo.status().joints["joint1"] == pytest.approx(0.2, abs=0.005)
+    assert robo.status().joints["fr3_joint7"] == pytest.approx(robo.body.home[6] + 0.2, abs=0.005)  # clipped
+    assert robo.status().joints["gripper"] < 0.001  # 0.9 means shut
     first, second = stand_in.shown
     assert (first["prompt"], first["images"]["hand"].shape) == ("turn left", (224, 224, 3))
     assert not first["images"]["hand"][:28].any() and first["images"]["hand"][28:].any()
@@ -127,12 +129,14 @@ def documented(number):
 
 def test_the_manuals_droid_settings_drive_the_franka(configure, start):
     stand_in = StandIn()
-    stand_in.chunks.append(np.array([(0.1, *[0.0] * 7)] * 10))
+    stand_in.chunks.append(np.array([(0.1, 0, 0, 0, 0, 0, 1.2, 0.9)] + [(0.1, *[0.0] * 6, 0.9)] * 9))
     with listening(stand_in.openpi) as url:
         configure(re.sub(r"ws://[^\"]+", url, documented(1)))
         robo = start("franka").robo
         robo.vla_act("turn left", 1)
     assert robo.status().joints["fr3_joint1"] == pytest.approx(robo.body.home[0] + 8 * 0.1 * 0.2, abs=0.005)
+    assert robo.status().joints["fr3_joint7"] == pytest.approx(robo.body.home[6] + 0.2, abs=0.005)  # clipped
+    assert robo.status().joints["gripper"] < 0.001  # 0.9 means shut
     assert {key: np.shape(value) for key, value in stand_in.shown[0].items()} == {
         "observation/exterior_image_1_left": (224, 224, 3),
         "observation/wrist_image_left": (224, 224, 3),
@@ -162,6 +166,8 @@ def test_an_xpolicylab_policy_drives_by_velocities(policy, start, generation):
     robo = start("xarm6").robo
     assert robo.vla_act("turn left", 1).chunks == 1
     assert robo.status().joints["joint1"] == pytest.approx(robo.body.home[0] + 0.2, abs=0.005)
+    assert robo.status().joints["fr3_joint7"] == pytest.approx(robo.body.home[6] + 0.2, abs=0.005)  # clipped
+    assert robo.status().joints["gripper"] < 0.001  # 0.9 means shut
     (shown,) = stand_in.shown
     assert (shown["instruction"], shown["vision"]["cam_head"]["color"].ndim) == ("turn left", 3)
 
