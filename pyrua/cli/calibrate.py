@@ -12,6 +12,7 @@ from pyrua.errors import PyruaError
 if TYPE_CHECKING:
     from pyrua.hardware.calibration.collect import Collector
     from pyrua.hardware.calibration.file import Calibration
+    from pyrua.hardware.calibration.report import CalibrationReport
 
 MISPRINT = 0.01  # the share by which the squares may measure otherwise than they were said to
 
@@ -81,6 +82,27 @@ def _await_move() -> None:
         raise PyruaError("nobody is there to move the board; give --places 1 to do without")
 
 
+def _problem(collector: "Collector", found: "CalibrationReport", tolerance: float) -> str | None:
+    """Why nothing may be saved. Every other camera's pose rests on the lenses of those that turned."""
+    from pyrua.hardware.calibration.solve import turning
+
+    for name, each in found.cameras.items():
+        if each.lens == "wrong" and each.focal:
+            stated = collector.pictures[name][1].camera.focal
+            return (
+                f"the focal length of {name} measures [{each.focal[0]:.1f}, {each.focal[1]:.1f}] pixels, not "
+                f"[{stated[0]:.1f}, {stated[1]:.1f}]; correct `focal` in the cell file, or recalibrate the "
+                "lens with its maker's tool"
+            )
+        if each.lens == "unknown" and name in turning(collector.sightings):
+            return f"these views do not tell the focal length of {name}; bring the board closer to it"
+    if abs(found.square / collector.board.square - 1) > MISPRINT:
+        return f"the squares seem to be {1000 * found.square:.1f} mm; measure them, and give --square"
+    if found.worst > tolerance:
+        return f"the error is over {1000 * tolerance:g} mm; is the board flat, and is every camera firm?"
+    return None
+
+
 def _conclude(
     collector: "Collector",
     cameras: list[str],
@@ -100,7 +122,8 @@ def _conclude(
     from pyrua.hardware.calibration.solve import solve
     from pyrua.motion.transforms import to_pose
 
-    board, picture = collector.board, path.with_name(f"{path.stem}-check.png")
+    board = collector.board
+    picture = path.with_name(f"{path.stem}-check.png")
     solution = solve(board, collector.sightings)
     found = assess(board, collector.sightings, solution)
     picture.write_bytes(
@@ -117,18 +140,21 @@ def _conclude(
         for name, finding in found.cameras.items()
         if finding.biased
     ]
+    doubted = [name for name, each in found.cameras.items() if each.lens == "unknown"]
+    lines += [
+        f"{name} stays as it was, since nothing vouches for its focal length; lay the board in more places, "
+        "further apart, or give --held-by"
+        for name in doubted
+    ]
     lines.append(f"Picture: {picture}")
 
-    problem, kept = None, None
-    if abs(found.square / board.square - 1) > MISPRINT:
-        problem = f"the squares seem to be {1000 * found.square:.1f} mm; measure them, and give --square"
-    elif found.worst > tolerance:
-        problem = f"the error is over {1000 * tolerance:g} mm; is the board flat, and is every camera firm?"
-    else:
+    kept = None
+    if not (problem := _problem(collector, found, tolerance)):
         links = {each.camera.name: each.camera.link for each in collector.sightings}
         mounts = {
-            name: CameraMount(links[name], to_pose(solution.mounts[name]), each.held_out, each.depth_bias)
+            name: CameraMount(links[name], to_pose(solution.mounts[name]), each.error, each.depth_bias)
             for name, each in found.cameras.items()
+            if name not in doubted
         }
         kept = write_calibration(
             path, evolve(before, cameras=before.cameras | mounts, date=str(date.today()))

@@ -3,13 +3,16 @@
 import json
 import math
 import xml.etree.ElementTree as ET
+from itertools import product
 
 import cv2
 import numpy as np
 import pytest
+import typer
 from attrs import evolve
 
 from pyrua import get_adapter
+from pyrua.cli.calibrate import _conclude
 from pyrua.errors import PyruaError
 from pyrua.hardware.calibration.board import CELLS, Board, pattern
 from pyrua.hardware.calibration.collect import Collector
@@ -97,7 +100,7 @@ class Bench:
         x, y, z = pose[:3, 2] / (pose[:3, 2] @ pose[:3, 3])
         nearness = x * (np.arange(width) - cx) / fx + y * (np.arange(height)[:, None] - cy) / fy + z
         depth = (1 / np.maximum(nearness, 0.1) + self.bias.get(camera.name, 0)).astype(np.float32)
-        return rgb, sensors.noisy_depth(depth, np.full_like(depth, 0.9), self.rng)
+        return rgb, sensors.STRUCTURED_LIGHT.measure(depth, np.full_like(depth, 0.9), self.rng)
 
     def visited(self, places=PLACES, board=None):
         collector = Collector(self, board or self.board)
@@ -166,6 +169,56 @@ def test_a_board_printed_too_small_is_measured():
     assert assess(Board(), sightings, solve(Board(), sightings)).square == pytest.approx(0.0365, abs=1e-4)
 
 
+def misstated(collector, name, factor):
+    """What a collector would have, had the camera's focal length been stated `factor` times the true one."""
+
+    def told(sighting):
+        if sighting.camera.name != name:
+            return sighting
+        camera = evolve(sighting.camera, focal=tuple(factor * each for each in sighting.camera.focal))
+        pose = collector.board.pose(sighting.corners, camera)
+        return evolve(sighting, camera=camera, pose=pose, depth_bias=None)
+
+    pictures = {key: (rgb, told(sighting)) for key, (rgb, sighting) in collector.pictures.items()}
+    return evolve(collector, sightings=list(map(told, collector.sightings)), pictures=pictures)
+
+
+@pytest.mark.parametrize(
+    ("robot", "seed", "factors"),
+    [
+        ("xarm6", 5, (1.006, 1.02, 0.95, 1.1)),
+        *(
+            pytest.param(robot, seed, (1, 0.9, 0.95, 0.98, 1.02, 1.05, 1.1), marks=pytest.mark.acceptance)
+            for seed, robot in enumerate(("xarm6", "franka", "x5", "r1pro"), 2000)
+        ),
+    ],
+)
+def test_a_misstated_focal_length_is_never_saved_and_the_error_does_not_flatter(
+    robot, seed, factors, tmp_path
+):
+    bench = Bench(robot, seed, 0.056 if robot == "r1pro" else 0.038)
+    collector = Collector(bench, bench.board)
+    for number, place in enumerate(PLACES):
+        bench.lay(place)
+        collector.visit(number)
+    one_place = evolve(collector, sightings=[each for each in collector.sightings if each.place == 0])
+    fixed = next(camera.name for camera in bench.cameras if "wrist" not in camera.name)
+    wrist = next(camera.name for camera in bench.cameras if "wrist" in camera.name)
+    for factor, (name, given) in product(
+        factors, [(wrist, collector), (fixed, collector), (fixed, one_place)]
+    ):
+        (path := tmp_path / "calibration.json").unlink(missing_ok=True)
+        with pytest.raises(typer.Exit):
+            _conclude(
+                misstated(given, name, factor), [name], Calibration(FORMAT, robot, {}), path, 0.01, False
+            )
+        saved = read_calibration(path).cameras.get(name) if path.exists() else None
+        assert (saved is not None) == (abs(factor - 1) < 0.01 and given is collector), (name, factor)
+        if saved:
+            far = miss(to_matrix(saved.pose), bench.true[name])[0]
+            assert far < (0.002 if factor == 1 else saved.error + 0.002)
+
+
 def scene_with_board(folder):
     """A scene file in which the board lies in the middle of the work area."""
     cell, lines = Board().square / CELLS, []
@@ -199,7 +252,8 @@ def test_the_command_moves_through_the_gate_saves_and_keeps_the_file_before(star
     assert sum(entry.get("op") == "run" and entry["sender"] == "calibrate" for entry in w.audit()) > 15
 
     # The simulator puts each camera 2 mm and half a degree from its nominal pose.
-    for camera in get_adapter("xarm6").cameras:
+    assert "right" not in saved.cameras  # neither one place nor biased depth vouches for its lens
+    for camera in (each for each in get_adapter("xarm6").cameras if each.name != "right"):
         far, turn = miss(to_matrix(saved.cameras[camera.name].pose), to_matrix(camera.pose))
         assert far < 0.008 and 0.2 < turn < 0.8
 

@@ -7,7 +7,7 @@ over a board and a board that moves before a camera are one problem.
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, field, frozen
 
 from pyrua.errors import PyruaError
 from pyrua.hardware.calibration.board import Board, Corners
@@ -17,6 +17,7 @@ from pyrua.specs import Camera
 LEAST_TURN = 0.08  # radians, as a deviation, about each of two axes
 OUTLIER = 1.0  # pixels past which a miss counts for less
 STEP = 1e-6
+LENS_TERMS = 4
 
 
 @frozen(eq=False)
@@ -36,11 +37,17 @@ class BoardSighting:
 
 @frozen(eq=False)
 class CalibrationFit:
-    """Each camera in its link, the board at each place, and its size as a share of what was assumed."""
+    """Each camera in its link, the board at each place, and its size as a share of what was assumed.
+
+    `lenses` are corrections to the stated lenses: to the focal length, as a share of it; to the centre's x
+    and y, in focal lengths; and the radial distortion k1. `focal_spreads` are the first's standard deviation.
+    """
 
     mounts: dict[str, Array]
     places: dict[int, Array]
     scale: float = 1.0
+    lenses: dict[str, Array] = field(factory=dict)
+    focal_spreads: dict[str, float] = field(factory=dict)
 
     def board_seen(self, sighting: BoardSighting) -> Array:
         """Where one sighting alone puts the board."""
@@ -51,7 +58,12 @@ class CalibrationFit:
         camera = sighting.camera
         pose = inverse(sighting.link @ self.mounts[camera.name]) @ self.places[sighting.place]
         seen = apply(pose, points * self.scale)
-        return np.asarray(seen[:, :2] / seen[:, 2:] * camera.focal + camera.center)
+        rays = seen[:, :2] / seen[:, 2:]
+        if (lens := self.lenses.get(camera.name)) is not None:
+            rays = (
+                rays * (1 + lens[0]) * (1 + lens[3] * np.square(rays).sum(axis=1, keepdims=True)) + lens[1:3]
+            )
+        return np.asarray(rays * camera.focal + camera.center)
 
 
 def turning(sightings: Sequence[BoardSighting]) -> set[str]:
@@ -70,34 +82,52 @@ def turning(sightings: Sequence[BoardSighting]) -> set[str]:
     }
 
 
-def solve(board: Board, sightings: Sequence[BoardSighting], scaled: bool = False) -> CalibrationFit:
-    """With `scaled`, the size of the board is measured too, against the robot's own motion."""
+def solve(board: Board, sightings: Sequence[BoardSighting], free: bool = False) -> CalibrationFit:
+    """With `free`, the board's size and the lenses are measured too, against the robot's own motion.
+
+    A camera that saw the board in one plane only has just its focal length measured.
+    """
     solution = _first_guess(sightings)
     sightings = [s for s in sightings if s.camera.name in solution.mounts and s.place in solution.places]
-    names, places, points = list(solution.mounts), list(solution.places), board.points
+    names = list(solution.mounts)
+    places = list(solution.places)
+    points = board.points
+
+    # The unknowns: a shift and a turn for each pose, then the scale, then each camera's lens.
+    scale_at = 6 * (len(names) + len(places))
+    anchors = turning(sightings)
+    lens_terms = [[True] + [name in anchors] * (LENS_TERMS - 1) for name in names]
+    unknown = np.concatenate([np.ones(scale_at, bool), [free], np.ravel(lens_terms) & free])
+    solution = evolve(solution, lenses={name: np.zeros(LENS_TERMS) for name in names if free})
 
     def nudged(step: Array) -> CalibrationFit:
-        shifts, turns = step[:-1].reshape(-1, 2, 3).swapaxes(0, 1)
-        poses = np.array([*solution.mounts.values(), *solution.places.values()]) @ transform(
-            shifts, rotation(turns)
+        shifts, turns = step[:scale_at].reshape(-1, 2, 3).swapaxes(0, 1)
+        poses = np.array([*solution.mounts.values(), *solution.places.values()])
+        poses = poses @ transform(shifts, rotation(turns))
+        changes = dict(zip(names, step[scale_at + 1 :].reshape(-1, LENS_TERMS), strict=True))
+        return CalibrationFit(
+            dict(zip(names, poses, strict=False)),
+            dict(zip(places, poses[len(names) :], strict=True)),
+            solution.scale + step[scale_at],
+            {name: lens + changes[name] for name, lens in solution.lenses.items()},
         )
-        mounts, boards = zip(names, poses, strict=False), zip(places, poses[len(names) :], strict=True)
-        return CalibrationFit(dict(mounts), dict(boards), solution.scale + step[-1] * scaled)
 
     def misses(trial: CalibrationFit) -> Array:
         return np.vstack([trial.pixels(s, points[s.corners.ids]) - s.corners.pixels for s in sightings])
 
+    axes = np.eye(len(unknown))[unknown]
     for _ in range(40):
         now = misses(solution)
-        steps = STEP * np.eye(6 * (len(names) + len(places)) + 1)
-        slopes = np.array([(misses(nudged(step)) - now).ravel() / STEP for step in steps]).T
         sizes = np.linalg.norm(now, axis=1)
         weights = (1 + (sizes / max(OUTLIER, 2 * np.median(sizes))) ** 2).repeat(2) ** -0.5
-        step = np.linalg.lstsq(slopes * weights[:, None], -now.ravel() * weights)[0]
+        slopes = np.array([(misses(nudged(STEP * axis)) - now).ravel() / STEP * weights for axis in axes]).T
+        step = np.linalg.lstsq(slopes, -now.ravel() * weights)[0] @ axes
         solution = nudged(step * min(1.0, 0.2 / (np.abs(step).max() + 1e-12)))
         if np.abs(step).max() < 1e-5:
             break
-    return solution
+    variances = np.diag(np.linalg.inv(slopes.T @ slopes + 1e-6 * np.eye(len(axes)))) @ axes
+    spreads = np.sqrt(np.abs(variances) * np.mean((now.ravel() * weights) ** 2))[scale_at + 1 :: LENS_TERMS]
+    return evolve(solution, focal_spreads=dict(zip(solution.lenses, spreads.tolist(), strict=False)))
 
 
 def _first_guess(sightings: Sequence[BoardSighting]) -> CalibrationFit:
