@@ -47,10 +47,15 @@ class Queue:
         return self.link.state()
 
     def exchange(self, order: Order | None) -> HandState:
-        state, self.waiting = self.link.state(), order or self.waiting
+        state = self.link.state()
+        self.waiting = order or self.waiting
         if self.waiting and not state.moving:
-            order, self.waiting = self.waiting, None
-            (self.link.grasp if order.opening < SHUT else self.link.move)(order)
+            order = self.waiting
+            self.waiting = None
+            if order.opening >= SHUT:
+                self.link.move(order)
+            elif not (state.grasped and state.width > THIN):  # a second grasp fails: libfranka#108
+                self.link.grasp(order)
         return state
 
     def close(self) -> None:
