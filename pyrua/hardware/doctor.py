@@ -108,7 +108,8 @@ def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Mot
 
 
 def _examine_camera(outlet: Outlet) -> Diagnosis:
-    camera, check = outlet.camera, f"camera {outlet.camera.name}"
+    camera = outlet.camera
+    check = f"camera {camera.name}"
     image = Frames({camera.name: outlet}, time.monotonic())[camera.name]
     share = None if image.depth is None else float(np.mean(image.depth > 0))
     depth = "no depth" if share is None else f"depth in {share:.0%} of it"
@@ -121,15 +122,22 @@ def _examine_camera(outlet: Outlet) -> Diagnosis:
         return Diagnosis(
             check, "warning", detail, "move it back: a camera has no depth for what is too close"
         )
+    if "warning" in outlet.link:
+        return Diagnosis(check, "warning", detail, "look that warning up in its maker's manual")
     if outlet.link.startswith("USB 2"):
         return Diagnosis(check, "warning", detail, "use a USB 3 port and cable")
     return Diagnosis(check, "ok", detail)
 
 
 def _examine_calibration(path: Path, config: BackendConfig) -> Iterator[Diagnosis]:
-    mounts, fix = read_calibration(path).cameras if path.exists() else {}, "run `pyrua calibrate`"
+    mounts = read_calibration(path).cameras if path.exists() else {}
+    fix = "run `pyrua calibrate`"
+    for name in sorted(mounts.keys() - {camera.name for camera in config.cameras}):
+        detail = "the cell file has no camera of that name, so this is not used"
+        yield Diagnosis(f"calibration {name}", "warning", detail, "correct the name, or remove its entry")
     for camera in config.cameras:
-        check, mount = f"calibration {camera.name}", mounts.get(camera.name)
+        check = f"calibration {camera.name}"
+        mount = mounts.get(camera.name)
         if mount is None:
             yield Diagnosis(check, "warning", "there is none, so its pose is a guess", fix)
         elif mount.depth_bias is not None and abs(mount.depth_bias) > WORST_DEPTH_BIAS:

@@ -1,10 +1,14 @@
 """Cameras: the real pyrealsense2 on software devices, OpenCV on a file, a fake ZED, and ROS topics."""
 
+import itertools
+import re
 import sys
 import threading
 import time
 from base64 import b64encode
 from contextlib import closing, contextmanager
+from enum import Enum
+from pathlib import Path
 from types import SimpleNamespace as Space
 
 import cv2
@@ -158,10 +162,14 @@ def test_a_usb_camera_gives_straight_rgb_and_no_depth(tmp_path, monkeypatch):
     assert image.depth is None and not server.camera.depth
 
 
-def test_a_zed_is_chosen_by_serial_and_gives_metres(monkeypatch):
+def test_a_zed_is_chosen_by_serial_gives_metres_and_works_through_warnings(monkeypatch):
     class Names:
         def __getattr__(self, name):
             return name
+
+    codes = {"CONFIGURATION_FALLBACK": -4, "CORRUPTED_FRAME": -2, "SUCCESS": 0, "CAMERA_NOT_DETECTED": 4}
+    Code = Enum("Code", codes | {"POTENTIAL_CALIBRATION_ISSUE": -5})
+    grabs = itertools.cycle([Code.CORRUPTED_FRAME, Code.POTENTIAL_CALIBRATION_ISSUE])
 
     class Mat(Space):
         def get_data(self):
@@ -176,7 +184,7 @@ def test_a_zed_is_chosen_by_serial_and_gives_metres(monkeypatch):
     class Device:
         def open(self, wanted):
             self.scale = {"METER": 1, "MILLIMETER": 1000}[wanted.coordinate_units]
-            return "SUCCESS" if wanted.serial == 12 else "CAMERA_NOT_DETECTED"
+            return Code.CONFIGURATION_FALLBACK if wanted.serial == 12 else Code.CAMERA_NOT_DETECTED
 
         def get_camera_information(self, size):
             lenses = Space(left_cam=Space(fx=140.0, fy=141.0, cx=80.0, cy=61.0))
@@ -184,13 +192,14 @@ def test_a_zed_is_chosen_by_serial_and_gives_metres(monkeypatch):
 
         def grab(self):
             time.sleep(0.03)
-            return "SUCCESS"
+            self.outcome = next(grabs)
+            return self.outcome
 
         def get_timestamp(self, reference):
             return Space(get_nanoseconds=time.time_ns)
 
         def retrieve_image(self, mat, view, memory, size):
-            mat.data = cv2.cvtColor(RED, cv2.COLOR_RGB2BGRA)
+            mat.data = cv2.cvtColor(RED, cv2.COLOR_RGB2BGRA) * (self.outcome != Code.CORRUPTED_FRAME)
 
         def retrieve_measure(self, mat, measure, memory, size):
             mat.data = np.where(FLAT, FLAT * self.scale, np.float32([np.nan, np.inf] * 80))
@@ -198,38 +207,72 @@ def test_a_zed_is_chosen_by_serial_and_gives_metres(monkeypatch):
         def close(self):
             pass
 
-    kinds = "RESOLUTION", "DEPTH_MODE", "UNIT", "ERROR_CODE", "TIME_REFERENCE", "VIEW", "MEM", "MEASURE"
+    kinds = "RESOLUTION", "DEPTH_MODE", "UNIT", "TIME_REFERENCE", "VIEW", "MEM", "MEASURE"
     sl = Space(Camera=Device, Mat=Mat, InitParameters=Parameters, Resolution=lambda *size: size)
-    vars(sl).update(dict.fromkeys(kinds, Names()))
+    vars(sl).update(dict.fromkeys(kinds, Names()), ERROR_CODE=Code)
     monkeypatch.setitem(sys.modules, "pyzed", Space(sl=sl))
     monkeypatch.setitem(sys.modules, "pyzed.sl", sl)
     with serving(Zed(serial=12, timeout=20)) as (server, take):
         image = take()
     assert (image.rgb == RED).all() and (image.depth == FLAT).all() and server.camera.focal == (140, 141)
-    with pytest.raises(PyruaError, match="ZED 13: CAMERA_NOT_DETECTED"), serving(Zed(serial=13)):
+    assert "CONFIGURATION_FALLBACK" in server._stream.link
+    with pytest.raises(PyruaError, match=r"ZED 13: .*CAMERA_NOT_DETECTED"), serving(Zed(serial=13)):
         pass
     bank = CameraSet(config(a={"driver": "zed", "serial": 12}))
     with closing(bank), pytest.raises(PyruaError, match="on PyPI is unrelated"):
         bank.open()
 
 
-@pytest.mark.parametrize(("encoding", "counts"), [("16UC1", (FLAT * 1000).astype("<u2")), ("32FC1", FLAT)])
-def test_a_ros_camera_reads_the_depths_encoding(encoding, counts):
-    info = {"distortion_model": "plumb_bob", "d": [0.0] * 5, "k": [140.0, 0, 80, 0, 141, 61, 0, 0, 1]}
-    picture = {"data": b64encode(cv2.imencode(".png", RED[..., ::-1])[1]).decode()}
-    depth = {
-        "encoding": encoding,
-        "height": 120,
-        "width": 160,
-        "is_bigendian": 0,
-        "data": b64encode(counts).decode(),
+INFO = {"distortion_model": "plumb_bob", "d": [0.0] * 5, "k": [140.0, 0, 80, 0, 141, 61, 0, 0, 1]}
+
+
+@contextmanager
+def ros_camera(info=INFO, rgb=RED, depth=("32FC1", FLAT), topic="/image_raw/compressed", largest=10**7):
+    picture = {"data": b64encode(cv2.imencode(".png", rgb[..., ::-1])[1]).decode()}
+    counts = {"encoding": depth[0], "height": 120, "width": 160, "is_bigendian": 0}
+    messages = {
+        "/info": ("CameraInfo", info),
+        topic: ("CompressedImage", picture),
+        "/depth": ("Image", counts | {"data": b64encode(depth[1]).decode()}),
     }
-    messages = {"CameraInfo": info, "CompressedImage": picture, "Image": depth}
-    topics = {f"/{kind}": (f"sensor_msgs/msg/{kind}", lambda m=each: [m]) for kind, each in messages.items()}
-    with Ros(topics).serving() as url:
-        driver = RosCamera(url=url, image="/CompressedImage", info="/CameraInfo", depth="/Image", timeout=20)
-        with serving(driver) as (server, take):
-            image = take()
-    assert (
-        (image.rgb == RED).all() and image.depth == pytest.approx(FLAT) and server.camera.center == (80, 61)
+    ros = Ros(
+        {name: (f"sensor_msgs/msg/{kind}", lambda m=each: [m]) for name, (kind, each) in messages.items()}
     )
+    ros.largest = largest
+    with (
+        ros.serving() as url,
+        serving(RosCamera(url=url, image=topic, info="/info", depth="/depth", timeout=20)) as (server, take),
+    ):
+        yield server.camera, take()
+
+
+@pytest.mark.parametrize("depth", [("16UC1", (FLAT * 1000).astype("<u2")), ("32FC1", FLAT)])
+def test_a_ros_camera_reads_the_depths_encoding_from_fragments(depth):
+    with ros_camera(depth=depth, largest=20_000) as (camera, image):
+        assert (image.rgb == RED).all() and image.depth == pytest.approx(FLAT) and camera.center == (80, 61)
+
+
+def test_a_rectified_ros_picture_is_not_undistorted_again():
+    info = INFO | {"d": list(BARREL), "p": [130.0, 0, 78, 0, 0, 131, 59, 0, 0, 0, 1, 0]}
+    for model in "plumb_bob", "equidistant":
+        given = info | {"distortion_model": model}
+        with ros_camera(given, spot(140, 100), topic="/image_rect_color/compressed") as (camera, image):
+            assert (camera.focal, camera.center) == ((130, 131), (78, 59))
+            assert middle(image.rgb) == pytest.approx((140, 100), abs=0.1)
+
+
+def test_a_ros_lens_follows_binning_and_must_fit_the_picture():
+    sensor = INFO | {"width": 640, "height": 480, "k": [600.0, 0, 319.5, 0, 600, 239.5, 0, 0, 1]}
+    region = {"x_offset": 160, "y_offset": 120, "width": 320, "height": 240}
+    with ros_camera(sensor | {"binning_x": 2, "binning_y": 2, "roi": region}) as (camera, _):
+        assert (camera.focal, camera.center) == ((300, 300), CENTER)
+    with pytest.raises(PyruaError, match=r"for a picture of \[640, 480\]"), ros_camera(sensor):
+        pass
+
+
+def test_the_manuals_camera_driver_gives_its_picture(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/hardware.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1], module := {"__name__": __name__})
+    cv2.imwrite(path := str(tmp_path / "scene.png"), RED[..., ::-1])
+    with serving(module["pyrua_camera_drivers"]()["still"](path=path, timeout=20)) as (_, take):
+        assert (take().rgb == RED).all()

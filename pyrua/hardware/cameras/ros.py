@@ -1,5 +1,6 @@
 """A ROS 2 robot's camera, over rosbridge."""
 
+import re
 import time
 from base64 import b64decode
 from functools import partial
@@ -9,7 +10,7 @@ import cv2
 import numpy as np
 
 from pyrua.errors import PyruaError
-from pyrua.hardware.cameras.driver import CameraDriver, CameraFrame, Pixels, opencv_lens
+from pyrua.hardware.cameras.driver import CameraDriver, CameraFrame, Lens, Pixels, opencv_lens
 from pyrua.hardware.ros import INSTALL, Message, RosbridgeClient, Topic, Url
 from pyrua.hardware.tables import about
 from pyrua.specs import Camera
@@ -29,6 +30,10 @@ class RosCamera(CameraDriver, kw_only=True):
         Topic | None,
         about("Its Image topic of depth, aligned to it.", "/camera/aligned_depth_to_color/image_raw"),
     ] = None
+    rectified: Annotated[
+        bool | None,
+        about("Whether the picture is undistorted. Default: if its topic is named image_rect*.", True),
+    ] = None
     delay: Annotated[float, about("Seconds from taking a picture until it is here.", ge=0, le=1)] = 0.15
 
     @property
@@ -36,7 +41,7 @@ class RosCamera(CameraDriver, kw_only=True):
         return f"{self.image} at {self.url}"
 
     def open(self, camera: Camera) -> "RosStream":
-        return RosStream(self)
+        return RosStream(self, camera)
 
 
 class RosStream:
@@ -44,22 +49,15 @@ class RosStream:
 
     link = "rosbridge"
 
-    def __init__(self, driver: RosCamera) -> None:
-        self._bridge, self._delay, self._arrived = (
-            RosbridgeClient(driver.url, driver.timeout),
-            driver.delay,
-            0.0,
-        )
+    def __init__(self, driver: RosCamera, camera: Camera) -> None:
+        self._bridge = RosbridgeClient(driver.url, driver.timeout)
+        self._delay = driver.delay
+        self._arrived = 0.0
         self._topics = [driver.image, *filter(None, [driver.depth])]
         self._bridge.subscribe(driver.info, "sensor_msgs/msg/CameraInfo")
         for topic, kind in zip(self._topics, ("CompressedImage", "Image"), strict=False):
             self._bridge.subscribe(topic, f"sensor_msgs/msg/{kind}")
-        _, info = self._bridge.stamped(driver.info)
-        if info["distortion_model"] not in DISTORTIONS or not (k := info["k"])[0]:
-            raise PyruaError(
-                f"{driver.info} is not a calibrated pinhole; give the topics of a rectified picture"
-            )
-        self.lens = opencv_lens((k[0], k[4]), (k[2], k[5]), info["d"], driver.depth is not None)
+        self.lens = _lens(driver, self._bridge.stamped(driver.info)[1], camera.size)
 
     def grab(self) -> CameraFrame | None:
         times, messages = zip(*map(self._bridge.stamped, self._topics), strict=True)
@@ -71,6 +69,38 @@ class RosStream:
 
     def close(self) -> None:
         self._bridge.close()
+
+
+def _lens(driver: RosCamera, info: Message, size: tuple[int, int]) -> Lens:
+    """One CameraInfo serves both pictures: K and D are the raw one's, and P is the rectified one's.
+
+    Both are for the whole sensor, before its region of interest is cut out and its pixels are binned.
+    """
+    rectified = (
+        bool(re.search(r"/image_rect", driver.image)) if driver.rectified is None else driver.rectified
+    )
+    matrix = np.reshape(info.get("p", ()) if rectified else info["k"], (3, -1))
+    if not matrix.any():
+        raise PyruaError(f"{driver.info} has no {'P' if rectified else 'K'} matrix; calibrate that camera")
+    if not rectified and info["distortion_model"] not in DISTORTIONS:
+        raise PyruaError(
+            f"{driver.info} has {info['distortion_model']} distortion; give the topic of a rectified "
+            "picture, and set `rectified = true`"
+        )
+    region = info.get("roi", {})
+    if rectified and region.get("do_rectify"):
+        raise PyruaError(f"{driver.info} has a region of interest that rectifying moves; use the raw picture")
+    binning = np.array([info.get("binning_x") or 1, info.get("binning_y") or 1])
+    sides = np.array([region.get(side) or info.get(side, 0) for side in ("width", "height")]) // binning
+    if sides.any() and tuple(sides) != size:
+        raise PyruaError(
+            f"{driver.info} is for a picture of {sides.tolist()} pixels, not {list(size)}; set `size` in the "
+            "cell file, or give this picture's own info"
+        )
+    corner = region.get("x_offset", 0), region.get("y_offset", 0)
+    fx, fy = (matrix.diagonal()[:2] / binning).tolist()
+    cx, cy = ((matrix[:2, 2] - corner + 0.5) / binning - 0.5).tolist()
+    return opencv_lens((fx, fy), (cx, cy), () if rectified else info["d"], driver.depth is not None)
 
 
 def _develop(picture: Message, depth: Message | None = None) -> Pixels:

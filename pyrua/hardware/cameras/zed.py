@@ -2,7 +2,7 @@
 
 import os
 import time
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import cv2
 import numpy as np
@@ -12,6 +12,8 @@ from pyrua.errors import PyruaError
 from pyrua.hardware.cameras.driver import CameraDriver, CameraFrame, Lens
 from pyrua.hardware.tables import about
 from pyrua.specs import Camera
+
+NO_PICTURE = ("CORRUPTED_FRAME", "CAMERA_REBOOTING")  # warnings after which there is nothing to use
 
 
 class Zed(CameraDriver, kw_only=True):
@@ -46,22 +48,30 @@ class ZedStream:
     def __init__(self, driver: Zed, camera: Camera) -> None:
         import pyzed.sl as sl
 
-        self._sl, self._device, self._size = sl, sl.Camera(), sl.Resolution(*camera.size)
+        self._sl = sl
+        self._device = sl.Camera()
+        self._size = sl.Resolution(*camera.size)
+        self._warnings: set[str] = set()
         wanted = sl.InitParameters()
         wanted.set_from_serial_number(driver.serial)
-        wanted.camera_resolution, wanted.camera_fps = getattr(sl.RESOLUTION, driver.resolution), driver.fps
-        wanted.depth_mode, wanted.coordinate_units = sl.DEPTH_MODE.NEURAL, sl.UNIT.METER
-        if (outcome := self._device.open(wanted)) != sl.ERROR_CODE.SUCCESS:
+        wanted.camera_resolution = getattr(sl.RESOLUTION, driver.resolution)
+        wanted.camera_fps = driver.fps
+        wanted.depth_mode = sl.DEPTH_MODE.NEURAL
+        wanted.coordinate_units = sl.UNIT.METER
+        if self._failed(outcome := self._device.open(wanted)):
             raise PyruaError(f"cannot open {driver.identity}: {outcome}")
         left = self._device.get_camera_information(
             self._size
         ).camera_configuration.calibration_parameters.left_cam
         self.lens = Lens((left.fx, left.fy), (left.cx, left.cy), True)  # the left view comes rectified
-        self._colour, self._depth, self._period = sl.Mat(), sl.Mat(), 1 / driver.fps
+        self._colour = sl.Mat()
+        self._depth = sl.Mat()
+        self._period = 1 / driver.fps
 
     def grab(self) -> CameraFrame | None:
-        sl, device = self._sl, self._device
-        if device.grab() != sl.ERROR_CODE.SUCCESS:
+        sl = self._sl
+        device = self._device
+        if self._failed(outcome := device.grab()) or outcome.name in NO_PICTURE:
             time.sleep(self._period)
             return None
         age = time.time() - device.get_timestamp(sl.TIME_REFERENCE.IMAGE).get_nanoseconds() / 1e9
@@ -75,3 +85,10 @@ class ZedStream:
 
     def close(self) -> None:
         self._device.close()
+
+    def _failed(self, outcome: Any) -> bool:
+        """Codes below SUCCESS are warnings. They are named in `link`, which messages and `doctor` show."""
+        if outcome.value < self._sl.ERROR_CODE.SUCCESS.value:
+            self._warnings.add(outcome.name)
+            self.link = f"USB, with the warning {' and '.join(sorted(self._warnings))}"
+        return bool(outcome.value > self._sl.ERROR_CODE.SUCCESS.value)
