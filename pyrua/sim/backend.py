@@ -11,7 +11,7 @@ from pyrua.capabilities import Brief, Describing, Episodic, LivePictures, Replay
 from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
-from pyrua.motion.transforms import apply, to_matrix, transform
+from pyrua.motion.transforms import transform
 from pyrua.sim.cameras import Images, SceneRenderer, SceneState
 from pyrua.sim.engines import check_engine
 from pyrua.sim.layout import Layout, NoRoom, carried
@@ -37,9 +37,15 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         if not isinstance(config.task, Task | None):
             raise PyruaError(f"the simulator's task {config.task.name!r} must be a pyrua.sim.task.Task")
         self._engine = check_engine(config.engine)
+        self._task = config.task
+        if config.task and config.task.cameras:
+            added = [
+                evolve(each, depth=each.depth and config.sensors != "rgb") for each in config.task.cameras
+            ]
+            by_name = {camera.name: camera for camera in (*config.cameras, *added)}
+            config = evolve(config, cameras=tuple(by_name.values()))
         self.config = config
         self.period = period
-        self._task = config.task
         self._objects = find_objects(config.objects) if config.objects else []
         if self._objects and not (self._task and self._task.generate_with):
             raise ValueError("this task takes no --objects; pick-anything and clear-table do")
@@ -102,14 +108,15 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
     def brief(self) -> Brief:
         """A mobile robot's gate is told of the work table, at its nominal height, as a cell file would."""
         cell = self.config.cell
+        cameras = self.config.cameras if self._task and self._task.cameras else None
         top = next((item for item in self.world.scene.items if item.name == "table"), None)
         if self.config.body.base is None or top is None:
-            return Brief()
-        corners = apply(to_matrix(top.pose), top.vertices)[:, :2]
+            return Brief(cameras=cameras)
+        corners = top.placed_vertices[:, :2]
         x, y = ((corners.min(axis=0) + corners.max(axis=0)) / 2).tolist()
         length, width = np.maximum(np.ptp(corners, axis=0) - 2 * TABLE_RIM, TABLE_RIM).tolist()
         surface = Area((x, y, cell.work_area.center[2]), (length, width))
-        return Brief(cell=evolve(cell, work_surface=surface))
+        return Brief(cameras=cameras, cell=evolve(cell, work_surface=surface))
 
     def _lay_out(self, seed: int, rng: np.random.Generator) -> Scene:
         """Each seed has the next of the user's objects first, so that a range of seeds covers them evenly."""

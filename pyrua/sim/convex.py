@@ -4,7 +4,7 @@ import hashlib
 import sys
 import uuid
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from pyrua._util.paths import home
 from pyrua.body.meshes import SIDES, Faces, Geometry, Lathe, triangles
 from pyrua.errors import PyruaError
 from pyrua.motion.transforms import Array, apply, to_matrix, unit
+from pyrua.sim.partition import partition
 from pyrua.specs import Mesh, Pose, Shape
 
 Piece = tuple[Array, Faces]
@@ -23,6 +24,8 @@ METHOD = 1  # part of the cache's key; raise it with any change to the pieces
 VHACD: dict[str, Any] = {"resolution": 150_000, "maxRecursionDepth": 8, "maxConvexHulls": 48}
 MAX_SHELLS = 64  # a mesh of more separate shells than this is decomposed as one
 FLAT = 2e-5  # metres by which a vertex of a convex shell may lie outside a face
+MAX_EXACT_FACES, MAX_EXACT_PIECES = 1500, 150
+SLIVER = 1e-12  # cubic metres
 THINNEST = 5e-4
 STAVES = 16  # pieces round a vessel's wall
 
@@ -39,7 +42,7 @@ def convex_solids(geometry: Geometry) -> list[Shape | Hull]:
         return [geometry]
     if isinstance(geometry, Lathe):
         return [Hull(apply(to_matrix(geometry.pose), points)) for points in _lathe_pieces(geometry)]
-    return [Hull(_thickened(vertices)) for vertices, _ in mesh_pieces(geometry)]
+    return [Hull(_thickened(np.unique(vertices.round(7), axis=0))) for vertices, _ in mesh_pieces(geometry)]
 
 
 def _lathe_pieces(lathe: Lathe) -> list[Array]:
@@ -98,18 +101,18 @@ def _cached_pieces(mesh: Mesh) -> list[Piece]:
 
 
 def _decompose(vertices: Array, faces: Faces) -> list[Piece]:
-    """Shells that are convex already, as in much CAD, stay exact. V-HACD splits the rest."""
+    """Simple closed shells, as CAD gives, stay exact. V-HACD splits the rest."""
     from vhacdx import compute_vhacd
 
     vertices, welded = np.unique(vertices.round(7), axis=0, return_inverse=True)
     faces = welded.ravel()[faces].astype(np.int32)
     labels = _shell_labels(len(vertices), faces)
-    pieces = []
+    pieces: list[Piece] = []
     concave = np.ones(len(faces), bool)
     if len(shells := np.unique(labels)) <= MAX_SHELLS:
         for shell in shells:
-            if piece := _if_convex(vertices, faces[labels == shell]):
-                pieces.append(piece)
+            if exact := _exact_pieces(vertices, faces[labels == shell]):
+                pieces += exact
                 concave[labels == shell] = False
     if concave.any():
         used, rest = np.unique(faces[concave], return_inverse=True)
@@ -129,16 +132,33 @@ def _shell_labels(count: int, faces: Faces) -> Faces:
     return np.asarray(corners[:, 0])
 
 
-def _if_convex(vertices: Array, faces: Faces) -> Piece | None:
+def _exact_pieces(vertices: Array, faces: Faces) -> list[Piece]:
+    """A closed shell itself if it is convex, or else its partition if that is small. Otherwise nothing."""
     used, renumbered = np.unique(faces, return_inverse=True)
     points = vertices[used]
-    a, b, c = vertices[faces.T]
-    normals = np.cross(b - a, c - a)
-    closed = np.linalg.norm(normals.sum(axis=0)) < 1e-6 * np.abs(normals).sum()
-    if not closed or np.einsum("ij,ij", normals, a) < 1e-12:
-        return None
-    for start in range(0, len(faces), 64):
-        outwards = unit(normals[start : start + 64])
-        if ((points @ outwards.T).max(axis=0) > (outwards * a[start : start + 64]).sum(axis=1) + FLAT).any():
-            return None
-    return points, renumbered.reshape(-1, 3).astype(np.int32)
+    faces = renumbered.reshape(-1, 3).astype(np.int32)
+    edges = np.stack([faces, np.roll(faces, 1, axis=1)]).reshape(2, -1).astype(np.int64)
+    forward, backward = np.sort(edges * len(points) + edges[::-1])
+    if (forward != backward).any() or abs(volume := _volume((points, faces))) < SLIVER:
+        return []
+    faces = faces if volume > 0 else faces[:, ::-1]
+    if _is_convex(points, faces):
+        return [(points, faces)]
+    if len(faces) > MAX_EXACT_FACES:
+        return []
+    pieces = list(islice((p for p in partition(points, faces) if _volume(p) > SLIVER), MAX_EXACT_PIECES + 1))
+    fills = abs(sum(map(_volume, pieces)) / abs(volume) - 1) < 0.01
+    return pieces if fills and len(pieces) <= MAX_EXACT_PIECES else []
+
+
+def _volume(piece: Piece) -> float:
+    vertices, faces = piece
+    return float(np.linalg.det(vertices[faces]).sum() / 6)
+
+
+def _is_convex(points: Array, faces: Faces) -> bool:
+    a, b, c = points[faces.T]
+    normals = unit(np.cross(b - a, c - a))
+    offsets = (normals * a).sum(axis=1)
+    batches = (slice(start, start + 64) for start in range(0, len(faces), 64))
+    return all(((points @ normals[rows].T).max(axis=0) <= offsets[rows] + FLAT).all() for rows in batches)

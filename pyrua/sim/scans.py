@@ -50,7 +50,12 @@ class Scan:
         length, width = np.transpose([np.ptp(vertices @ turn[:2, :3].T, axis=0) for turn in turns])
         best = turns[np.where(length >= width, length * width, np.inf).argmin()]
         item = centered(shifted(Item(self.name, (Solid(mesh),)), best))
-        return evolve(item, mass=self.mass or max(DENSITY * mass_properties([mesh])[0], 0.001))
+        return evolve(item, mass=self.mass or usual_mass(item))
+
+
+def usual_mass(item: Item) -> float:
+    """What an item weighs if its solids have the density of wood."""
+    return max(DENSITY * mass_properties(solid.geometry for solid in item.solids or item.trim)[0], 0.001)
 
 
 def checked_vertices(mesh: Mesh) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import field, frozen
 
 from pyrua.body.meshes import Geometry, triangles
-from pyrua.motion.transforms import Array, apply
+from pyrua.motion.transforms import Array, apply, to_matrix
 from pyrua.sim.patterns import Pattern
 from pyrua.specs import Pose, Vec3, Visual
 
@@ -67,6 +67,11 @@ class Item:
     def vertices(self) -> Array:
         """The corners (n, 3) of its solids, or of its trim if it has none, in its own frame."""
         return np.vstack([triangles(solid.geometry)[0] for solid in self.solids or self.trim])
+
+    @property
+    def placed_vertices(self) -> Array:
+        """`vertices` at its `pose`."""
+        return apply(to_matrix(self.pose), self.vertices)
 
 
 @frozen

@@ -13,7 +13,7 @@ from pyrua.motion.transforms import apply, inverse, unit
 from pyrua.sim.layout import NoRoom
 from pyrua.sim.scans import Scan
 from pyrua.sim.scene import ItemState, Scene
-from pyrua.specs import Body, Cell, Vec3
+from pyrua.specs import Body, Camera, Cell, Vec3
 
 States = Mapping[str, ItemState]
 DRAWS = 6
@@ -39,6 +39,7 @@ class Task(TaskInfo):
 
     The functions cross into the control process, so define them at the top level of a module. A task that
     can use the meshes of `--objects` has a `generate_with`, which is also given those, to use from the first.
+    `cameras` are added to the robot's, or replace those of the same name.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Task(TaskInfo):
     judge: Callable[[States], Verdict]
     suits: Callable[[Body], bool] = has_hand
     generate_with: Callable[[np.random.Generator, Body, Cell, Sequence[Scan]], Scene] | None = None
+    cameras: tuple[Camera, ...] = ()
 
     def fits(self, body: Body) -> bool:
         return self.suits(body)
@@ -92,7 +94,7 @@ def not_on(upper: ItemState, lower: ItemState, within: float = math.inf) -> str 
     above = upper.vertices[:, 2].min() > lower.vertices[:, 2].max() - 0.006
     if not above or bottom not in upper.touches:
         return f"the {top} does not rest on the {bottom}"
-    if (offset := math.dist(upper.position[:2], lower.position[:2])) > within:
+    if (offset := math.dist(upper.center[:2], lower.center[:2])) > within:
         return f"the {top} is {offset * 1000:.1f} mm off the middle of the {bottom}"
     return None
 
@@ -101,7 +103,7 @@ def outside(thing: ItemState, container: ItemState) -> str | None:
     """Why a thing is not in an open container: its centre within the walls, and its foot near the bottom."""
     name, holder, view = thing.item.name, container.item.name, inverse(container.pose)
     low, high = container.item.vertices.min(axis=0), container.item.vertices.max(axis=0)
-    center, corners = apply(view, thing.position), apply(view, thing.vertices)
+    center, corners = apply(view, thing.center), apply(view, thing.vertices)
     if container.pose[2, 2] < 0.95:
         return f"the {holder} is not upright"
     if (center[:2] < low[:2]).any() or (center[:2] > high[:2]).any():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyrua.contract import Verdict
-from pyrua.motion.transforms import Array, apply, to_matrix
+from pyrua.motion.transforms import Array
 from pyrua.sim import things
 from pyrua.sim.layout import GAP, Layout, NoRoom
 from pyrua.sim.scene import Item
@@ -23,7 +23,7 @@ DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 
 def outline(item: Item) -> Array:
     """How far an item reaches along each of `DIRECTIONS`, in the world."""
-    return np.asarray((apply(to_matrix(item.pose), item.vertices)[:, :2] @ DIRECTIONS.T).max(axis=0))
+    return np.asarray((item.placed_vertices[:, :2] @ DIRECTIONS.T).max(axis=0))
 
 
 def gaps(a: Array, b: Array) -> Array:
