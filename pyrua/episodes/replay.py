@@ -17,14 +17,20 @@ from pyrua.evaluator.control.loop import ControlLoop
 from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.record import audit
 from pyrua.evaluator.video import Video
+from pyrua.motion.kinematics import Kinematics
 from pyrua.registry import get_adapter
+from pyrua.specs import Cell
 
 TOLERANCE = 1e-4
 
 
 @frozen
 class Replayed:
-    """The errors are the farthest that a link and an object end from where they first did, in metres."""
+    """The errors are the farthest that a link and an object end from where they first did, in metres.
+
+    `success` and `reason` are the replay's verdict, and `first_success` is the run's, if it had one. It
+    `matches` if everything ends in the same place, with the same verdict.
+    """
 
     episode: int
     seed: int
@@ -34,6 +40,7 @@ class Replayed:
     object_error: float
     success: bool
     reason: str
+    first_success: bool | None
 
 
 def ended_episodes(run: Path) -> dict[int, audit.Entry]:
@@ -41,43 +48,74 @@ def ended_episodes(run: Path) -> dict[int, audit.Entry]:
 
 
 def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
-    settings, endings = audit.settings_of(run), ended_episodes(run)
+    """Raises PyruaError if the run cannot be reproduced, as when another simulator made it."""
+    settings = audit.settings_of(run)
+    endings = ended_episodes(run)
     if episode not in endings:
         raise ValueError(f"episode {episode} of {run} has not ended, so its seed is not on record")
-    ending, published = endings[episode], audit.published_in(run)
+    ending = endings[episode]
     if ending["items"] is None or settings.dry_run:
         raise PyruaError(f"{run} ran on the {settings.backend} backend, whose episodes cannot be replayed")
+    if "simulator" not in (header := audit.header(run)):
+        raise _irreproducible(run, "the simulator of pyrua 0.1, whose physics has been replaced")
     adapter = get_adapter(
         settings.robot, settings.variant, Path(settings.meshes) if settings.meshes else None
     )
     config = configure(evolve(settings, seed=ending["seed"]), adapter)
-    gate = Gate(published.body, published.cell, published.timing.period)
     with ExitStack() as stack:
         backend = stack.enter_context(closing(adapter.backend(settings.backend)(config)))
         film: Video | None = None
         loop = ControlLoop(
             backend, config.body, lambda kind, value: film.add(value) if film and kind == "frame" else None
         )
-        if video and config.cameras:
-            camera = min(config.cameras, key=lambda each: each.link is not None)
+        if video and (cameras := loop.brief().cameras or config.cameras):
+            camera = min(cameras, key=lambda each: each.link is not None)
             with _hushed():
                 film = stack.enter_context(closing(Video(video, camera)))
             film.add(backend.observe([camera.name]))
             loop.film(camera.name)
-        _follow(loop, gate, run, episode, ending["tick"])
-        again, verdict = msgspec.to_builtins(loop.ending()), loop.verdict()
-    assert verdict
+        # Another version of an engine often gives the same episode, so it is blamed only when it does not.
+        changed = loop.simulator() != header["simulator"]
+        blame = _irreproducible(run, f"{header['simulator']}, and this is {loop.simulator()}")
+        try:
+            _follow(loop, run, episode, ending["tick"])
+            replayed = _compare(loop, run, ending)
+        except PyruaError as error:
+            if changed:
+                raise blame from error
+            raise
+    if changed and not replayed.matches:
+        raise blame
+    return replayed
 
-    links = [gate.kinematics.link_poses(each["positions"])[:, :3, 3] for each in (ending, again)]
+
+def _irreproducible(run: Path, simulator: str) -> PyruaError:
+    return PyruaError(f"cannot reproduce {run}: it ran in {simulator}. Its reports and exports still work")
+
+
+def _compare(loop: ControlLoop, run: Path, ending: audit.Entry) -> Replayed:
+    again = msgspec.to_builtins(loop.ending())
+    verdict = loop.verdict()
+    assert verdict
     if list(ending["items"]) != list(again["items"]):
         raise PyruaError(f"seed {ending['seed']} now lays out other objects than it did in {run}")
+    kinematics = Kinematics(audit.published_in(run).body)
+    links = [kinematics.link_poses(each["positions"])[:, :3, 3] for each in (ending, again)]
     items = [
         np.reshape([pose["position"] for pose in each["items"].values()], (-1, 3)) for each in (ending, again)
     ]
     robot, objects = (float(np.linalg.norm(a - b, axis=1).max(initial=0)) for a, b in (links, items))
-    matches = max(robot, objects) <= TOLERANCE
+    first = ending["verdict"]["success"] if ending["verdict"] else None
     return Replayed(
-        episode, ending["seed"], loop.ticks, matches, robot, objects, verdict.success, verdict.reason
+        episode=ending["number"],
+        seed=ending["seed"],
+        periods=loop.ticks,
+        matches=max(robot, objects) <= TOLERANCE and first in (None, verdict.success),
+        robot_error=robot,
+        object_error=objects,
+        success=verdict.success,
+        reason=verdict.reason,
+        first_success=first,
     )
 
 
@@ -94,8 +132,10 @@ def _hushed() -> Iterator[None]:
         os.close(kept)
 
 
-def _follow(loop: ControlLoop, gate: Gate, run: Path, episode: int, last: int) -> None:
-    """Arming and the operator's speed carry over from earlier episodes."""
+def _follow(loop: ControlLoop, run: Path, episode: int, last: int) -> None:
+    """Arming, the operator's speed and the cell carry over from earlier episodes."""
+    published = audit.published_in(run)
+    gate = Gate(published.body, published.cell, published.timing.period)
     asked: dict[str, Any] = {}
     now = 1
     loop.arm()
@@ -108,6 +148,8 @@ def _follow(loop: ControlLoop, gate: Gate, run: Path, episode: int, last: int) -
             _advance(loop, entry.get("planned" if event == "load" else "tick", 0))
         if event == "paced":
             loop.set_pace(entry["pace"])
+        elif event == "briefed":
+            gate = Gate(published.body, msgspec.convert(entry["cell"], Cell), published.timing.period)
         elif event == "armed" and entry["on"]:
             loop.arm()
         elif event == "armed":
