@@ -1,5 +1,6 @@
 """Which triangle each pixel sees, by Embree's ray casting."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -7,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyrua.body.meshes import Faces
-from pyrua.motion.transforms import Array, apply, inverse
+from pyrua.motion.transforms import Array
 from pyrua.specs import Camera
 
 Indices = NDArray[np.int32]
 Floats = NDArray[np.float32]
+
+# Given four triangles (4, n), or -1, whether they are on one smooth surface.
+Alike = Callable[[Indices], NDArray[np.bool_]]
 
 NEAR = 0.005
 
@@ -31,14 +35,17 @@ def _device() -> Any:
 
 
 class RayCaster:
-    """Casts rays at one or more triangles, whose `vertices` are in the world."""
+    """Casts rays at one or more triangles, whose `vertices` are in the world.
 
-    def __init__(self, vertices: Array, faces: Faces) -> None:
+    It is quicker if it need not be `watertight`, and may let a rare ray slip between two triangles.
+    """
+
+    def __init__(self, vertices: Array, faces: Faces, watertight: bool = True) -> None:
         from embreex.mesh_construction import TriangleMesh
         from embreex.rtcore_scene import EmbreeScene
 
-        self._vertices = vertices
-        self._scene = EmbreeScene(_device(), robust=True)
+        self._vertices = vertices.T.astype(np.float32, order="C")
+        self._scene = EmbreeScene(_device(), robust=watertight)
         TriangleMesh(self._scene, vertices.astype(np.float32), faces.astype(np.int32))
 
     def blocked(self, origins: Floats, direction: Array, reach: float) -> NDArray[np.bool_]:
@@ -47,43 +54,53 @@ class RayCaster:
         lengths = np.full(len(origins), reach, np.float32)
         return np.asarray(self._scene.run(origins, rays, dists=lengths, query="OCCLUDED") != -1)
 
-    def first_hits(self, camera: Camera, pose: Array, stride: int) -> Indices:
-        """The triangle that each pixel sees, or -1."""
+    def first_hits(self, camera: Camera, pose: Array, stride: int, alike: Alike | None = None) -> Indices:
+        """The triangle that each pixel sees, or -1.
+
+        A pixel between triangles that are `alike` gets no ray of its own, and takes a neighbour's triangle.
+        """
         width, height = camera.size
         x, y = ray_slopes(camera, -(-width // stride) * stride + 1, -(-height // stride) * stride + 1)
-        seen = apply(inverse(pose), self._vertices)
-        ahead = seen[seen[:, 2] > NEAR]
-        pixels = ahead[:, :2] / ahead[:, 2:] * camera.focal + camera.center
-        corners = pixels[((pixels >= 0) & (pixels < camera.size)).all(axis=1)].astype(int)
         turn = pose[:3, :3].T.astype(np.float32)
         eye = pose[:3, 3].astype(np.float32)
+        right, down, ahead = turn @ (self._vertices - eye[:, None])
+        ahead = np.where(ahead > NEAR, ahead, np.nan)
+        u = right / ahead * camera.focal[0] + camera.center[0]
+        v = down / ahead * camera.focal[1] + camera.center[1]
+        within = (u >= 0) & (u < width) & (v >= 0) & (v < height)
+        corners = np.array([v[within], u[within]], int)
 
         hits = np.empty((len(y[::stride]), len(x[::stride])), np.int32)
         unsure = np.ones(hits.shape, bool)
         while True:
             chosen = np.flatnonzero(unsure)
             rows, columns = np.divmod(chosen, hits.shape[1])
-            rays = np.ones((len(chosen), 3), np.float32)
-            rays[:, 0] = x[::stride][columns]
-            rays[:, 1] = y[::stride][rows]
-            if len(rays):
-                rays = rays @ turn
-                hits.put(chosen, self._scene.run(eye + rays * np.float32(NEAR), rays))
+            if len(chosen):
+                rays = (x[::stride, None] * turn[0] + turn[2]).take(columns, axis=0)
+                rays += (y[::stride, None] * turn[1]).take(rows, axis=0)
+                origins = rays * np.float32(NEAR) + np.tile(eye, (len(rays), 1))
+                hits.put(chosen, self._scene.run(origins, rays))
             if stride == 1:
                 return hits[:height, :width]
-            hits, unsure = _subdivide(hits, corners // stride)
+            hits, unsure = _subdivide(hits, corners // stride, alike if stride == 2 else None)
             stride //= 2
 
 
-def _subdivide(hits: Indices, corners: NDArray[np.integer]) -> tuple[Indices, NDArray[np.bool_]]:
+def _subdivide(
+    hits: Indices, corners: NDArray[np.integer], alike: Alike | None
+) -> tuple[Indices, NDArray[np.bool_]]:
     """A grid twice as fine, and its new points that need a ray.
 
     Triangles are convex, so a point between two hits on one triangle is on it too. Something nearer may
-    hide it, but then a neighbouring hit differs, or the cell holds one of the vertices `corners` (u, v).
+    hide it, but then a neighbouring hit differs, or the cell holds one of the vertices `corners` (v, u).
     """
     first = hits[:-1, :-1]
     mixed = (first != hits[1:, :-1]) | (first != hits[:-1, 1:]) | (first != hits[1:, 1:])
-    mixed[corners[:, 1], corners[:, 0]] = True
+    mixed[corners[0], corners[1]] = True
+    if alike:
+        rows, columns = np.nonzero(mixed)
+        width = hits.shape[1]
+        mixed[rows, columns] = ~alike(hits.take(rows * width + columns + [[0], [1], [width], [width + 1]]))
     finer = np.empty((2 * hits.shape[0] - 1, 2 * hits.shape[1] - 1), np.int32)
     finer[::2, ::2], finer[::2, 1::2] = hits, hits[:, :-1]
     finer[1::2] = finer[:-1:2]

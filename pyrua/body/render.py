@@ -1,6 +1,7 @@
 """A renderer that needs no GL: textured triangles in; a colour, a depth and a part for each pixel out."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from attrs import field, frozen
@@ -12,9 +13,10 @@ from pyrua.body.textures import Pixels, Texture, pack
 from pyrua.motion.transforms import Array, apply, inverse, unit
 from pyrua.specs import Camera, Vec3
 
-SHADOW_STRIDE = 4  # pixels between shadow rays, which makes the edges of shadows soft
+SHADOW_STRIDE = 5  # pixels between shadow rays, which makes the edges of shadows soft
 SHADOW_START, SHADOW_REACH = 0.002, 1.2  # metres from a surface, between which something shades it
 FARTHEST = 1000.0
+PARALLEL, EDGE_ON = 0.85, 0.3  # cosines
 
 
 @frozen(eq=False)
@@ -65,9 +67,14 @@ def render(
 
 
 class Renderer:
-    """Draws the same parts again and again, wherever they have moved."""
+    """Draws the same parts again and again, wherever they have moved.
 
-    def __init__(self, parts: Sequence[Part], light: Light) -> None:
+    Unless it is `exact`, a pixel within a smooth surface may continue the triangle of the pixel beside it.
+    That saves a third of the rays for a scan, and errs by less than a pixel's width.
+    """
+
+    def __init__(self, parts: Sequence[Part], light: Light, exact: bool = True) -> None:
+        self._exact = exact
         self._parts = parts
         self._light = light
         nothing = np.zeros((0, 3)), np.zeros((0, 3), np.int32)
@@ -75,6 +82,8 @@ class Renderer:
         self._owners = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.faces) for part in parts])
         self._normals = np.concatenate([np.zeros((0, 3, 3)), *map(_normals, parts)]).astype(np.float32)
         self._vertices = vertices
+        a, b, c = vertices[self._faces.T]
+        self._face_normals = np.vstack([unit(np.cross(b - a, c - a)), (0, 0, 0)]).astype(np.float32)
         self._placed: tuple[Array, RayCaster] | None = None
         textures = [part.texture or _plain(part.color, len(part.faces)) for part in parts]
         images = [_tinted(texture.image, light.color) for texture in textures]
@@ -100,16 +109,20 @@ class Renderer:
                 sky, np.zeros((height, width), np.float32), np.full((height, width), -1, np.int32)
             )
         caster = self._caster(poses)
-        hits = caster.first_hits(camera, view, stride).astype(np.intp)
+        alike = (
+            None if self._exact else partial(self._alike, (view[:3, 2] @ poses[:, :3, :3]).astype(np.float32))
+        )
+        hits = caster.first_hits(camera, view, stride, alike).astype(np.intp)
 
-        # All else is worked out for the triangles that are seen. A miss, -1, finds the last row of a table.
+        # All else is worked out for the triangles that are seen. A miss, -1, finds the last entry of a table.
         shown = np.zeros(len(self._faces) + 1, bool)
         shown[hits] = True
         faces = np.flatnonzero(shown[:-1])
-        table = np.zeros((len(shown), 4, 3), np.float32)
+        table = np.empty((4, 3, len(shown)), np.float32)
         lit = np.zeros(len(shown), bool)
-        table[faces], lit[faces] = self._gradients(faces, poses, view)
-        table[-1, :, 2] = np.array([1, *(self._sky + 1), 255]) / FARTHEST
+        gradients, lit[faces] = self._gradients(faces, poses, view)
+        table[..., faces] = gradients.transpose(1, 2, 0)
+        table[..., -1] = np.outer([1, *(self._sky + 1), 255], (0, 0, 1 / FARTHEST))
         x, y = ray_slopes(camera, width, height)
         reciprocal, column, row, brightness = _interpolate(table, hits, x, y)
         depth = np.reciprocal(np.maximum(reciprocal, np.float32(1 / FARTHEST), out=reciprocal))
@@ -118,6 +131,7 @@ class Renderer:
         if self._light.shadow:
             brightness *= self._shadows(caster, depth, lit.take(hits[_COARSE]), x, y, view)
         colors = cv2.remap(self._atlas, column, row, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        colors = cv2.cvtColor(colors, cv2.COLOR_RGBA2RGB)
         grey = cv2.cvtColor(cv2.convertScaleAbs(brightness), cv2.COLOR_GRAY2RGB)
         depth *= hits >= 0
         rgb = np.asarray(cv2.multiply(colors, grey, scale=1 / 255), np.uint8)
@@ -127,8 +141,19 @@ class Renderer:
         if self._placed is None or not np.array_equal(self._placed[0], poses):
             placed = [apply(pose, part.vertices) for pose, part in zip(poses, self._parts, strict=True)]
             self._vertices = np.vstack(placed)
-            self._placed = poses.copy(), RayCaster(self._vertices, self._faces)
+            self._placed = poses.copy(), RayCaster(self._vertices, self._faces, self._exact)
         return self._placed[1]
+
+    def _alike(self, axes: Floats, hits: Indices) -> NDArray[np.bool_]:
+        """Whether four faces are of one part, nearly parallel, and not seen edge on.
+
+        `axes` has the camera's axis in each part's frame.
+        """
+        owners = self._owners.take(hits)
+        normals = self._face_normals.take(hits, axis=0)
+        cosines = np.einsum("kij,ij->ki", normals[1:], normals[0])
+        facing = np.abs(np.einsum("ij,ij->i", normals[0], axes.take(owners[0], axis=0))) > EDGE_ON
+        return np.asarray(((owners[1:] == owners[0]) & (cosines > PARALLEL)).all(axis=0) & facing)
 
     def _gradients(
         self, faces: NDArray[np.intp], poses: Array, view: Array
@@ -139,7 +164,9 @@ class Renderer:
         the brightness from 0 to 255.
         """
         light = self._light
-        corners = apply(inverse(view), self._vertices[self._faces[faces]])
+        corners = apply(inverse(view), self._vertices.take(self._faces[faces].ravel(), axis=0)).reshape(
+            -1, 3, 3
+        )
         duals = np.cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
         volumes = np.einsum("ij,ij->i", duals[:, 0], corners[:, 0])
         # The lamp and the camera's axis, in the frame of each face's part. Normals are turned to the camera.
@@ -169,14 +196,14 @@ class Renderer:
         return np.asarray(cv2.resize(cv2.GaussianBlur(left, (3, 3), 0), depth.shape[::-1]), np.float32)
 
 
-_COARSE = (slice(SHADOW_STRIDE // 2 - 1, None, SHADOW_STRIDE),) * 2
+_COARSE = (slice(SHADOW_STRIDE // 2, None, SHADOW_STRIDE),) * 2
 
 
 def _interpolate(table: Floats, hits: NDArray[np.intp], x: Floats, y: Floats) -> list[Floats]:
     """For each of a face's vectors g in `table`, g . (x, y, 1) at every pixel: its value over the depth."""
     images = []
     spare = np.empty(hits.shape, np.float32)
-    for along_x, along_y, constant in np.ascontiguousarray(table.transpose(1, 2, 0)):
+    for along_x, along_y, constant in table:
         image = constant.take(hits, mode="wrap")
         image += np.multiply(along_x.take(hits, out=spare, mode="wrap"), x, out=spare)
         image += np.multiply(along_y.take(hits, out=spare, mode="wrap"), y[:, None], out=spare)

@@ -78,28 +78,36 @@ class SceneRenderer:
         """By the links that are hidden. Cameras that share one also share its ray caster."""
         return {}
 
-    def stage(self, camera: Camera, snapshot: SceneState) -> tuple[list[Part], Array]:
-        """The parts that a camera may see, where they are in a snapshot, and its true pose (4, 4)."""
+    def _place(self, camera: Camera, snapshot: SceneState) -> tuple[Array, Array]:
+        """The poses (n, 4, 4) of the parts that a camera may see in a snapshot, and its own true pose."""
         kinematics = self._kinematics
         links = kinematics.place_links(np.array([snapshot.joints]), planar(snapshot.base))[0]
-        poses = [*links, *map(to_matrix, snapshot.items)]
+        poses = np.array([*links, *map(to_matrix, snapshot.items)])
         view: Array = to_matrix(camera.pose)
         if camera.link:
             view = links[kinematics.links[camera.link]] @ view
         if self.config.sensors != "ideal":
             view = view @ sensors.calibration_error(self._rng(f"calibration of {camera.name}"))
-        return [evolve(part, pose=poses[owner]) for owner, part in self._shown(camera)], view
+        return poses[[owner for owner, _ in self._shown(camera)]], view
+
+    def stage(self, camera: Camera, snapshot: SceneState) -> tuple[list[Part], Array]:
+        """The parts that a camera may see, where they are in a snapshot, and its true pose (4, 4)."""
+        poses, view = self._place(camera, snapshot)
+        return [
+            evolve(part, pose=pose) for (_, part), pose in zip(self._shown(camera), poses, strict=True)
+        ], view
 
     def _shown(self, camera: Camera) -> list[tuple[int, Part]]:
         hidden = {self._kinematics.links[name] for name in camera.hides}
         return [(owner, part) for owner, part in self._parts if owner not in hidden]
 
     def photograph(self, camera: Camera, snapshot: SceneState) -> Image:
-        parts, view = self.stage(camera, snapshot)
-        if camera.hides not in self._renderers:
-            self._renderers[camera.hides] = Renderer(parts, self.light)
-        picture = self._renderers[camera.hides].render(np.array([part.pose for part in parts]), camera, view)
         ideal = self.config.sensors == "ideal"
+        if camera.hides not in self._renderers:
+            parts = [part for _, part in self._shown(camera)]
+            self._renderers[camera.hides] = Renderer(parts, self.light, exact=ideal)
+        poses, view = self._place(camera, snapshot)
+        picture = self._renderers[camera.hides].render(poses, camera, view)
         rng = self._rng(f"noise of {camera.name}", snapshot.tick)
         rgb = picture.rgb if ideal else sensors.noisy_rgb(picture.rgb, rng)
         depth = picture.depth

@@ -4,7 +4,8 @@ import trimesh
 
 from pyrua import Camera, Mesh, Pose, PyruaError, Shape
 from pyrua.body.meshes import triangles
-from pyrua.body.render import Light, Part, render
+from pyrua.body.render import Light, Part, Renderer, render
+from pyrua.body.textures import corner_normals
 from pyrua.motion.transforms import rotation, to_matrix, transform
 
 CAMERA = Camera("test", None, Pose())
@@ -92,3 +93,29 @@ def test_skipping_rays_changes_almost_no_pixel(seed):
 
 def test_nothing_to_draw_is_background():
     assert (render([], CAMERA, VIEW).part == -1).all()
+
+
+def test_saving_rays_on_smooth_surfaces_errs_by_less_than_a_sensor_does():
+    ball = trimesh.creation.icosphere(5, 0.15)
+    parts = [*clutter(0), Part(np.array(ball.vertices), np.array(ball.faces, np.int32), (1, 0, 0))]
+    poses = np.array([each.pose for each in parts])
+    exact, quick = (Renderer(parts, Light(), flag).render(poses, CAMERA, VIEW) for flag in (True, False))
+    errors = np.abs(exact.depth - quick.depth)
+    assert (exact.part != quick.part).mean() < 3e-4
+    assert 0 < np.quantile(errors, 0.999) < 1e-3
+
+
+def test_a_cylinder_s_side_is_shaded_smoothly_and_its_rim_stays_sharp():
+    vertices, faces = triangles(Shape("cylinder", (2, 2, 1)))
+    corners = vertices[faces]
+    side = np.ptp(corners[..., 2], axis=1) > 0
+    normals = corner_normals(vertices, faces)
+    assert normals[side] == pytest.approx(corners[side] * (1, 1, 0), abs=0.05)
+    assert np.abs(normals[~side][..., 2]) == pytest.approx(1)
+
+
+def test_a_shadow_falls_away_from_the_lamp():
+    parts = [part(Shape("box", (3, 3, 0.1), Pose((0, 0, -0.05)))), part(Shape("box", (0.1, 0.1, 0.4)))]
+    above = transform((0, 0, 1), rotation((np.pi, 0, 0)))
+    rgb = render(parts, CAMERA, above, Light((1, 0, 1), shadow=0.3)).rgb[240, :, 0]
+    assert rgb[320 - 100] / rgb[320 + 100] == pytest.approx(0.7, abs=0.02)
