@@ -14,8 +14,12 @@ PUBLIC: dict[str, dict[str, str]] = {
         "pyrua.testing": "Finding backend_findings check_backend check_plugin findings",
     },
     "Simulator tasks": {
-        "pyrua.sim.task": "Task States has_hand has_arm is_mobile conclude unsettled not_on outside",
-        "pyrua.sim.scene": "Item ItemState Scene Mount Latch",
+        "pyrua.sim.task": "Task States has_hand has_arm is_mobile conclude conclude_all unsettled "
+        "not_in not_on outside tilted",
+        "pyrua.sim.scene": "Item ItemState Scene Mount Latch Solid",
+        "pyrua.sim.patterns": "Pattern",
+        "pyrua.sim.scans": "Scan",
+        "pyrua.body.meshes": "Lathe",
         "pyrua.sim.layout": "Layout NoRoom",
         "pyrua.sim.things": "COLORS box slab disc block open_box handle brick tray distractor",
         "pyrua.sim.backend": "SimBackend",

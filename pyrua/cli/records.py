@@ -41,6 +41,7 @@ def replay(
         f"{each.periods} periods: the robot is {1000 * each.robot_error:.3f} mm and the objects "
         f"{1000 * each.object_error:.3f} mm from the original.\n"
         f"  {'Success' if each.success else 'Failure'}: {each.reason}"
+        + (", but the run's verdict was the opposite" if each.first_success == (not each.success) else "")
         for each in done
     ]
     matches, error = all(each.matches for each in done), max(max(e.robot_error, e.object_error) for e in done)

@@ -26,6 +26,7 @@ from pyrua.workspace.frozen import Frozen
 MAX_FILES = 100_000
 REFERRING = (".toml", ".obj", ".mtl", ".urdf", ".xacro", ".xml", ".mjcf", ".dae", ".gltf")
 LINE_OF_NAMES = re.compile(r"^[ \t]*(?:mtllib|map_\w+)[ \t]+(.+?)\s*$", re.MULTILINE)
+ASSET_FOLDER = re.compile(r"""\b(?:mesh|texture|asset)dir=["']([^"']+)""")  # as MJCF names them
 QUOTED_NAME = re.compile(r"""(?<=["'>])[^"'<>\n]{1,255}\.[A-Za-z]\w{0,5}(?=["'<:])""")
 
 
@@ -108,10 +109,13 @@ def _used_files(path: Path) -> list[Path]:
 
 def _named_in(path: Path) -> Iterator[Path]:
     text = path.read_bytes().replace(b"\0", b"").decode(errors="replace")  # UTF-16 too
+    folders = [path.parent, *(path.parent / name for name in ASSET_FOLDER.findall(text))]
     for name in dict.fromkeys([*LINE_OF_NAMES.findall(text), *QUOTED_NAME.findall(text)]):
-        with suppress(OSError):
-            if (named := path.parent / name.replace("\\", "/")).is_file():
-                yield named
+        relative, in_package = re.subn(r"^package://[^/]+/", "", name.replace("\\", "/"))
+        for folder in path.parents if in_package else folders:
+            with suppress(OSError):
+                if (folder / relative).is_file():
+                    yield folder / relative
 
 
 def _files_digest(paths: Iterable[Path]) -> str:

@@ -51,9 +51,10 @@ def test_a_frozen_controller_runs(start, cli):
     assert w.operator("verdict")["success"]
 
 
-def test_a_run_replays_and_exports(unpacked, cli, tmp_path):
+def test_a_run_exports_and_says_why_it_does_not_replay(unpacked, cli, tmp_path):
     run = unpacked("run-1")
-    reported(cli("replay", run, "--json"))
+    refused = cli("replay", run)
+    assert refused.returncode == 1 and "cannot reproduce" in refused.stderr
     reported(cli("export", "controller", run, "--episode", 1, "--out", tmp_path / "first.py", "--json"))
     assert "adjust_eef" in (tmp_path / "first.py").read_text()
     reported(cli("export", "mcap", run, "--json"))
