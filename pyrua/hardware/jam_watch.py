@@ -29,6 +29,7 @@ class JamWatch:
     def restart(self) -> None:
         self._width: float | None = None  # where it last stirred
         self._target: float | None = None
+        self._ordered = False  # the first target only says what was in force, and drivers do not send it
         self._touched = 0.0  # the last width at which it may have touched something
         self._ignored = 0.0  # seconds
 
@@ -50,8 +51,9 @@ class JamWatch:
 
     def command(self, target: float, grip: Grip, period: float) -> None:
         self._speed = grip.speed or self._speed
+        self._ordered |= self._target not in (None, target)
         self._target = target
-        if (width := self._width) is None:
+        if (width := self._width) is None or not self._ordered:
             return
         free = width - self._touched > OPENED * self._stroke
         way = target - width

@@ -29,9 +29,9 @@ class JointGuard:
         self._channels = device.channels
         self._ranges = device_ranges(body, motors)
         self._units = {channel.name: channel.unit for channel in body.space.channels}
-        digits = {name for arm in body.arms for name in arm.digits}  # a finger may be stopped by its grip
+        self._digits = {name for arm in body.arms for name in arm.digits}  # which a grip holds back
         turning = [index for index, name in enumerate(self._channels) if self._units[name] == "rad"]
-        self._watched = [index for index in turning if self._channels[index] not in digits]
+        self._watched = [index for index in turning if self._channels[index] not in self._digits]
         travel = [self._ranges[name].max - self._ranges[name].min for name in self._channels]
         self._wrapping = [index for index in turning if travel[index] >= FULL_TURN]
         self._measured: Array | None = None
@@ -96,7 +96,10 @@ class JointGuard:
         targets = np.array(values, float)
         wanted = targets[self._joints]
         measured = self._measured[self._joints]
-        start = measured if self._target is None else self._target[self._joints]
+        if self._target is None:
+            start = np.where([name in self._digits for name in self._names], wanted, measured)
+        else:
+            start = self._target[self._joints]
         if self._braked:
             start = wanted.clip(np.minimum(start, measured), np.maximum(start, measured))
         way = np.abs(wanted - start)

@@ -9,7 +9,7 @@ import pytest
 from hardware.cells import ramp
 from hardware.toy_driver import FROZEN, LONGEST_STEP, POSITION, connected_toy, toy
 
-from pyrua import Grip, JointCommand, PyruaError, get_adapter
+from pyrua import JointCommand, PyruaError, get_adapter
 from pyrua.motion.collision import Collider
 from pyrua.motion.ik import solve
 from pyrua.motion.kinematics import Kinematics
@@ -87,22 +87,26 @@ def test_a_gripper_that_never_moves_is_a_fault_and_no_grasp(width, target, tmp_p
     with connected_toy(tmp_path, monkeypatch, gripper=width) as (backend, motors):
         motors[FROZEN, 6] = 1
         arm = backend.observe().positions[:6]
+        send(backend, (*arm, width))
         send(backend, (*arm, target), 25)
         assert send(backend, (*arm, 0.0), 5).grasped["arm"] is False
         with pytest.raises(PyruaError, match=f"gripper of the toy .* is jammed at {width:.3f} m"):
             send(backend, (*arm, 0.0), 200)
+        backend.recover()
+        send(backend, (*arm, target), 200)  # the command from before is no new order
 
 
 def test_fingers_that_stop_on_an_object_or_are_pushed_open_by_it_are_not_jammed(tmp_path, monkeypatch):
     with connected_toy(tmp_path, monkeypatch) as (backend, motors):
         arm = backend.observe().positions[:6]
+        send(backend, (*arm, 0.088))
         send(backend, (*arm, 0.03))
         motors[FROZEN, 6] = 1
         send(backend, (*arm, 0.0), 200)
         motors[POSITION, 6] = 0.04
         send(backend, (*arm, 0.0), 200)
         backend.enable()  # as in a new session, with the object still held
-        backend.command(JointCommand((*arm, 0.0), grip=Grip(speed=0.1)))
+        send(backend, (*arm, 0.04))
         assert send(backend, (*arm, 0.0), 200).grasped["arm"] is None
 
 

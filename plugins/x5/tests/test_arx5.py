@@ -152,3 +152,15 @@ def test_the_arm_is_parked_when_the_evaluator_is_killed(monkeypatch, start):
         assert w.robo.move_joints({"joint1": 0.2}).reached and motors.stiff
         os.kill(w.state["pid"], signal.SIGKILL)
         assert until(lambda: motors.released) == pytest.approx((0.2, *REST[1:6], HOME[6]), abs=0.02)
+
+
+@isolated
+def test_the_arm_is_not_parked_after_an_operators_stop(monkeypatch, start, cli):
+    with emulated(monkeypatch, 1, HOME) as (cell, motors):
+        w = start("x5", "single", backend="hardware", cell=str(cell))
+        w.operator("arm")
+        assert w.robo.move_joints({"joint1": 0.1}).reached
+        assert cli("stop", w.root).returncode == 0
+        done = cli("down", w.root)
+        assert until(lambda: motors.released) == pytest.approx((0.1, *HOME[1:]), abs=0.02)
+        assert "not parked" in done.stdout + done.stderr
