@@ -17,6 +17,7 @@ from pyrua.specs import Body, Cell, Motor
 
 BLOCKED = {"rad": 0.2, "m": 0.05}  # a joint that is this far behind has run into something
 SETTLE = 0.5  # seconds for an arm to come down on its rest
+LONGEST_GAP = 2.0  # seconds, in all, for which parking waits for a joint that reports no motion
 DETOURS = 200  # random via points that are tried when no plain route is clear
 DETOUR_SIZE = 0.5  # their spread, in radians
 
@@ -65,18 +66,30 @@ class Parking:
     def follow(
         self, path: Array, exchange: Callable[[Array], Values], stopped: Callable[[], bool] = lambda: False
     ) -> None:
-        """`exchange` sends a pose's joints and returns the measured pose."""
+        """`exchange` sends a pose's joints and returns the measured pose.
+
+        An arm that is left unparked sinks, so a short gap in its readings is waited out.
+        """
         period = self._limits.period
         blocked = [BLOCKED[self._body.space.channels[index].unit] for index in self._joints]
+        measured: Values = ()
+        patience = round(LONGEST_GAP / period)
         for row in [*path, *[path[-1]] * round(SETTLE / period)]:
-            due = time.monotonic() + period
-            if stopped():
-                raise PyruaError("parking was stopped")
-            lags = np.abs(row - exchange(row))[self._joints] / blocked
-            if lags.max() > 1:
-                name = self._body.space.names[self._joints[lags.argmax()]]
-                raise PyruaError(f"parking ended early: {name} is blocked")
-            time.sleep(max(due - time.monotonic(), 0))
+            while True:
+                due = time.monotonic() + period
+                if stopped():
+                    raise PyruaError("parking was stopped")
+                before = measured
+                measured = exchange(row)
+                lags = np.abs(row - measured)[self._joints] / blocked
+                if lags.max() > 1:
+                    name = self._body.space.names[self._joints[lags.argmax()]]
+                    raise PyruaError(f"parking ended early: {name} is blocked")
+                time.sleep(max(due - time.monotonic(), 0))
+                worst = self._joints[lags.argmax()]
+                if not (patience and before and before[worst] == measured[worst] and lags.max() > 0.25):
+                    break
+                patience -= 1
 
     def _routes(self, start: Array, end: Array, moved: list[int]) -> Iterator[list[Array]]:
         """Waypoints, shortest first. Arms go together or in turn, straight or by way of a raised pose."""
