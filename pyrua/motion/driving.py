@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyrua.motion.collision import Collider
+from pyrua.motion.collision import NOTCH, Collider
 from pyrua.motion.transforms import Array, apply, planar
 from pyrua.specs import Body
 
@@ -84,10 +84,14 @@ class Surroundings:
     """Points (n, 3) to keep `clearance` from. Those that are nearer at `q` may come only a little nearer."""
 
     def __init__(self, collider: Collider, q: Array, points: Array, clearance: float = CLEARANCE) -> None:
-        self.collider, self.q, body = collider, q, collider.kinematics.body
+        self.collider = collider
+        self.q = q
+        body = collider.kinematics.body
         self.base = body.space.indices(body.base.channels if body.base else ())
         gaps = collider.distances(q, points, within=clearance + 0.01)
         near = (gaps < clearance + 0.01) & (gaps > TOUCHING)
+        # As in the gate, parts that overlap at `q` may stay so, and get no deeper.
+        self._floors = np.minimum(collider.pairs.floors, collider.gaps(q)[0] - NOTCH)
         self._groups = [
             (points[gaps >= clearance + 0.01], clearance),
             (points[near], 0.6 * gaps[near].min(initial=clearance)),
@@ -96,7 +100,9 @@ class Surroundings:
     def hit(self, q: Array) -> NDArray[np.bool_]:
         """Which of the configurations (n, size) come too near a point, or hit a part of the cell."""
         cell = self.collider.cell
-        hits = ~self.collider.free(q) if cell.keep_outs or cell.work_surface else np.zeros(len(q), bool)
+        hits = np.zeros(len(q), bool)
+        if cell.keep_outs or cell.work_surface:
+            hits |= (self.collider.gaps(q) < self._floors).any(axis=1)
         for points, clearance in self._groups:
             hits |= self.collider.touches(q, points, clearance)
         return hits

@@ -12,6 +12,7 @@ from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.guards import BaseGuard
 from pyrua.hardware.cell_file import load_cell
 from pyrua.hardware.template import template
+from pyrua.motion.driving import Surroundings
 from pyrua.specs import Area, Arm, Base, BodySpec, Cell
 
 R1 = get_adapter("r1pro", "stock")
@@ -141,6 +142,14 @@ def test_an_attachment_on_a_wrist_is_checked_by_its_shape(tmp_path):
     )
     with pytest.raises(Refused, match=r"left_arm_link[57] would hit left_arm_link[57]"):
         sent(load_cell(path, R1).body, R1.cell, run)
+
+
+def test_a_robot_that_touches_its_work_surface_may_plan_to_back_away():
+    cell = evolve(R1.cell, work_surface=Area((0.7, 0.0, 0.9), (0.5, 0.8)))
+    collider = Gate(R1.body, cell, 0.02).collider
+    surroundings = Surroundings(collider, np.array(R1.body.home), np.empty((0, 3)))
+    assert not collider.free(R1.body.home)[0]
+    assert surroundings.blocked(np.array([(-0.01, 0, 0), (0.4, 0, 0)])).tolist() == [False, True]
 
 
 def periods_until_blocked(commands, followed):
