@@ -139,9 +139,8 @@ class DepthSensor:
 
 # Fitted to the tables and the outlines of objects in the mOSD (a Kinect) and ClearGrasp (a RealSense D435)
 # data sets. tests/sim/test_depth_fit.py measures those frames and ours in the same way.
-STRUCTURED_LIGHT = DepthSensor(noise=0.002, blur=2.0, warp=0.0018, holes=0.33, spread=4.5)
-ACTIVE_STEREO = DepthSensor(noise=0.0048, blur=5.0, warp=0.0052, holes=0.6, spread=9.0)
-noisy_depth = STRUCTURED_LIGHT.measure
+STRUCTURED_LIGHT = DepthSensor(noise=0.0021, blur=2.25, warp=0.0021, holes=0.33, spread=4.5)
+ACTIVE_STEREO = DepthSensor(noise=0.0058, blur=5.0, warp=0.0058, holes=0.6, spread=9.0)
 
 
 class EffortSensors:
