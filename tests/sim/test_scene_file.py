@@ -141,9 +141,18 @@ def test_a_broken_mesh_is_named(written, tmp_path):
 
 
 def test_the_manual_s_scene_can_be_done(puppet, written):
-    page = (Path(__file__).parents[2] / "docs/simulator.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/scenes.md").read_text(encoding="utf-8")
     robot = puppet(task=load_scene(written(page.split("```toml\n")[1].split("```")[0])), sensors="ideal")
     robot.pick("can")
     robot.carry("can", robot["bin"].position + np.array([0, 0, 0.016]))
     robot.release()
     assert robot.sim.verdict().success
+
+
+def test_the_manual_s_knob_and_judge_load(puppet, written, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/scenes.md").read_text(encoding="utf-8")
+    _, can, knob = (block.split("```")[0] for block in page.split("```toml\n"))
+    assert "the knob is at 0.000 rad" in puppet(task=load_scene(written(knob))).sim.verdict().reason
+    (tmp_path / "judge.py").write_text(page.split("```python\n")[1].split("```")[0])
+    robot = puppet(task=load_scene(written('judge = "judge.py"\n' + can)))
+    assert robot.sim.verdict().reason.endswith("; the can is on the right")
