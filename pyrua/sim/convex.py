@@ -1,11 +1,9 @@
 """Convex pieces of any solid, which is what physics engines collide."""
 
 import hashlib
-import sys
 import uuid
 from functools import lru_cache
 from itertools import islice, pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -86,8 +84,6 @@ def _cached_pieces(mesh: Mesh) -> list[Piece]:
     digest = hashlib.sha256(repr((METHOD, VHACD)).encode() + vertices[faces].tobytes()).hexdigest()
     path = home() / "cache" / "convex" / f"{digest[:24]}.npz"
     if not path.is_file():
-        name = Path(*Path(mesh.path).parts[-2:])
-        print(f"Splitting {name} into convex pieces; this is done once", file=sys.stderr, flush=True)
         pieces = _decompose(vertices, faces)
         if not pieces:
             raise PyruaError(f"the mesh file {mesh.path} has no volume to collide with")

@@ -1,6 +1,7 @@
 """A user's own meshes as objects: the folder that `--objects` names, and the limits on any mesh file."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from attrs import evolve, frozen
 from pyrua.body.meshes import triangles
 from pyrua.errors import PyruaError
 from pyrua.motion.transforms import planar
+from pyrua.sim.convex import mesh_pieces
 from pyrua.sim.inertia import mass_properties
 from pyrua.sim.layout import centered, shifted
 from pyrua.sim.scene import Item, Solid
@@ -20,6 +22,7 @@ from pyrua.specs import Mesh
 MESH_SUFFIXES = (".glb", ".obj", ".dae", ".ply", ".stl")  # those that can have textures come first
 MAX_MESH_BYTES, MAX_TRIANGLES = 2**26, 600_000
 MAX_SCANS = 5000
+PREPARED = 100  # objects beyond these are prepared when a scene first has them
 SMALLEST, LARGEST = 0.005, 0.6
 INDEX = "objects.json"
 RESERVED = ("floor", "table", "table frame", "bin")
@@ -93,10 +96,24 @@ def find_objects(folder: Path) -> list[Scan]:
     ]
 
 
+def prepare_objects(folder: Path, on_progress: Callable[[int, int], None]) -> None:
+    """Checks a folder's first objects and splits them into convex pieces, so that no episode waits."""
+    scans = find_objects(folder)[:PREPARED]
+    for done, scan in enumerate(scans, 1):
+        scan.item()
+        mesh_pieces(Mesh(str(scan.path)))
+        on_progress(done, len(scans))
+
+
 def _rank(path: Path) -> tuple[bool, bool, int, Path]:
     """Of an object's several files, the one that is meant to be seen."""
     preferred = path.stem.lower() in ("model", "textured")
-    return not preferred, "collision" in str(path).lower(), MESH_SUFFIXES.index(path.suffix.lower()), path
+    return (
+        not preferred,
+        "collision" in f"{path.parent.name}/{path.name}".lower(),
+        MESH_SUFFIXES.index(path.suffix.lower()),
+        path,
+    )
 
 
 def _read_index(path: Path) -> dict[str, float | None]:

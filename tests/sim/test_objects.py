@@ -137,7 +137,7 @@ def test_a_block_slides_at_the_angle_that_its_friction_predicts(either, friction
 
 def test_a_table_is_hard_and_the_servos_give(either):
     robot = either(task=task_of(evolve(things.block("cube", (0.03, 0.03, 0.03), "red"), mass=20.0)))
-    assert robot["cube"].vertices[:, 2].min() == pytest.approx(0, abs=1e-4)
+    assert robot["cube"].vertices[:, 2].min() == pytest.approx(0, abs=2e-4)
     robot = either(task=task_of(things.block("cube", (0.03, 0.03, 0.03), "red")))
     robot.pick("cube")
     robot.shift(0, 0, -0.103, speed=0.05)

@@ -1,5 +1,6 @@
 """A world in MuJoCo."""
 
+import logging
 from collections import defaultdict
 
 import mujoco
@@ -16,6 +17,10 @@ STEP = 0.002
 # Bounds on a servo's natural frequency (rad/s). A joint that would be slower is made stiffer, so that it
 # does not sway. One that would be faster is given a heavier rotor, which keeps the steps stable.
 SLOWEST, FASTEST = 35.0, 150.0
+# After these warnings MuJoCo silently starts the world again.
+UNSTABLE = [int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{name}")) for name in ("QPOS", "QVEL", "QACC")]
+
+mujoco.set_mju_user_warning(logging.getLogger(__name__).warning)  # or it writes a file in the current folder
 
 
 class MujocoEngine:
@@ -81,6 +86,10 @@ class MujocoEngine:
         for _ in range(self._steps):
             mujoco.mj_step(model, data)
             total += forces
+        if data.warning.number[UNSTABLE].any():
+            raise PyruaError(
+                "the simulation became unstable, as when something is crushed; reset the episode"
+            )
         mujoco.mj_kinematics(model, data)
         # The mean effort at the joint, which leaves out what sped up the rotor.
         rotors = self._rotors * (data.qvel[self._dofs] - before) / self._period
