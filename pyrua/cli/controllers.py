@@ -148,7 +148,7 @@ def evaluate(
             record_bytes=record_mb * 2**20,
             options=options.backend_options(option),
             engine=engine,
-            objects=options.absolute(objects),
+            objects=options.prepared_objects(objects),
         )
     else:
         raise ValueError(

@@ -57,6 +57,17 @@ def absolute(path: Path | None) -> str | None:
     return str(path.resolve()) if path else None
 
 
+def prepared_objects(folder: Path | None) -> str | None:
+    """`--objects`, with its meshes checked and split into convex pieces. That is slow only the first time."""
+    if folder:
+        from pyrua.cli.output import progress
+        from pyrua.sim.scans import prepare_objects
+
+        with progress("Preparing the objects") as advance:
+            prepare_objects(folder, advance)
+    return absolute(folder)
+
+
 def backend_options(words: list[str] | None) -> dict[str, str]:
     """An evaluator runs in another folder, so the value of `folder`, `file` or `path` is made absolute."""
     given = pairs(words or [])

@@ -90,7 +90,7 @@ def play(
         "sensors": sensors,
         "options": options.backend_options(backend_option) or None,
         "engine": engine,
-        "objects": options.absolute(objects),
+        "objects": options.prepared_objects(objects),
     }
     with ExitStack() as stack:
         if robot:

@@ -69,7 +69,7 @@ def train(
         "sensors": sensors,
         "engine": engine,
         "options": options.backend_options(option) or None,
-        "objects": options.absolute(objects),
+        "objects": options.prepared_objects(objects),
         "max_steps": max_steps,
     }
     deployed = None
@@ -137,7 +137,7 @@ def trial(
         "sensors": sensors,
         "engine": engine,
         "options": options.backend_options(option) or None,
-        "objects": options.absolute(objects),
+        "objects": options.prepared_objects(objects),
     }
     with _trial_server(folder, Rules(seconds=timeout, film=video, unconfined=unconfined), given) as trainer:
         tried = trainer.trial(snapshot(file, trainer.adapter, trainer.root), seed, play.show_event)

@@ -75,7 +75,7 @@ def up(
         dry_run=dry_run,
         confirm=confirm,
         engine=engine,
-        objects=options.absolute(objects),
+        objects=options.prepared_objects(objects),
     )
     replaced = set(root.glob(f"{REPLACED}/*"))
     state = launch.up(settings)
