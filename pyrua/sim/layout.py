@@ -8,6 +8,7 @@ from attrs import evolve
 from numpy.typing import ArrayLike
 
 from pyrua.errors import PyruaError
+from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, apply, planar, to_matrix, to_pose, transform, unit
 from pyrua.sim.scene import Item, Latch, Scene
 from pyrua.sim.things import COLORS, distractor, slab
@@ -19,6 +20,7 @@ TABLE_HEIGHT, TABLE_TOP, TABLE_BORDER = 0.75, 0.015, 0.06
 FULL_STROKE, FULL_AREA = 0.07, 0.3 * 0.4  # things shrink for a hand or an area smaller than this
 RAISED = 0.05  # a work area this far above the cell's plane has a table of its own, which the robot stands at
 TABLE_FRICTION = 1.0  # high, so that what slides on it does so by its own coefficient
+BESIDE = 0.05  # arms that have the work area between them are no further than this from its centre
 GAP = 0.03
 TRIES = 1000
 
@@ -88,6 +90,7 @@ class Layout:
     """A scene in the making. `scale` is 1 unless the hand or the work area is too small for life size.
 
     `low` and `high` are the corners (x, y) of the area in which items are put, and `top` is its height.
+    `robot` is where (x, y) the arms reach from.
     """
 
     def __init__(self, rng: np.random.Generator, body: Body, cell: Cell) -> None:
@@ -110,6 +113,11 @@ class Layout:
         top, frame = table("table", (*low, ground), (*high, self.top), self.table_color)
         self.items = [floor(ground), evolve(top, depth_valid=rng.uniform(0.85, 1)), frame]
         self._taken: list[Array] = []
+        kinematics = Kinematics(body)
+        links = kinematics.link_poses(np.array(body.home))
+        shoulders = np.array([links[min(kinematics.carried_by(arm.joints[0])), :2, 3] for arm in body.arms])
+        between = shoulders.mean(axis=0) if body.arms else np.zeros(2)
+        self.robot = between if math.dist(between, area.center[:2]) > BESIDE else np.zeros(2)
 
     def standing(self, item: Item, x: float, y: float, yaw: float) -> Item:
         """The item, standing on the table at that place."""
@@ -137,7 +145,7 @@ class Layout:
     def facing(self, along: float, across: float, turn: float) -> tuple[float, float, float]:
         """A place (x, y, yaw) that far beyond and left of the area's centre, with x away from the robot."""
         x, y = (self.low + self.high) / 2
-        heading = math.atan2(y, x)
+        heading = math.atan2(y - self.robot[1], x - self.robot[0])
         x, y, _ = apply(planar((x, y, heading)), (along, across, 0))
         return x, y, heading + turn
 

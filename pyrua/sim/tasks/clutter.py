@@ -46,7 +46,7 @@ class Clutter:
         x, y, heading = layout.facing(0, 0, 0)
         half = np.abs([np.sin(heading), np.cos(heading)]) @ (layout.high - layout.low) / 2
         aside = layout.rng.choice((-1, 1)) * (half + width / 2 - BIN_REACHES_IN * layout.scale)
-        along = max(BIN_FROM_ROBOT * layout.scale + length / 2 - np.hypot(x, y), 0)
+        along = max(BIN_FROM_ROBOT * layout.scale + length / 2 - np.linalg.norm((x, y) - layout.robot), 0)
         place = layout.facing(along, aside, layout.rng.uniform(-0.1, 0.1))
         self.bin = layout.standing(Item("bin", solids), *place)
         layout.fix(self.bin)
