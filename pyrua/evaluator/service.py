@@ -68,7 +68,8 @@ class Evaluator:
         session = os.urandom(8).hex()
         self.physical = capability(backend, Simulated) is None and not timing.waits
         self.replayable = capability(backend, Replayable) is not None and not settings.dry_run
-        self.parks = capability(backend, Parkable) is not None
+        parkable = capability(backend, Parkable)
+        self.parks = parkable is not None and parkable.parks
 
         instruction = settings.instruction or (self.config.task.instruction if self.config.task else None)
         model = timing, body, cameras, self.config.cell, instruction, tuple(self.services)

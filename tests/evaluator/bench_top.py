@@ -36,6 +36,9 @@ class BenchTop(Exclusive, Guidable, Parkable, LivePictures, SelfCalibrated):
             raise PyruaError("the link is cut")
         now = time.monotonic()
         images = {name: self.picture(name, now) for name in cameras}
+        if cameras and (self.folder / "slow").exists():
+            time.sleep(0.4)
+            self.log("drawn", now, time.monotonic())
         speed = 0.5 * (self.folder / "runaway").exists()
         return Observation(now, self.positions, (speed, *[0.0] * 6), images=images)
 

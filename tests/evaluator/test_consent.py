@@ -32,9 +32,9 @@ def test_a_move_needs_a_yes_with_its_id(real, pool, cli):
     move = pool.submit(w.link.call, "run", run=MOVE)
     asked = next_request(w)
     assert "joint1 +0.300" in asked["message"]
-    assert Path(asked["picture"]).is_file()
     for words in ["-m", "No, do not move"], ["--id", 1], ["--yes"]:
         assert "--yes --id 1" in cli("operator", "reply", w.root, *words).stderr
+    assert Path(asked["picture"]).is_file()
     assert "Refused request 1" in cli("operator", "reply", w.root, "--refuse", "-m", "Too close.").stdout
     with pytest.raises(Refused, match="Too close"):
         move.result()

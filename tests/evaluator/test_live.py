@@ -1,5 +1,6 @@
 """perception/latest.json is current or says that it is not, and costs little while no one looks."""
 
+import itertools
 import json
 import threading
 import time
@@ -9,6 +10,7 @@ from waiting import until
 
 from pyrua import ToolError
 from pyrua.evaluator import launch
+from pyrua.evaluator.perception import DRAWING
 
 
 def latest(w):
@@ -42,9 +44,15 @@ def test_it_streams_while_in_use_and_says_when_a_camera_or_the_evaluator_is_gone
     assert "shut down" in latest(w)["stale"]
 
 
-def test_a_thread_that_draws_without_pause_starves_no_other():
-    from pyrua.evaluator.perception import DRAWING
+def test_a_refresh_that_outlasts_its_interval_leaves_half_of_the_time_to_tools(real, tmp_path):
+    w = real(armed=False, live=True)
+    (tmp_path / "slow").touch()
+    until(lambda: w.link.call("state") and len(w.wire()) >= 4)
+    for (_, began, ended), (_, following, _) in itertools.pairwise(w.wire()):
+        assert following - ended >= ended - began
 
+
+def test_a_thread_that_draws_without_pause_starves_no_other():
     turns = []
 
     def draw():

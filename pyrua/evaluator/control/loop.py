@@ -332,7 +332,7 @@ class ControlLoop:
         """Halts, and parks where that is safe. `stopped` interrupts parking."""
         self.halt("shutdown")
         parkable = capability(self.backend, Parkable)
-        if not (parkable and self.schedule.cursor):
+        if not (parkable and parkable.parks and self.schedule.cursor):
             return
         try:
             if self.arming.reason == OPERATOR_STOP:
