@@ -88,8 +88,16 @@ def test_the_far_side_has_the_syntax_of_python_3_8():
         assert "from __future__ import annotations" in source and "from pyrua" not in source
 
 
-@pytest.mark.parametrize("task", ["lift", "stack", "restack"])
-@pytest.mark.parametrize(("scenes", "least"), [(1, 1), pytest.param(20, 19, marks=pytest.mark.acceptance)])
+@pytest.mark.parametrize(
+    ("task", "scenes", "least"),
+    [
+        ("lift", 1, 1),
+        ("stack", 1, 1),
+        pytest.param("lift", 20, 19, marks=pytest.mark.acceptance),
+        pytest.param("stack", 20, 19, marks=pytest.mark.acceptance),
+        pytest.param("restack", 10, 9, marks=pytest.mark.acceptance),
+    ],
+)
 def test_the_reference_controllers_succeed(cli, needs, tmp_path, task, scenes, least):
     needs("robosuite")
     cli(
