@@ -6,22 +6,24 @@ import math
 import cv2
 import numpy as np
 import pytest
+from true_scenes import true_states
 
 from pyrua import get_adapter
 from pyrua.errors import ToolError
-from pyrua.motion.transforms import apply, to_matrix
+from pyrua.motion.transforms import apply
 from pyrua.vision.drawing import MARK
 
 SEED = 3
 
 
 class Truth:
-    """Where an item was put."""
+    """Where an item is."""
 
-    def __init__(self, item):
-        pose = to_matrix(item.pose)
-        self.center, self.yaw = tuple(pose[:3, 3]), math.atan2(pose[1, 0], pose[0, 0])
-        self.size = np.ptp(item.vertices, axis=0)
+    def __init__(self, state):
+        pose = state.pose
+        self.center = tuple(pose[:3, 3])
+        self.yaw = math.atan2(pose[1, 0], pose[0, 0])
+        self.size = np.ptp(state.item.vertices, axis=0)
         self.top = tuple(apply(pose, (0, 0, self.size[2] / 2)))
 
     def check(self, box, within):
@@ -30,14 +32,9 @@ class Truth:
         assert abs(math.sin(box.yaw - self.yaw)) < 0.05
 
 
-def laid_out():
-    arm = get_adapter("xarm6")
-    scene = arm.task("brick-in-tray").generate(np.random.default_rng(SEED), arm.body, arm.cell)
-    return {item.name: Truth(item) for item in scene.items if item.mass}
-
-
-THINGS = laid_out()
+THINGS = {name: Truth(state) for name, state in true_states("xarm6", "brick-in-tray", SEED).items()}
 BRICK, TRAY = THINGS["brick"], THINGS["tray"]
+TABLE = BRICK.center[2] - BRICK.size[2] / 2
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +86,7 @@ def test_triangulate_says_when_rays_do_not_meet_or_are_parallel(still):
 def test_fit_plane_finds_the_table_beside_a_thing(still):
     (view,) = sightings(still.robo, (BRICK.center[0] + 0.02, BRICK.center[1] + 0.06, 0), ["right"])
     plane = still.robo.fit_plane(**view, radius=60)
-    assert abs(plane.point[2]) < 0.002 and plane.normal[2] > math.cos(0.02) and plane.share < 0.99
+    assert abs(plane.point[2] - TABLE) < 0.002 and plane.normal[2] > math.cos(0.02) and plane.share < 0.99
 
 
 def test_segment_finds_every_thing_but_the_robot_and_puts_the_pixels_first(still):
@@ -130,8 +127,9 @@ def test_each_block_of_a_tower_ends_where_its_colour_does(start, tmp_path, robot
     ]
     (scene := tmp_path / "tower.toml").write_text(f"format = 1\nobject = [{', '.join(blocks)}]")
     robo = start(robot, scene=str(scene), sensors="realistic", seed=1).robo
+    truth = true_states(robot, scene, 1)
     for n, found in enumerate(map(robo.locate, colors)):
-        assert math.dist(found.box.center, (x, y, 0.02 + 0.04 * n)) < 0.006
+        assert math.dist(found.box.center, truth[colors[n]].position) < 0.006
         assert found.box.size[2] == pytest.approx(0.04, abs=0.006)
         assert ("its top is hidden" in (found.note or "")) == (n < 2)
 

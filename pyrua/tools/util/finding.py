@@ -13,7 +13,15 @@ from pyrua.vision.objects.detection import Detection
 from pyrua.vision.objects.fusion import fuse, work_surface
 from pyrua.vision.segment.regions import Region
 from pyrua.vision.segment.scene import Segmentation, segment_frame
-from pyrua.vision.segment.selection import Bounds, all_regions, at_pixel, in_bounds, in_reach, of_color
+from pyrua.vision.segment.selection import (
+    Bounds,
+    all_regions,
+    at_pixel,
+    in_bounds,
+    in_reach,
+    is_in_reach,
+    of_color,
+)
 
 KEPT_SCENES = 6
 LONGEST_TEXT = 200
@@ -66,7 +74,12 @@ def find_regions(robot: Robot, scene: Segmentation, query: Query) -> list[Region
     if query.text is not None:
         return sam_matches(robot, scene, query.text)
     if query.color is not None:
-        return of_color(scene, query.color)
+        regions = of_color(scene, query.color)  # a robot that drives looks for them across the room
+        return [
+            each
+            for each in regions
+            if robot.collider.kinematics.body.base or is_in_reach(each, robot.collider)
+        ]
     if query.pixel is not None:
         region = at_pixel(scene, query.pixel)
     elif query.bounds is not None:

@@ -15,8 +15,8 @@ LEAST_POINTS = 40
 ROUGH = 0.05  # a round object's points miss their circle by less than this share of its radius
 
 
-def footprint(points: Array, normals: Array, noise: float) -> tuple[Array, bool]:
-    """The rectangle round points (n, 3) with that deviation, and whether it is round an upright circle."""
+def footprint(points: Array, normals: Array, rim: Array, noise: float) -> tuple[Array, bool]:
+    """The rectangle round points (n, 3) and their `rim`, and whether it is round an upright circle."""
     points, normals = np.split(evenly(np.hstack([points, normals]), 2500), 2, axis=1)
     axes = AXES[best := _best_yaw(points[:, :2], normals)]
     local = np.column_stack([points[:, :2] @ axes.T, points[:, 2]])
@@ -33,7 +33,7 @@ def footprint(points: Array, normals: Array, noise: float) -> tuple[Array, bool]
             continue
         center, radius, miss = _circles(section, local[facing, axis])
         from_faces = np.abs([section - low[across], section - high[across]]).min(axis=(0, 2))
-        fits = miss < min(ROUGH * radius + noise / 2, 0.6 * np.mean(from_faces))
+        fits = miss < min(ROUGH * radius + noise / 2, 0.5 * np.mean(from_faces))
         narrow, wide = np.sort((high - low)[across])
         if fits and 0.35 * wide < radius < min(0.62 * wide, 1.2 * narrow):
             # What reaches well past the circle, such as a handle, still counts.
@@ -42,6 +42,9 @@ def footprint(points: Array, normals: Array, noise: float) -> tuple[Array, bool]
             high[across] = np.where(past[1], high[across], center + radius)
             upright_circle = axis == 2 and not past.any()
             break
+    if not upright_circle:
+        low[:2] = np.minimum(low[:2], (rim[:, :2] @ axes.T).min(axis=0, initial=np.inf) + noise)
+        high[:2] = np.maximum(high[:2], (rim[:, :2] @ axes.T).max(axis=0, initial=-np.inf) - noise)
     size = np.maximum(high - low, 0.002)
     return np.array([*(low + high)[:2] / 2 @ axes, *size[:2], YAWS[best]]), upright_circle
 

@@ -1,6 +1,6 @@
 """Tells which regions, in the pictures of several cameras, show the same object."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -36,15 +36,25 @@ def fuse(regions: Sequence[Region], surface: float, trusted: Sequence[Region] = 
         whole = sorted(dict.fromkeys(groups[a] + groups[b]), key=lambda region: -region.area)
         groups.update(dict.fromkeys(whole, whole))
 
+    def leaders() -> list[Region]:
+        return sorted(dict.fromkeys(group[0] for group in groups.values()), key=lambda region: -region.area)
+
     for area, a, b in links:
         if {a, b} <= groups.keys() and area > SHARED * min(groups[a][0].area, groups[b][0].area):
             join(a, b)
-    for a, b in combinations(list(dict.fromkeys(group[0] for group in groups.values())), 2):
+    for a, b in combinations(leaders(), 2):
         if not {each.frame for each in groups[a]} & {each.frame for each in groups[b]} and _coincide(a, b):
             join(a, b)
 
-    leaders = sorted(dict.fromkeys(group[0] for group in groups.values()), key=lambda region: -region.area)
-    found = [Detection(tuple(groups[leader]), surface) for leader in leaders]
+    for small, large in combinations(leaders()[::-1], 2):
+        if (
+            groups[small] is not groups[large]
+            and groups[small][0] is small
+            and _adheres(groups[small], groups[large])
+        ):
+            join(small, large)
+
+    found = [Detection(tuple(groups[leader]), surface) for leader in leaders()]
     left = [region for region in regions if len(region.points) == 0]
     left.sort(key=lambda region: (region not in trusted, -apparent_size(region, surface)))
     found = [_with_outlines(each, left) for each in found]
@@ -81,21 +91,45 @@ def _links(regions: Sequence[Region]) -> Iterator[Link]:
 
 
 def _outvoted(links: Sequence[Link]) -> set[Region]:
-    """The regions that two other cameras both divide into two objects."""
-    parts = Counter((b, a.frame) for area, a, b in links if min(area / SHARED, a.area) > SHARED * b.area)
-    votes = Counter(region for (region, _), count in parts.items() if count > 1)
-    return {region for region, count in votes.items() if count > 1}
+    """The regions that two other cameras both divide, if one of those is nearer or sees a gap."""
+    parts = defaultdict(list)
+    for area, part, whole in links:
+        if min(area / SHARED, part.area) > SHARED * whole.area / 2:
+            parts[whole, part.frame].append(part)
+    divided = [(whole, each) for (whole, _), each in parts.items() if len(each) > 1]
+    votes = Counter(whole for whole, _ in divided)
+    return {
+        whole
+        for whole, (a, b, *_) in divided
+        if votes[whole] > 1 and (a.range < 0.8 * whole.range or a.distance_to(b) > tolerance(a.range))
+    }
 
 
 def _coincide(a: Region, b: Region) -> bool:
     """Whether two regions fill much the same place, or are sides that meet and look alike."""
-    lows, highs = (np.array([limit(each.points, axis=0) for each in (a, b)]) for limit in (np.min, np.max))
+    lows = np.array([a.low, b.low])
+    highs = np.array([a.high, b.high])
     slack = float(tolerance(max(a.range, b.range)))
     overlap = highs.min(axis=0) - lows.max(axis=0) + slack
     shared = overlap / ((highs - lows).min(axis=0) + slack)
     if shared.min() > 0.5 or shared.min() < 0 or shared[2] < 0.8:
         return bool(shared.min() > 0.5)
     return bool(histogram(a.colors) @ histogram(b.colors) > SIMILAR_COLOR)
+
+
+def _adheres(small: list[Region], large: list[Region]) -> bool:
+    """Whether an object lies right on a larger one, and looks like it or is seen by one camera alone."""
+    views = [len({region.frame for region in group}) for group in (small, large)]
+    reach = float(tolerance(small[0].range))
+    if np.maximum(small[0].low - large[0].high, large[0].low - small[0].high).max() > 3 * reach:
+        return False
+    unconfirmed = views[0] == 1 < views[1] and small[0].area < large[0].area / 2
+    if not unconfirmed and histogram(small[0].colors) @ histogram(large[0].colors) < SIMILAR_COLOR:
+        return False
+    piece = np.vstack([evenly(region.points, 30) for region in small[:3]])
+    whole = np.vstack([evenly(region.points, 1000) for region in large])
+    whole = whole[((whole > piece.min(axis=0) - reach) & (whole < piece.max(axis=0) + reach)).all(axis=1)]
+    return bool(np.median(np.linalg.norm(piece[:, None] - whole, axis=2).min(axis=1, initial=1)) < reach)
 
 
 def _with_outlines(detection: Detection, left: list[Region]) -> Detection:

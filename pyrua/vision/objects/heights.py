@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyrua.motion.transforms import Array, apply, inverse, planar
-from pyrua.vision.depth import depth_at, noise
+from pyrua.vision.depth import depth_at
 from pyrua.vision.objects.outlines import BOTTOM, LENGTH, SHIFT, SHIFT_A_METRE, WIDTH, YAW, X, Y, vertices
 from pyrua.vision.segment.regions import Region, evenly
 
@@ -20,7 +20,7 @@ def top_height(regions: Sequence[Region]) -> float:
         heights = region.points[:, 2]
         top = np.percentile(heights, 99.5, method="nearest")
         for _ in range(3):
-            top = np.median(heights[heights >= top - 1.5 * noise(region.range)])
+            top = np.median(heights[heights >= top - 1.5 * region.noise])
         tops.append(top)
         weights.append(len(heights) ** 0.5 / (SHIFT + SHIFT_A_METRE * region.range) ** 2)
     return float(np.average(tops, weights=np.multiply(weights, np.greater(tops, max(tops) - STEP))))
@@ -36,9 +36,10 @@ def bottom_height(regions: Sequence[Region], extent: Array) -> tuple[float, floa
     level = float(np.median(around[:, 2]))
     local = apply(inverse(planar(extent[[X, Y, YAW]])), around)
     under = around[(np.abs(local[:, :2]) < extent[[LENGTH, WIDTH]] / 2 + BESIDE).all(axis=1), 2]
-    if len(under) >= max(10, len(around) / 20) and np.median(under) > level + STEP:
+    raised = under[under > level + STEP]
+    if len(raised) >= max(6, len(around) / 50, len(under) / 4):
         # A flat top shows where it is. Of sides that go on downwards, only the start is known.
-        low, middle, high = np.percentile(under, (20, 50, 80))
+        low, middle, high = np.percentile(raised, (20, 50, 80))
         level = min(lowest, middle) if high - low < STEP / 2 or high < lowest - 3 * STEP else lowest
     if lowest > level + STEP and _is_clear_below(regions, extent, level):
         return lowest, level
@@ -54,7 +55,7 @@ def is_covered(regions: Sequence[Region], extent: Array) -> bool:
 
 
 def _surroundings(region: Region) -> Array:
-    u, v = (ring := evenly(region.ring(2, 7), 400)).T
+    u, v = (ring := evenly(region.ring(2, 10), 800)).T
     depths = depth_at(region.frame, ring) * ~region.scene.robot[v, u]
     return region.frame.unproject(ring[depths > 0], depths[depths > 0])
 
@@ -65,7 +66,7 @@ def _is_clear_below(regions: Sequence[Region], extent: Array, level: float) -> b
     places = (ends[:, None] + ends).reshape(-1, 3) / 2
     for height in np.linspace(level + STEP / 2, extent[BOTTOM] - STEP / 2, 6):
         places[:, 2] = height
-        if _seen_through(regions, places) > 0.9:
+        if _seen_through(regions, places) > 0.85:
             return True
     return False
 
@@ -79,4 +80,4 @@ def _seen_through(regions: Sequence[Region], places: Array) -> float:
         measured = depth_at(frame, pixels)
         known |= measured > 0
         passed |= measured > depths + 0.003
-    return float(passed[known].mean()) if known.mean() > 0.6 else 0.5
+    return float(passed[known].mean()) if known.mean() > 0.3 else 0.5

@@ -1,8 +1,7 @@
 """Why a region may not be one whole object."""
 
-from pyrua.vision.depth import depth_at
 from pyrua.vision.segment.joining import LARGEST
-from pyrua.vision.segment.regions import Region, evenly
+from pyrua.vision.segment.regions import Region
 
 HIDDEN = 0.3  # the share of an outline that nearer objects may take up
 SOLID = 0.8  # the share of its convex hull that a simple object fills
@@ -11,7 +10,7 @@ SOLID = 0.8  # the share of its convex hull that a simple object fills
 def doubt(region: Region) -> str | None:
     if region.note or region.scene.depth is None:
         return region.note
-    if (depth_at(region.frame, evenly(region.pixels, 300)) > 0).mean() < 0.35:
+    if region.sparse:
         return "most of it gives no depth, as glass and metal do, so its outline is rough"
     if region.extent > LARGEST:
         return "it is as large as furniture, and may be several objects"

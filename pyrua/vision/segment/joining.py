@@ -8,17 +8,20 @@ import cv2
 import numpy as np
 from attrs import frozen
 
-from pyrua.motion.transforms import Array
+from pyrua.motion.transforms import Array, unit
 from pyrua.vision.colors import histogram
 from pyrua.vision.frame import Pixels
-from pyrua.vision.segment.surface import Floats, Labels
+from pyrua.vision.segment.surface import Floats, Labels, Mask, grown, least_distance
 
 LARGEST = 0.6  # metres across; anything larger is furniture or a wall
-FRAGMENT = 0.015  # a patch that shows less than this, squared, is no object if it touches a larger one
+FRAGMENT = 0.022  # a patch that shows less than this, squared, is no object if it touches a larger one
 SAME_TONE = 0.05  # difference in the share of red, green or blue
 SHADING = 2.0  # the ratio of brightness between two sides of one object
 SIMILAR_COLOR = 0.7  # overlap of two histograms, from 0 to 1
 TOUCHING = 0.01
+UNCUT = 0.6  # patches that meet with no crease along this share of their border were parted by holes
+MOST_PAIRED = 40
+SLENDER = 0.045  # the width of a handle or a blade
 LEVEL = 0.006  # heights or planes that differ by less are the same
 SAMPLES = 400
 
@@ -31,6 +34,7 @@ class Patch:
     points: Array
     colors: Pixels
     area: float
+    noise: float
 
     @cached_property
     def histogram(self) -> Array:
@@ -39,7 +43,7 @@ class Patch:
     @cached_property
     def tone(self) -> Array | None:
         """Its shares of red, green and blue and their sum, if it is of one colour with no print."""
-        shifted = self.colors + 4.0
+        shifted = self.colors + 8.0
         total = shifted.sum(axis=1, keepdims=True)
         tones = np.hstack([shifted / total, total])
         tone = np.sort(tones, axis=0)[len(tones) // 2]
@@ -56,37 +60,60 @@ class Patch:
 
     @cached_property
     def extent(self) -> float:
-        return float(np.ptp(self.points, axis=0).max())
+        return float((self.high - self.low).max())
+
+    @cached_property
+    def low(self) -> Array:
+        return np.array([column.min() for column in self.points.T])
+
+    @cached_property
+    def high(self) -> Array:
+        return np.array([column.max() for column in self.points.T])
 
     def over(self, other: "Patch") -> float:
         """How far its middle is inside another's footprint, or outside if negative."""
         return float(cv2.pointPolygonTest(other.footprint, self.points[:, :2].mean(axis=0).tolist(), True))
 
 
-def join_parts(labels: Labels, rgb: Pixels, xyz: Floats, depth: Floats, focal: float) -> Labels:
-    """The labels, with one number for all the patches of an object."""
-    patches = _patches(labels, rgb, xyz, depth, focal)
+def join_parts(patches: dict[int, Patch], labels: Labels, depth: Floats, cuts: Mask, eye: Array) -> Labels:
+    """The labels, with one number for all the patches of an object. `eye` is where the camera is."""
     borders = _borders(labels)
+    smooth = _borders(labels * ~grown(cuts, 2))
     owners = np.arange(labels.max() + 1, dtype=np.int32)
 
     def join(a: int, b: int) -> None:
         owners[owners == owners[a]] = owners[b]
 
+    def is_free(a: int) -> bool:
+        """Whether most of a patch's outline is against a support, and not against other objects."""
+        return borders[a][0] > 0.6 * sum(borders[a].values())
+
     for a, patch in patches.items():
         larger = [b for b in borders[a] if b in patches and patches[b].area > patch.area]
-        touching = [b for b in larger if _gap(patch, patches[b]) < TOUCHING]
+        gaps = {b: _gap(patch, patches[b]) for b in larger}
+        touching = [b for b in larger if gaps[b] < TOUCHING]
         if patch.area < FRAGMENT**2:
             hosts = [b for b in larger if _same_tone(patch, patches[b])] or touching
+            hosts = hosts or [b for b in larger if gaps[b] < 2 * TOUCHING]
             if hosts:
                 join(a, max(hosts, key=lambda b: borders[a][b] * (0.1 + _likeness(patch, patches[b]))))
         for b in touching:
-            if patches[b].extent < LARGEST and _is_part(patch, patches[b]):
+            uncut = smooth[a][b] > UNCUT * borders[a][b]
+            if uncut or (patches[b].extent < LARGEST and _same_tone(patch, patches[b])):
                 join(a, b)
-    whole = [a for a, patch in patches.items() if patch.area > FRAGMENT**2 and patch.extent < LARGEST]
-    for a, b in combinations(sorted(whole, key=lambda a: -patches[a].area)[:40], 2):
-        if owners[a] != owners[b] and (
-            _share_a_rim(patches[a], patches[b]) or _continues(patches[a], patches[b], depth)
-        ):
+
+    sizable = [
+        a for a, patch in patches.items() if patch.area > (FRAGMENT / 3) ** 2 and patch.extent < LARGEST
+    ]
+    sizable = sorted(sizable, key=lambda a: -patches[a].area)[:MOST_PAIRED]
+    for a, b in combinations(sizable, 2):
+        large, small = patches[a], patches[b]
+        apart = np.maximum(large.low - small.high, small.low - large.high).max()
+        if owners[a] == owners[b] or apart > max(small.extent, 3 * TOUCHING):
+            continue
+        tool = (is_free(a) and _ends_at(large, small)) or (is_free(b) and _ends_at(small, large))
+        whole = small.area > FRAGMENT**2
+        if tool or (whole and (_share_a_rim(large, small, eye) or _continues(large, small, depth))):
             join(a, b)
     return np.asarray(owners.take(labels))
 
@@ -105,33 +132,49 @@ def _same_tone(a: Patch, b: Patch) -> bool:
 
 
 def _gap(a: Patch, b: Patch) -> float:
-    """The least distance between two patches, less the spacing of their samples."""
-    squares = (a.points**2).sum(axis=1)[:, None] + (b.points**2).sum(axis=1) - 2 * a.points @ b.points.T
-    return float(np.sqrt(max(squares.min(), 0)) - np.sqrt(max(a.area, b.area) / SAMPLES) / 2)
+    """The least distance between two patches, less the spacing and the noise of their samples."""
+    spacing = np.sqrt(max(a.area, b.area) / SAMPLES)
+    around = b.points[((b.points > a.low - 4 * TOUCHING) & (b.points < a.high + 4 * TOUCHING)).all(axis=1)]
+    return float(least_distance(a.points, around) - spacing / 2 - 2 * a.noise) if len(around) else np.inf
 
 
-def _is_part(part: Patch, whole: Patch) -> bool:
-    """Whether a patch belongs to a larger one that it touches."""
-    if _same_tone(part, whole):
-        return True
-    inside = max(part.over(whole), whole.over(part)) > 0
-    level = abs(part.heights[1] - whole.heights[1]) < LEVEL
-    return bool(inside and level and _likeness(part, whole) > SIMILAR_COLOR)
-
-
-def _share_a_rim(a: Patch, b: Patch) -> bool:
-    """Whether two patches are the near and the far wall of a vessel: their tops close a hollow ring."""
-    if abs(a.heights[1] - b.heights[1]) > 2 * LEVEL:
+def _ends_at(handle: Patch, head: Patch) -> bool:
+    """Whether a slender patch that lies flat runs into another at much the same height, as in a tool."""
+    center, sides, angle = cv2.minAreaRect(handle.footprint)
+    width, length = sorted(sides)
+    if width > SLENDER or length < 2 * width or np.ptp([*handle.heights, *head.heights]) > SLENDER:
         return False
-    short, long = sorted(
-        (each.points[each.points[:, 2] > each.heights[1] - 2 * LEVEL, :2] for each in (a, b)), key=len
+    heading = np.radians(angle + 90 * (sides[1] > sides[0]))
+    axes = np.array([(np.cos(heading), np.sin(heading)), (-np.sin(heading), np.cos(heading))])
+    along, across = axes @ (head.points[:, :2] - center).T
+    beyond = np.abs(np.median(along)) > 0.4 * length and (np.abs(along) < 0.25 * length).mean() < 0.1
+    if not beyond or abs(np.median(across)) > width / 2 + LEVEL:
+        return False
+    in_line = (
+        np.percentile(np.abs(across), 90) < width / 2 + LEVEL
+    )  # depth may miss a thin shaft between them
+    return _gap(handle, head) < TOUCHING * (3 if in_line else 1)
+
+
+def _share_a_rim(a: Patch, b: Patch, eye: Array) -> bool:
+    """Whether two patches are the outside of a vessel's near wall, and the hollow inside of its far wall."""
+    if abs(a.heights[1] - b.heights[1]) > 3 * LEVEL:
+        return False
+    if any((each.points[:, 2] > each.heights[1] - LEVEL).mean() > 0.4 for each in (a, b)):
+        return False  # a flat top is no wall
+    ahead = unit((a.low + a.high)[:2] / 2 - eye[:2])
+    axes = np.array([ahead, (-ahead[1], ahead[0])])
+    near, far = sorted((axes @ each.points[:, :2].T for each in (a, b)), key=lambda places: places[0].mean())
+    spans = np.percentile(near[1], (2, 98)), np.percentile(far[1], (2, 98))
+    width = np.ptp(spans)
+    shared = min(spans[0][1], spans[1][1]) - max(spans[0][0], spans[1][0])
+    if shared < 0.6 * width or np.percentile(far[0], 2) - np.percentile(near[0], 98) > 0.4 * width:
+        return False
+    aside = np.abs(far[1] - spans[1].mean()) / np.ptp(spans[1])
+    middle, ends = far[0, aside < 0.15], far[0, aside > 0.35]
+    return bool(
+        len(middle) and len(ends) and np.percentile(middle, 80) - np.percentile(ends, 80) > 0.05 * width
     )
-    gaps = np.linalg.norm(short[:, None] - long, axis=2).min(axis=1)
-    rim = np.vstack([short, long])
-    center, radius = cv2.minEnclosingCircle(rim.astype(np.float32))
-    joints = short[gaps < 0.35 * radius]
-    hollow = np.linalg.norm(rim - center, axis=1).min() > 0.35 * radius
-    return bool(hollow and len(joints) and np.linalg.norm(np.ptp(joints, axis=0)) > radius)
 
 
 def _continues(a: Patch, b: Patch, depth: Floats) -> bool:
@@ -157,7 +200,9 @@ def _continues(a: Patch, b: Patch, depth: Floats) -> bool:
     return bool(min(flat[: len(a.points)].mean(), flat[len(a.points) :].mean()) > 0.5)
 
 
-def _patches(labels: Labels, rgb: Pixels, xyz: Floats, depth: Floats, focal: float) -> dict[int, Patch]:
+def sample_patches(
+    labels: Labels, rgb: Pixels, xyz: Floats, depth: Floats, focal: float, roughness: float
+) -> dict[int, Patch]:
     at = np.flatnonzero((labels > 0) & (depth > 0))
     numbers = labels.ravel()[at]
     at = at[np.argsort(numbers.astype(np.uint16), kind="stable")]
@@ -165,9 +210,12 @@ def _patches(labels: Labels, rgb: Pixels, xyz: Floats, depth: Floats, focal: flo
     for number, own in enumerate(np.split(at, np.cumsum(np.bincount(numbers)))):
         if len(own):
             rows, columns = np.divmod(own[:: -(-len(own) // SAMPLES)], labels.shape[1])
-            area = len(own) * float(depth[rows, columns].mean() / focal) ** 2
+            distance = float(depth[rows, columns].mean())
+            area = len(own) * (distance / focal) ** 2
             points = xyz[:, rows, columns].T.astype(float)
-            patches[number] = Patch(np.column_stack([columns, rows]), points, rgb[rows, columns], area)
+            patches[number] = Patch(
+                np.column_stack([columns, rows]), points, rgb[rows, columns], area, roughness * distance**2
+            )
     return patches
 
 

@@ -7,18 +7,49 @@ from pyrua.vision.frame import Pixels
 from pyrua.vision.segment.surface import JUMP, Floats, Labels, Mask, components, grown
 
 SPAN = 4  # pixels to either side, between which a crease is measured
-CREASE = np.radians(32)
+CREASE = np.radians(26)
+NECK = 1  # patches are parted where they narrow to twice this many pixels
+LEAST_DENT = 0.0012  # the depth of the least crease, as a share of the range
 LEAST_CORE = 12  # pixels
+MOST_FLAT_PARTS = 30
 STEPS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def convex_patches(xyz: Floats, depth: Floats, raised: Mask, noise: Floats) -> Labels:
-    """Numbers the patches of the `raised` pixels. `noise` is the least dent that is real, in metres."""
-    cut = _jumps(depth) | _creases(xyz, depth, noise)
-    cores = components(grown(raised & ~cut, -1), LEAST_CORE)
-    labels = spread(cores, depth, raised, SPAN + 3)
+def find_cuts(xyz: Floats, depth: Floats, roughness: float) -> Mask:
+    """The pixels at which one object may end and another begin."""
+    least_dent = depth * np.maximum(LEAST_DENT, roughness * depth)
+    return _jumps(depth) | _creases(xyz, depth, least_dent)
+
+
+def convex_patches(depth: Floats, raised: Mask, cuts: Mask) -> Labels:
+    """Numbers the patches that cuts leave of the `raised` pixels."""
+    cores = components(grown(raised & ~cuts, -NECK), LEAST_CORE)
+    labels = spread(cores, depth, raised, SPAN + NECK + 2)
     thin = components(raised & (labels == 0) & ~_jumps(depth), LEAST_CORE)
     return spread(np.where(thin > 0, thin + labels.max(), labels), depth, raised, 1)
+
+
+def add_flat_parts(rgb: Pixels, labels: Labels, marked: Mask, rise: Floats) -> Labels:
+    """Extends patches over what is too thin for depth and of their own colour, such as the floor of a tray.
+
+    A dark object's shadow is of its colour too, so such a part must be vivid, or rise a little on average.
+    """
+    flat = grown(marked & (labels == 0), -1)
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(flat.view(np.uint8), connectivity=4)
+    for number in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_FLAT_PARTS]:
+        left, top, width, height, area = stats[number]
+        crop = np.s_[max(top - 4, 0) : top + height + 4, max(left - 4, 0) : left + width + 4]
+        piece = pieces[crop] == number
+        beside = grown(piece, 4) & (labels[crop] > 0)
+        if area < LEAST_CORE or not beside.any():
+            continue
+        own, theirs = np.median(rgb[crop][piece], axis=0), np.median(rgb[crop][beside], axis=0)
+        alike = np.abs(own / (own.sum() + 12) - theirs / (theirs.sum() + 12)).max() < 0.08
+        vivid = np.ptp(own) > 0.5 * own.max() + 10
+        if rise[crop][piece].mean() > (-0.2 if vivid and alike else 0.15 if alike else 0.3):
+            owner = np.bincount(labels[crop][beside]).argmax()
+            labels[crop][grown(piece, 1) & (labels[crop] == 0)] = owner
+    return labels
 
 
 def snap_to_color(rgb: Pixels, labels: Labels, background: Mask) -> Labels:
@@ -42,7 +73,7 @@ def _jumps(depth: Floats) -> Mask:
     return np.asarray(depth - nearest > JUMP * depth)
 
 
-def _creases(xyz: Floats, depth: Floats, noise: Floats) -> Mask:
+def _creases(xyz: Floats, depth: Floats, least_dent: Floats) -> Mask:
     """Where the surface lies behind the chord between two neighbours, and bends by more than `CREASE`."""
     height, width = depth.shape
     found = np.zeros(depth.shape, bool)
@@ -56,7 +87,7 @@ def _creases(xyz: Floats, depth: Floats, noise: Floats) -> Mask:
             for n in (-1, 0, 1)
         )
         dent = ((nearness[before] + nearness[after]) / 2 - nearness[middle]) * depth[middle] ** 2
-        rows, columns = np.nonzero(dent > noise[middle])
+        rows, columns = np.nonzero(dent > least_dent[middle])
         at = (rows + SPAN) * width + columns + SPAN
         first, center, last = (
             xyz.reshape(3, -1).take(at + n * (down * width + across), 1) for n in (-1, 0, 1)

@@ -9,15 +9,18 @@ from numpy.typing import NDArray
 
 from pyrua.motion.transforms import Array, unit
 from pyrua.vision.colors import main_color
-from pyrua.vision.depth import noise
 from pyrua.vision.frame import Frame, Pixels
-from pyrua.vision.segment.scene import LEAST_AREA, Segmentation
-from pyrua.vision.segment.surface import Labels, Mask, grown
+from pyrua.vision.segment.foreground import LEAST_AREA
+from pyrua.vision.segment.scene import Segmentation
+from pyrua.vision.segment.surface import Labels, Mask, grown, least_distance
 
 Indices = NDArray[np.intp]
 
 MOST_POINTS, LEAST_POINTS = 4000, 10
 CELL = 0.004  # points that are some four cells apart, seen from above, do not hang together
+LEAST_NOISE = 0.0004
+RIM = 10  # pixels by which an outline may lie past the last measured point
+SPARSE = 0.35
 STRAY = 0.08  # a cluster with a smaller share of the points is what shows past the outline
 
 
@@ -87,15 +90,59 @@ class Region:
         """Its depth from the camera, given that it has points."""
         return float(self.frame.project(self.points.mean(axis=0))[1])
 
+    @cached_property
+    def sparse(self) -> bool:
+        """Whether most of it has no depth."""
+        u, v = evenly(self.pixels, 300).T
+        return self.scene.depth is None or bool((self.scene.depth[v, u] > 0).mean() < SPARSE)
+
+    @property
+    def noise(self) -> float:
+        """The deviation of its points, given that it has some."""
+        return LEAST_NOISE + self.scene.roughness * self.range**2
+
     @property
     def area(self) -> float:
         """How large it looks, in square metres, given that it has points."""
         return len(self.pixels) * (self.range / self.frame.camera.focal[0]) ** 2
 
+    @cached_property
+    def low(self) -> Array:
+        return np.array([column.min() for column in self.points.T])
+
+    @cached_property
+    def high(self) -> Array:
+        return np.array([column.max() for column in self.points.T])
+
+    @cached_property
+    def rim(self) -> Array:
+        """World points (k, 3) on its outline, where depth is often missing, given that it has points.
+
+        Each is the nearest measured point, moved sideways as the camera sees it, or level if that looks down.
+        """
+        mask, corner = self._cropped(2)
+        mask = grown(grown(mask, -1), 1)
+        outline = evenly(np.argwhere(mask & ~grown(mask, -1))[:, ::-1] + corner, 120)
+        known = self._measured.astype(np.float32)
+        nearest = ((known**2).sum(axis=1) - 2 * outline.astype(np.float32) @ known.T).argmin(axis=1)
+        steps = outline - self._measured[nearest]
+        close = np.abs(steps).max(axis=1) <= RIM
+        points = self.points[nearest[close]]
+        moves = self.frame.unproject(outline[close], self.frame.project(points)[1]) - points
+        ray = unit(self.frame.rays(self.center))
+        if ray[2] > -0.9:
+            sideways = unit((-ray[1], ray[0], 0))
+            moves = np.outer(moves @ sideways, sideways)
+        return np.asarray(points + moves * (1, 1, 0))
+
     @property
     def extent(self) -> float:
         """The most that its points span along a world axis, or 0 if it has none."""
-        return float(np.ptp(self.points, axis=0).max()) if len(self.points) else 0.0
+        return float((self.high - self.low).max()) if len(self.points) else 0.0
+
+    def distance_to(self, other: "Region") -> float:
+        """The least distance between their points, given that both have some."""
+        return least_distance(evenly(self.points, 300), evenly(other.points, 300))
 
     def inner_pixel(self) -> tuple[int, int]:
         """The pixel that is farthest from its outline."""
@@ -135,7 +182,9 @@ class Region:
             return self.pixels[:0]
         pixels = evenly(pixels, MOST_POINTS)
         places = self._points_at(pixels)[:, :2]
-        cell = max(CELL, noise(float(self.scene.depth[pixels[:, 1], pixels[:, 0]].mean())))
+        cell = max(
+            CELL, 2 * self.scene.roughness * float(self.scene.depth[pixels[:, 1], pixels[:, 0]].mean()) ** 2
+        )
         cells = ((places - places.min(axis=0)) / max(cell, np.ptp(places, axis=0).max() / 80)).astype(int)
         grid = np.zeros(cells.max(axis=0) + 1, bool)
         grid[cells[:, 0], cells[:, 1]] = True

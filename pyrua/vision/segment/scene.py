@@ -5,18 +5,19 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pyrua.motion.collision import Collider
-from pyrua.specs import Area
+from pyrua.specs import Cell
 from pyrua.vision.frame import Frame
 from pyrua.vision.segment.background import like_background
 from pyrua.vision.segment.blocks import split_by_hue, split_flush
-from pyrua.vision.segment.joining import join_parts
-from pyrua.vision.segment.patches import convex_patches, snap_to_color
-from pyrua.vision.segment.supports import NEAR_NOMINAL, STRIDE, find_supports, rise
+from pyrua.vision.segment.foreground import LEAST_AREA, find_foreground
+from pyrua.vision.segment.joining import join_parts, sample_patches
+from pyrua.vision.segment.patches import add_flat_parts, convex_patches, find_cuts, snap_to_color
+from pyrua.vision.segment.supports import STRIDE
 from pyrua.vision.segment.surface import Floats, Labels, Mask, components, grown, smooth_surface
 from pyrua.vision.silhouette import robot_mask
 
 MOST_PIXELS = 500_000  # a larger picture is segmented at a fraction of its size
-LEAST_AREA = 20  # pixels
+MARGIN = 12  # pixels by which colour may take an outline past depth
 BORDER = 0.045  # how far outside the work area a picture without depth is searched
 
 
@@ -25,7 +26,8 @@ class Segmentation:
     """`labels` numbers each object's pixels, and is 0 on the supports, the `robot` and what is not known.
 
     `background` marks the pixels of a support that have its colour. `depth` is smoothed, and is 0 where
-    colour gave a pixel to an object that its depth does not lie on. `level` is the work surface's height.
+    colour gave a pixel to an object that its depth does not lie on. `level` is the work surface's height,
+    and `roughness` is as in `Surface`.
     """
 
     frame: Frame
@@ -34,6 +36,7 @@ class Segmentation:
     background: Mask
     depth: Floats | None = None
     level: float | None = None
+    roughness: float = 0.0
 
 
 def segment_frame(frame: Frame, collider: Collider) -> Segmentation:
@@ -41,7 +44,7 @@ def segment_frame(frame: Frame, collider: Collider) -> Segmentation:
     step = int(np.ceil(np.sqrt(width * height / MOST_PIXELS)))
     small = _shrunk(frame, step) if step > 1 else frame
     robot = robot_mask(small, collider) > 0
-    found = (_by_color if frame.depth is None else _by_depth)(small, robot, collider.cell.work_area)
+    found = (_by_color if frame.depth is None else _by_depth)(small, robot, collider.cell)
     if step == 1:
         return found
     rows, columns = (np.minimum((np.arange(n) + step // 2) // step, (n - 1) // step) for n in (height, width))
@@ -51,7 +54,13 @@ def segment_frame(frame: Frame, collider: Collider) -> Segmentation:
 
     depth = None if found.depth is None else enlarged(found.depth)
     return Segmentation(
-        frame, enlarged(found.labels), enlarged(robot), enlarged(found.background), depth, found.level
+        frame,
+        enlarged(found.labels),
+        enlarged(robot),
+        enlarged(found.background),
+        depth,
+        found.level,
+        found.roughness,
     )
 
 
@@ -66,54 +75,46 @@ def _shrunk(frame: Frame, step: int) -> Frame:
     )
 
 
-def _by_depth(frame: Frame, robot: Mask, area: Area) -> Segmentation:
+def _by_depth(frame: Frame, robot: Mask, cell: Cell) -> Segmentation:
     surface = smooth_surface(frame)
-    depth = surface.depth
-    measured = depth > 0
-    raised = measured & ~grown(robot, 1)
-    background = np.zeros_like(robot)
-    unseen = np.zeros_like(robot)
-    level = None
-    for support in find_supports(surface, area.center[2]):
-        if level is None and abs(support.height - area.center[2]) < NEAR_NOMINAL:
-            level = support.height
-        heights, outline = rise(surface, support)
-        samples = frame.rgb[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE][support.samples]
-        like = like_background(frame.rgb, samples)
-        # Half the usual height is enough for what also has another colour.
-        on = outline & measured & (heights > -3) & (heights < 1) & (like | (heights < 0.5))
-        on |= outline & measured & like & ~grown(heights >= 2, 2) & (heights > -3)
-        raised &= ~on
-        background |= like & (on | (outline & ~measured))
-        unseen |= outline & ~measured & ~like
-    raised = components(raised, LEAST_AREA) > 0
-
-    labels = np.zeros(depth.shape, np.int32)
-    left, top, width, height = cv2.boundingRect(raised.view(np.uint8))
+    foreground = find_foreground(surface, robot, cell)
+    labels = np.zeros(robot.shape, np.int32)
+    depth = surface.depth * (surface.measured | foreground.background)
+    left, top, width, height = cv2.boundingRect(foreground.raised.view(np.uint8))
     if width:
-        crop = np.s_[max(top - 8, 0) : top + height + 8, max(left - 8, 0) : left + width + 8]
-        xyz, rgb = np.ascontiguousarray(surface.xyz[:, *crop]), frame.rgb[crop]
-        noise = 0.0012 * depth[crop]
-        patches = convex_patches(xyz, depth[crop], raised[crop], noise)
+        crop = np.s_[
+            max(top - MARGIN, 0) : top + height + MARGIN, max(left - MARGIN, 0) : left + width + MARGIN
+        ]
+        raised, marked, rgb = foreground.raised[crop], foreground.marked[crop], frame.rgb[crop]
+        xyz = np.ascontiguousarray(surface.xyz[:, *crop])
+        cuts = find_cuts(xyz, surface.depth[crop], surface.roughness)
+        patches = convex_patches(surface.depth[crop], raised, cuts)
+        patches = add_flat_parts(rgb, patches, marked, foreground.rise[crop])
+
         # Depth blurs outlines, so colour decides the pixels along them, and those with no depth.
-        inner = patches * grown(raised[crop] | unseen[crop], -1)
-        thin = (patches > 0) & ~grown(inner > 0, 2)
-        clear = ~grown(raised[crop], 3) & (measured | background)[crop] | ~grown(raised[crop], 12)
-        snapped = snap_to_color(rgb, inner + patches * thin, clear | robot[crop])
+        inside = patches > 0
+        inner = grown(inside | marked, -1) & inside
+        known = (surface.measured | foreground.background)[crop]
+        outside = (known & ~grown(inside, 3)) | ~grown(inside, MARGIN) | robot[crop]
+        snapped = snap_to_color(rgb, patches * (inner | ~grown(inner, 2)), outside)
         depth[crop] *= (snapped == patches) | (snapped == 0)
-        joined = join_parts(snapped, rgb, xyz, depth[crop], frame.camera.focal[0])
+
+        sampled = sample_patches(snapped, rgb, xyz, depth[crop], frame.camera.focal[0], surface.roughness)
+        joined = join_parts(sampled, snapped, depth[crop], cuts, frame.pose[:3, 3])
         labels[crop] = split_flush(rgb, joined, xyz[2], depth[crop])
-    return Segmentation(frame, labels, robot, background & (labels == 0), depth, level)
+    background = foreground.background & (labels == 0)
+    return Segmentation(frame, labels, robot, background, depth, foreground.level, surface.roughness)
 
 
-def _by_color(frame: Frame, robot: Mask, area: Area) -> Segmentation:
+def _by_color(frame: Frame, robot: Mask, cell: Cell) -> Segmentation:
     """Without depth, an object is what differs in colour from the work area."""
+    area = cell.work_area
     rows, columns = np.indices(robot.shape)[:, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
     eye = frame.pose[:3, 3]
     rays = frame.rays(np.stack([columns, rows], axis=-1))
     spots = eye + rays * (area.center[2] - eye[2]) / np.minimum(rays[..., 2:], -1e-3)
     within = (np.abs(spots - area.center)[..., :2] < np.divide(area.size, 2) + BORDER).all(axis=-1)
-    like = like_background(frame.rgb, frame.rgb[rows, columns][within & ~robot[rows, columns]])
+    like = like_background(frame.rgb, within & ~robot[rows, columns], STRIDE)
     region = cv2.resize(within.view(np.uint8), frame.camera.size, interpolation=cv2.INTER_NEAREST) > 0
     unlike = ~like & ~grown(robot, 3) & like.any()
     labels = components(unlike, LEAST_AREA)

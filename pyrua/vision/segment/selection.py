@@ -10,18 +10,20 @@ from pyrua.motion.collision import Collider
 from pyrua.vision.colors import HUES, color_range, color_shares, to_hsv
 from pyrua.vision.segment.background import chromaticity
 from pyrua.vision.segment.blocks import PRINTED
+from pyrua.vision.segment.foreground import LEAST_AREA
 from pyrua.vision.segment.joining import LARGEST
 from pyrua.vision.segment.regions import Region, regions_of
-from pyrua.vision.segment.scene import LEAST_AREA, Segmentation
+from pyrua.vision.segment.scene import Segmentation
 from pyrua.vision.segment.surface import Mask, components, grown
 
 Bounds = tuple[int, int, int, int]
 
 MOST_REGIONS = 40
 SMALLEST = 0.008  # an object shows at least this, squared
-BEYOND_CELL = 0.15  # how far outside the tool's limits an object is still of interest
+BEYOND_CELL = 0.1  # how far outside the tool's limits an object is still of interest
 MOBILE_RANGE = 1.6  # and how far from the camera, for a robot that drives
 NEAR_PIXEL = 3  # a pixel may miss its object by this many
+APART = 0.03  # between two objects of one colour that overlap in the picture
 MOSTLY = 0.8
 BY_COLOR = "it does not stand out in depth, so it was outlined by colour; it may be a mark, or only a part"
 ONLY_PART = "no whole object has that color; this is a patch of it on one"
@@ -42,18 +44,18 @@ def scene_regions(scene: Segmentation) -> list[Region]:
 
 def in_reach(scene: Segmentation, collider: Collider) -> list[Region]:
     """The objects that the robot could handle, and not those on the floor or far away."""
+    return [region for region in all_regions(scene) if is_in_reach(region, collider)][:MOST_REGIONS]
+
+
+def is_in_reach(region: Region, collider: Collider) -> bool:
+    """Without depth, that is taken to be so."""
     cell = collider.cell
-
-    def wanted(region: Region) -> bool:
-        if len(region.points) == 0:
-            return True
-        middle = region.points.mean(axis=0)
-        if collider.kinematics.body.base:
-            return region.range < MOBILE_RANGE
-        outside = np.maximum(cell.box_min - middle, middle - cell.box_max).max()
-        return bool(outside < BEYOND_CELL and region.points[:, 2].max() > cell.table_z - 0.03)
-
-    return [region for region in all_regions(scene) if wanted(region)][:MOST_REGIONS]
+    if len(region.points) == 0:
+        return True
+    if collider.kinematics.body.base:
+        return region.range < MOBILE_RANGE
+    outside = np.maximum(cell.box_min - region.high, region.low - cell.box_max).max()
+    return bool(outside < BEYOND_CELL and region.high[2] > cell.table_z - 0.03)
 
 
 def at_pixel(scene: Segmentation, pixel: tuple[float, float]) -> Region | None:
@@ -148,14 +150,21 @@ def _pieces(scene: Segmentation, mask: Mask) -> list[Region]:
 
 
 def _split(piece: Region, owners: np.ndarray) -> list[Region]:
-    """A patch of colour, divided among the objects that it lies on."""
+    """A patch of colour, divided among the objects that it lies on if those are apart."""
     u, v = piece.pixels.T
     numbers = owners[v, u]
     sizes = np.bincount(numbers)
     large = [number for number in np.flatnonzero(sizes >= max(len(u) / 10, 4 * LEAST_AREA)) if number]
-    if len(large) < 2:
-        return [piece]
-    return [evolve(piece, pixels=piece.pixels[numbers == number]) for number in large]
+    parts = [evolve(piece, pixels=piece.pixels[numbers == number]) for number in large]
+    if len(parts) > 1 and piece.scene.depth is None:
+        return parts
+    solid = [part for part in parts if _is_solid(part) and not part.sparse]
+    for part in solid:
+        gaps = [part.distance_to(other) for other in solid if other is not part]
+        if gaps and min(gaps) > APART + 4 * part.noise:
+            rest = numbers != owners[part.pixels[0, 1], part.pixels[0, 0]]
+            return [part, *_split(evolve(piece, pixels=piece.pixels[rest & (numbers > 0)]), owners)]
+    return [piece]
 
 
 def _is_solid(region: Region) -> bool:

@@ -26,13 +26,13 @@ class Support:
     height: float
 
 
-def find_supports(surface: Surface, nominal: float) -> list[Support]:
-    """Every large level surface, and the work surface, which is near the height `nominal`."""
+def find_supports(surface: Surface, nominal: float, lowest: float) -> list[Support]:
+    """Every large level surface above `lowest`, and the work surface, which is near the height `nominal`."""
     xyz = surface.xyz[:, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE].astype(float)
     valid = surface.depth[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE] > 0
     normals = np.cross(np.gradient(xyz, axis=1), np.gradient(xyz, axis=2), axis=0)
     areas = np.linalg.norm(normals, axis=0)
-    level = valid & (np.abs(normals[2]) > 0.85 * areas)
+    level = valid & (xyz[2] > lowest) & (np.abs(normals[2]) > 0.85 * areas)
 
     planes = list(_planes(xyz, level))
     supports = [each for each in planes if _area(areas, each.samples) > LEAST_AREA]

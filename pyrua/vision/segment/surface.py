@@ -5,6 +5,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from pyrua.motion.transforms import Array
 from pyrua.vision.depth import FARTHEST
 from pyrua.vision.frame import Frame
 
@@ -18,11 +19,16 @@ FILLED = 9  # pixels across the largest hole that is filled
 
 @frozen(eq=False)
 class Surface:
-    """`depth` is smoothed, with small holes filled, and 0 elsewhere. `xyz` is (3, height, width)."""
+    """`depth` is smoothed, with small holes filled, and 0 elsewhere. `xyz` is (3, height, width).
+
+    `roughness` is the deviation of that depth at 1 m. It grows with the square of the range.
+    """
 
     frame: Frame
     depth: Floats
     xyz: Floats
+    measured: Mask
+    roughness: float
 
 
 def smooth_surface(frame: Frame) -> Surface:
@@ -48,7 +54,18 @@ def smooth_surface(frame: Frame) -> Surface:
     across = frame.rays(np.outer(np.arange(width), (1, 0))).T.astype(np.float32)
     down = frame.rays(np.outer(np.arange(height), (0, 1))).T.astype(np.float32) - across[:, :1]
     eye = frame.pose[:3, 3, None, None].astype(np.float32)
-    return Surface(frame, depth, (across[:, None] + down[:, :, None]) * depth + eye)
+    return Surface(
+        frame, depth, (across[:, None] + down[:, :, None]) * depth + eye, measured, _roughness(depth)
+    )
+
+
+def _roughness(depth: Floats) -> float:
+    """Most of a picture is smooth, and along a plane inverse depth has no second difference but for noise."""
+    sampled = depth[::6, ::6]
+    nearness = 1 / np.where(sampled > 0, sampled, np.nan)
+    bends = np.abs(np.diff(nearness, 2, axis=1))
+    bends = bends[np.isfinite(bends)]
+    return float(np.median(bends)) / 0.6745 / 6**0.5 if len(bends) else 0.0
 
 
 def grown(mask: Mask, pixels: int) -> Mask:
@@ -59,7 +76,12 @@ def grown(mask: Mask, pixels: int) -> Mask:
 
 def components(mask: Mask, least: int = 1) -> Labels:
     """Numbers the connected parts of a mask that have at least `least` pixels, from 1."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
-    kept = stats[:, cv2.CC_STAT_AREA] >= least
-    kept[0] = False
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    kept = np.bincount(labels[mask], minlength=count) >= least
     return np.asarray((np.cumsum(kept) * kept).astype(np.int32).take(np.asarray(labels, np.int32)))
+
+
+def least_distance(a: Array, b: Array) -> float:
+    """Between two sets of points (n, 3)."""
+    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+    return float(np.sqrt(max(squares.min(), 0)))
