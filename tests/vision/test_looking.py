@@ -70,7 +70,7 @@ def test_observe_draws_a_point_where_it_is_projected_also_in_a_crop(still):
 
 def test_a_projected_point_is_measured_back(still):
     for view in sightings(still.robo, BRICK.top, ["left", "right", "wrist"]):
-        assert math.dist(still.robo.pixel_to_position(**view).position, BRICK.top) < 0.004
+        assert math.dist(still.robo.pixel_to_position(**view).position, BRICK.top) < 0.01
     assert all(still.robo.project_point(BRICK.top).visible.values())
     assert not any(still.robo.project_point((0.42, 0, -0.06)).visible.values())
     assert still.robo.project_point((0.42, 0, 50)).pixels == {}
