@@ -63,7 +63,8 @@ def plan_grasp(
     if isinstance(found := target_box(robot, box, camera, pixel, sequence, point), str):
         return Planned(False, note=found)
     arms = [robot.body.arm(arm)] if arm else [each for each in robot.body.arms if each.hand]
-    arms.sort(key=lambda each: float(np.linalg.norm(robot.tool_pose(each)[:3, 3] - found.center)))
+    ends = np.array([found.center, to or found.center])
+    arms.sort(key=lambda each: float(np.linalg.norm(robot.tool_pose(each)[:3, 3] - ends, axis=1).max()))
     frames = robot.look(sequence=sequence)
     request = grasp_request(
         robot, frames, found, obstacles, point, (camera, pixel) if camera and pixel else None

@@ -12,11 +12,10 @@ import numpy as np
 from attrs import evolve
 
 from pyrua.motion.paths import Space, Visit, visit
-from pyrua.motion.solids import Solids
-from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_quat, transform, unit, vec3
+from pyrua.motion.transforms import Array, to_quat, unit, vec3
 from pyrua.results import Box
-from pyrua.specs import Arm, Shape, Vec3
-from pyrua.tools.util.held import Held, held_pose, loaded_collider, recall_held, regrown, remember_held
+from pyrua.specs import Vec3
+from pyrua.tools.util.held import held_pose, loaded_collider, recall_held, regrown, remember_held
 from pyrua.tools.util.moving import check_angle, check_direction, check_finite, joined, shown
 from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import (
@@ -27,23 +26,20 @@ from pyrua.tools.util.plans import (
     Step,
     along,
     keep,
-    outward,
     reaches,
     sideways,
 )
+from pyrua.tools.util.releasing import ROUNDS, Release, release_poses
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
 from pyrua.vision.cloud import scene_points
-from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, room
+from pyrua.vision.grasps import UP, Jaws
 from pyrua.vision.resting import (
     UNDER,
     WALL,
-    Rests,
     is_borne,
     is_filled,
     is_midair,
-    rests_in,
-    rests_on,
     with_container,
 )
 
@@ -53,8 +49,6 @@ SEAT_HOVER = 0.011  # the same for a part that is pressed home, which may stand 
 OVERSHOOT = 0.02  # how far below its expected rest it may be lowered
 TOUCH, STRONGEST = 4.0, 60.0  # newtons
 RELEASE = 0.016  # how much the fingers open
-LEANS = ((0.0,), (0.25, -0.25, 0.5, -0.5))  # radians by which the object may lean in a container, in rounds
-BATCH, BATCHES = 48, 8  # how many poses are tested at once, and how often
 
 
 def plan_place(
@@ -103,14 +97,10 @@ def plan_place(
     jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
     opening = min(robot.kinematics.opening(robot.q, jaws.hand) + RELEASE, jaws.hand.openings[-1])
     hover = HOVER if force is None else SEAT_HOVER
-    close = points[(np.linalg.norm(points - spot, axis=1) < 0.35) & (points[:, 2] > floor)]
+    request = Release(held, box, into, floor, hover, opening, yaw, up)
     collider, cleared = loaded_collider(robot), False
-    for leans, chosen in itertools.product(LEANS[: 2 if into else 1], reaches(robot, holders)):
-        turns, costs = _turns(robot, chosen, held, box, yaw, up, leans)
-        size = np.array(held.size)
-        rests = rests_in(box, close, size, turns, costs) if into else rests_on(spot, size, turns, costs)
-        drops = np.linspace(0, box.size[2] + 0.01, 7) if into else np.zeros(1)
-        poses, costs, drops = _clear_poses(jaws, opening, held, rests, hover, drops, close, floor)
+    for number, chosen in itertools.product(range(len(ROUNDS) if into else 1), reaches(robot, holders)):
+        poses, costs, drops = release_poses(robot, chosen, jaws, request, points, number)
         cleared |= len(poses) > 0
         space = Space.among(collider, chosen, points, robot.setpoint)
         if len(poses) == 0 or (way := _way(robot, space, poses, costs)) is None:
@@ -127,7 +117,7 @@ def plan_place(
             along(robot, chosen, way.outward),
         ]
         name, path = keep(robot, "place", chosen, steps), np.vstack([way.transit, way.inward])
-        thing = held_pose(robot, chosen, held, end), size
+        thing = held_pose(robot, chosen, held, end), np.array(held.size)
         images = preview(robot, frames, name, chosen, path, jaws.solids(opening, True), thing)
         falls = f"the hand does not fit in, so it lets go {drop * 1000:.0f} mm up" if drop else None
         note = joined(falls, blindness(frames))
@@ -161,76 +151,6 @@ def _check(
 def _is_trusted(robot: Robot, box: Box) -> bool:
     """Whether a box is taken to be there though no depth shows it: it was located, or stands on the table."""
     return box.id is not None or box.center[2] - box.size[2] / 2 < robot.cell.work_area.center[2] + UNDER
-
-
-def _turns(
-    robot: Robot, arm: Arm, held: Held, box: Box, yaw: float | None, up: Vec3 | None, leans: tuple[float, ...]
-) -> tuple[Array, Array]:
-    """Rotations (n, 3, 3) in which the held box may be put down, and their costs."""
-    tipped = np.eye(3) if up is None else _tipped(held, up)
-    yaws = _yaws(robot, arm, held, box, yaw, tipped)
-    hinge = np.cross(outward(robot, arm, box.center), UP)
-    pairs = list(itertools.product(yaws, leans))
-    turns = [rotation(lean * hinge) @ rotation(heading * UP) @ tipped for heading, lean in pairs]
-    return np.array(turns), np.array([yaws[heading] + 2 * abs(lean) for heading, lean in pairs])
-
-
-def _tipped(held: Held, up: Vec3) -> Array:
-    """The held box's rotation with the face that was toward `up` on top, and its longer side along x."""
-    local = rotation(-held.yaw * UP) @ up
-    axis = int(np.argmax(np.abs(local)))
-    top = np.eye(3)[axis] * np.sign(local[axis])
-    long = np.eye(3)[max({0, 1, 2} - {axis}, key=lambda each: held.size[each])]
-    return np.array([long, np.cross(top, long), top])
-
-
-def _yaws(
-    robot: Robot, arm: Arm, held: Held, box: Box, yaw: float | None, tipped: Array
-) -> dict[float, float]:
-    """Headings for the object's long side, with their costs: the one asked for, else square to a box.
-
-    Failing those, it is the heading that the object comes to if the arm just swings there.
-    """
-    length, width, _ = np.abs(tipped) @ held.size
-    if yaw is not None:
-        square = length - width < 0.1 * length
-        return {yaw + quarter * np.pi / 2: 0.0 for quarter in range(0, 4, 1 if square else 2)}
-    now = held_pose(robot, arm, held, robot.setpoint)
-    x, y, _ = np.transpose(
-        [now[:3, 0], outward(robot, arm, box.center), outward(robot, arm, vec3(now[:3, 3]))]
-    )
-    swung = float(np.arctan2(y, x) @ (1, 1, -1))
-    around = {swung + step * np.pi / 6: float(any(box.size)) for step in range(12)}
-    return around | {box.yaw + quarter * np.pi / 2: 0.0 for quarter in range(4 * any(box.size))}
-
-
-def _clear_poses(
-    jaws: Jaws,
-    opening: float,
-    held: Held,
-    rests: Rests,
-    hover: float,
-    drops: Array,
-    points: Array,
-    floor: float,
-) -> tuple[Array, Array, Array]:
-    """The best tool poses over `rests` where object and open hand meet no point, their costs and drops."""
-    load = Solids.of([Shape("box", held.size, held.pose)])
-    cheapest = np.argsort(rests.costs)[: BATCH * BATCHES // len(drops)]
-    lifts = transform(np.outer(hover + drops, UP))[:, None]
-    poses = (lifts @ rests.poses[cheapest] @ inverse(to_matrix(held.pose))).reshape(-1, 4, 4)
-    costs = np.add.outer(50 * drops, rests.costs[cheapest]).ravel()
-    order = np.argsort(costs)
-    order = order[jaws.lowest(poses[order], opening) >= floor]
-    rooms = np.zeros(len(poses))
-    for start in range(0, len(order), BATCH):
-        some = order[start : start + BATCH]
-        rooms[some] = np.minimum(jaws.room(poses[some], opening, points), room(load, poses[some], points))
-        if (rooms >= LEAST_ROOM).sum() >= BATCH // 2:
-            break
-    kept = rooms >= LEAST_ROOM
-    costs = costs + 3 * (1 - rooms / AMPLE) ** 2
-    return poses[kept], costs[kept], drops.repeat(len(cheapest))[kept]
 
 
 def _way(robot: Robot, space: Space, poses: Array, costs: Array) -> Visit | None:

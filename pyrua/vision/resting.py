@@ -12,7 +12,7 @@ from pyrua.results import Box
 from pyrua.specs import Vec3
 from pyrua.vision.frame import Frame
 from pyrua.vision.free_space import seen_through
-from pyrua.vision.grasps import UP, box_points, box_pose
+from pyrua.vision.grasps import UP, beyond, box_points, box_pose
 
 WALL = 0.005  # how thick a container's walls and bottom are taken to be
 BLUR = 0.012  # how far from a surface the cameras may put its points
@@ -23,6 +23,8 @@ LINK, LONGEST, STRAYS = (
     0.35,
     3,
 )  # a held object's points: their spacing and reach, and how many may err
+BIN = 0.21  # a container that is wider than this is filled from its corners
+SHARES = np.array(list(itertools.product(np.linspace(-1, 1, 7), np.linspace(-1, 1, 5))))  # of the slack
 CROWDED = 0.015  # less room than this beside it costs something
 
 
@@ -99,25 +101,32 @@ def rests_on(spot: Vec3, size: Array, turns: Array, costs: Array) -> Rests:
 def rests_in(container: Box, points: Array, size: Array, turns: Array, costs: Array) -> Rests:
     """A box of `size`, at each rotation, lowered at many places until it meets the bottom or a point.
 
-    Low places cost least, then those with room at the sides, then those near the middle.
+    Low places cost least, then those with room at the sides. In a small container the middle is best, and in
+    a bin a corner, which leaves room for what follows.
     """
     floor = container.center[2] - container.size[2] / 2 + WALL
     rim = container.center[2] + container.size[2] / 2
-    points = points[(points[:, 2] > floor) & (points[:, 2] < rim + 0.1)]
-    shares = np.array(list(itertools.product((0, 0.12, -0.12, 0.25, -0.25), repeat=2)))
-    spots = container.center[:2] + shares * container.size[:2] @ box_pose(container)[:2, :2].T
+    points = points[
+        (points[:, 2] > floor) & (points[:, 2] < rim + 0.2) & (beyond(_column(container), points) < 0.1)
+    ]
+    sides = box_pose(container)[:3, :3]
+    off_centre = np.linalg.norm(SHARES, axis=1) * (-0.7 if container.size[1] > BIN else 0.7)
     poses, totals = [], []
     for turn, cost in zip(turns, costs, strict=True):
+        slack = (container.size - np.abs(sides.T @ turn) @ size)[:2] / 2 - WALL - CROWDED
+        spots = container.center[:2] + SHARES * np.maximum(slack, SIDE_ROOM) @ sides[:2, :2].T
         longest = turn[:, np.argmax(np.linalg.norm(turn[:2], axis=0) * size)]
         axes = rotation(np.arctan2(longest[1], longest[0]) * UP)
         half = np.abs(axes.T @ turn) @ size / 2
-        beside = np.abs(points[:, :2] @ axes[:2, :2] - (spots @ axes[:2, :2])[:, None]) - half[:2]
-        beside = np.maximum(beside[..., 0], beside[..., 1])
+        x, y = (points[:, :2] @ axes[:2, :2]).T[:, None] - (spots @ axes[:2, :2]).T[..., None]
+        beside = np.maximum(np.abs(x) - half[0], np.abs(y) - half[1])
         heights = np.where(beside < SIDE_ROOM, points[:, 2], floor).max(axis=1, initial=floor)
         rooms = np.where(points[:, 2] > heights[:, None], beside, CROWDED).min(axis=1, initial=CROWDED)
         poses.append(transform(np.column_stack([spots, heights + half[2]]), turn))
-        crowding = 2 * (1 - rooms / CROWDED) ** 2
-        totals.append(
-            cost + 50 * (heights - floor) + 3 * (heights > rim - WALL) + crowding + 3 * np.hypot(*shares.T)
-        )
+        crowding = 1.5 * (1 - rooms / CROWDED) ** 2
+        totals.append(cost + 50 * (heights - floor) + 3 * (heights > rim - WALL) + crowding + off_centre)
     return Rests(np.concatenate(poses), np.concatenate(totals))
+
+
+def _column(box: Box) -> Box:
+    return evolve(box, size=(box.size[0], box.size[1], 2.0))

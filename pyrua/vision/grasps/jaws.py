@@ -63,12 +63,12 @@ class Jaws:
         return float(_extents(self.solids(opening, True), 2)[1].max())
 
     @cached_property
-    def fingertip(self) -> Array:
-        """The width (x) and thickness (y) of a finger's last centimetre."""
-        most = self.hand.openings[-1]
-        solids = self.solids(most, True)
-        at_tip = (_extents(solids, 2)[1] > self.tip(most) - 0.01) & (solids.center[:, 1] > self.middle(most))
-        return np.array([np.ptp(_extents(solids[at_tip], axis)) for axis in (0, 1)])
+    def thickness(self) -> float:
+        """That of the thicker finger's last centimetre, along the jaws."""
+        closed = self.hand.openings[0]
+        solids = self.solids(closed, True)
+        at_tip = _extents(solids, 2)[1] > self.tip(closed) - 0.01
+        return float(np.abs(np.subtract(_extents(solids[at_tip], 1), self.middle(closed))).max() - closed / 2)
 
     @cached_property
     def throat(self) -> float:

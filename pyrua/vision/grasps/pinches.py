@@ -77,7 +77,7 @@ def pinches(jaws: Jaws, own: Array, others: Array, deepest: float) -> Pinches:
 
 def spare_room(jaws: Jaws, widths: Array, gaps: Array) -> Array:
     """The room that each finger has on both its sides, at the best opening. Under `LEAST_ROOM` is none."""
-    between = np.minimum((gaps - jaws.fingertip[1]) / 2 + CELL / 2, AMPLE)
+    between = np.minimum((gaps - jaws.thickness) / 2 + CELL / 2, AMPLE)
     return np.asarray(np.minimum(between, np.maximum((jaws.hand.openings[-1] - widths) / 2, LEAST_ROOM)))
 
 

@@ -24,6 +24,7 @@ SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
 # Costs per metre: of the weight's lever about the jaws, which only friction resists, and about other axes.
 TWIST, LEAN = 25.0, 8.0
 AWAY = 120.0  # per metre from the point that was asked for
+BLIND = 2.0  # for a finger that goes where the object may be, unseen
 AGAIN = 1.5  # for a grasp like one that has failed
 
 # The columns of a candidate: its rotation's number, the point between its fingertips, and its measures.
@@ -93,6 +94,9 @@ def _candidates(
     costs = cost + found.costs + 3 * (1 - spare / AMPLE) ** 2 + 6 * found.widths
     costs += 2 * (1 - np.minimum(found.bites / bite, 1)) ** 2 + 10 * np.maximum(found.bites - 1.3 * BITE, 0)
     costs += TWIST * np.abs(torques @ turn[:, 1]) + LEAN * np.linalg.norm(torques, axis=1)
+    for side in -1, 1:
+        fingers = pads + np.outer(side * (found.widths / 2 + STRIP), turn[:, 1])
+        costs += BLIND * surface.may_fill(fingers)
     if request.point is not None:
         costs += AWAY * _misses(found.tips, found.widths, found.bites)
     for pose in request.failed:

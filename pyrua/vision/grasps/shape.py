@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from pyrua.motion.solids import local
 from pyrua.motion.transforms import Array, apply
@@ -12,7 +13,7 @@ from pyrua.results import Box
 from pyrua.vision.cloud import thin
 from pyrua.vision.frame import Frame
 from pyrua.vision.free_space import seen_through
-from pyrua.vision.grasps.boxes import box_points, box_pose
+from pyrua.vision.grasps.boxes import beyond, box_points, box_pose
 
 SPACING = 0.004  # between a surface's points
 FEWEST = 25  # fewer points than this say less than the box does
@@ -24,11 +25,15 @@ CORNER = 1.68  # |x| + |y|, as shares of a box's half sides: 2 at its corner, an
 
 @frozen(eq=False)
 class Surface:
-    """`points` (n, 3) all round the object in `box`. It is `square` if the box itself is its shape."""
+    """`points` (n, 3) all round the object in `box`. It is `square` if the box itself is its shape.
+
+    `frames` are the pictures that it was seen in.
+    """
 
     box: Box
     points: Array
     square: bool
+    frames: Sequence[Frame] = ()
 
     @classmethod
     def of_box(cls, box: Box) -> "Surface":
@@ -42,6 +47,11 @@ class Surface:
     def balance(self) -> Array:
         """The centre of mass, were the object evenly dense. A shell's is much the same."""
         return np.array(self.box.center) if self.square else np.asarray(self.points.mean(axis=0))
+
+    def may_fill(self, points: Array) -> NDArray[np.bool_]:
+        """Which points (n, 3) are well inside the box, and hidden from every camera."""
+        inside = (beyond(self.box, points) < -SPACING) & (points[:, 2] > self.floor + 2 * MARGIN)
+        return np.asarray(inside & ~seen_through(self.frames, points, MARGIN / 2) & bool(self.frames))
 
 
 def complete(box: Box, seen: Array, frames: Sequence[Frame]) -> Surface:
@@ -64,7 +74,7 @@ def complete(box: Box, seen: Array, frames: Sequence[Frame]) -> Surface:
         own = np.vstack([own, mirrored[hidden]])
     skirt = _skirt(own, half, spacing)
     own = np.vstack([own, skirt[~seen_through(frames, apply(pose, skirt), MARGIN)]])
-    return Surface(box, apply(pose, thin(own, spacing)), False)
+    return Surface(box, apply(pose, thin(own, spacing)), False, frames)
 
 
 def _fills(points: Array, half: Array) -> bool:
