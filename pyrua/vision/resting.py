@@ -63,7 +63,7 @@ def hanging(points: Array, pose: Array, size: Array, floor: float) -> tuple[Arra
     It is None where they add nothing, or reach the `floor` or far away, and so may be something else.
     """
     seen = local(pose, points[np.linalg.norm(points - pose[:3, 3], axis=1) < LONGEST])
-    joined = (np.abs(seen) < size / 2 + BLUR).all(axis=1)
+    joined = (np.abs(seen) - size / 2).max(axis=1) < BLUR
     front = seen[joined]
     while len(front) and not joined.all():
         free = np.flatnonzero(

@@ -12,7 +12,7 @@ PICKS, SETBACKS = 24, 5  # in all, and how many in a row may fail
 def run(robo: Any) -> None:
     blue, area = robo.locate(color="blue"), robo.cell.work_area
     tub = max([blue.box, *blue.others], key=lambda box: box.size[0] * box.size[1] if box else 0)
-    table, setbacks = Box(area.center, (*area.size, 0)), 0
+    table, setbacks = Box(area.center, (area.size[0], area.size[1], 0)), 0
     for _ in range(PICKS if tub else 0):
         seen = robo.locate()
         things = [box for box in (seen.box, *seen.others) if box and within(box, table, 0.2)]
