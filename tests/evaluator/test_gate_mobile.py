@@ -92,6 +92,14 @@ def test_a_plugins_footprint_is_found_from_its_wheels_and_its_caster(tmp_path):
             sent(body, cell, move(pitch=pitch))
 
 
+def test_small_steps_do_not_creep_into_the_margin(tmp_path):
+    body, cell = cart(tmp_path)
+    edge = np.arcsin(0.08 / (0.8 * 4 / 14))
+    sent(body, cell, move(pitch=edge - 1e-4), pitch=edge - 1e-3)
+    with pytest.raises(Refused, match="could tip"):
+        sent(body, cell, move(pitch=edge + 1e-4), pitch=edge - 1e-4)
+
+
 def test_a_plugin_may_state_its_footprint(tmp_path):
     sent(*cart(tmp_path, footprint=((0.3, 0.2), (0.3, -0.2), (-0.2, 0.0))), move(pitch=1.0))
     with pytest.raises(ValueError, match="not well inside the base's footprint"):

@@ -77,11 +77,11 @@ def tight_cell(rng, adapter):
             base_acceleration=rng.uniform(0.5, 3),
             base_speed=rng.choice([None, 0.3]),
             base_turn_speed=rng.choice([None, 0.5]),
-            payload=rng.uniform(0, 8),
+            payload=rng.uniform(0, 5),
         )
         home = np.tile(body.home, (3, 1))
         excess = measure(body, cell, 0 * home, home, PERIOD, WHEELS.get(adapter.name))
-        if excess["keep-out"] < -0.005:
+        if max(excess["keep-out"], excess.get("centre of mass", -1)) < -0.005:  # it starts within the limits
             return cell
 
 

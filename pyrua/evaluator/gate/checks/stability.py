@@ -6,7 +6,7 @@ from pyrua.errors import Refused
 from pyrua.evaluator.gate.checks.base import Check
 from pyrua.evaluator.gate.planner import SENT, Candidate
 
-NOTCH = 2.0**-10  # metres: room that starts short may shrink to the next multiple of this, and never past it
+NOTCH = 0.001  # metres: a shortfall at the start may grow to the next multiple of this, and never past it
 
 
 class StabilityCheck(Check):
@@ -17,7 +17,8 @@ class StabilityCheck(Check):
             return
         room = sway.room[SENT - 1 :]
         least = room.min()
-        if least < min(balance.margin, math.floor(room[0] / NOTCH) * NOTCH):
+        shortfall = max(math.ceil((balance.margin - room[0]) / NOTCH - 1e-6), 0) * NOTCH
+        if least < balance.margin - shortfall - 1e-9:
             raise Refused(
                 f"the robot could tip: with up to {balance.payload:.2g} kg in each hand, its centre of mass "
                 f"would be {abs(least) * 1000:.0f} mm {'outside' if least < 0 else 'inside'} its footprint, "
