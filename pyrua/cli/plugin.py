@@ -1,4 +1,4 @@
-"""`pyrua plugin`: make a plugin from a URDF, and check one."""
+"""`pyrua plugin`: make a plugin from a URDF or MJCF, and check one."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,10 +8,13 @@ import typer
 from pyrua.cli.options import Json, Variant
 from pyrua.cli.output import report, say
 
-app = typer.Typer(help="Make a robot's plugin from its URDF, and check a plugin.", no_args_is_help=True)
+app = typer.Typer(
+    help="Make a robot's plugin from its URDF or MJCF, and check a plugin.", no_args_is_help=True
+)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The robot's name.")]
 Many = list[str] | None
+Files = list[Path] | None  # so that a repeated option is refused, not overwritten
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -21,7 +24,11 @@ def _option(metavar: str, text: str) -> Any:
 @app.command()
 def new(
     name: Name,
-    urdf: Annotated[Path, _option("FILE", "A URDF or xacro file. Xacro is code, and is run.")],
+    urdf: Annotated[Files, _option("FILE", "A URDF or xacro file. Xacro is code, and is run.")] = None,
+    mjcf: Annotated[Files, _option("FILE", "A MuJoCo model, in place of --urdf.")] = None,
+    hand: Annotated[Files, _option("FILE", "A gripper's own URDF, xacro or MJCF, for each flange.")] = None,
+    hand_offset: Annotated[str | None, _option("X,Y,Z[,R,P,Y]", "The hand's pose on the flange.")] = None,
+    hand_arg: Annotated[Many, _option("NAME:=VALUE", "An argument of the hand's xacro.")] = None,
     out: Annotated[Path | None, _option("DIR", "A new or empty folder. Default: ./pyrua-NAME.")] = None,
     xacro: Annotated[Many, typer.Argument(metavar="[name:=value ...]", help="Xacro's arguments.")] = None,
     package: Annotated[Many, _option("NAME=DIR", "Where a ROS package is.")] = None,
@@ -32,6 +39,7 @@ def new(
     torso: Annotated[str | None, _option("JOINT,...", "The torso's joints, or none.")] = None,
     base: Annotated[str | None, _option("KIND", "none, differential or holonomic.")] = None,
     home: Annotated[Many, _option("JOINT=VALUE", "A joint's home position.")] = None,
+    keyframe: Annotated[str | None, _option("NAME", "The MJCF keyframe that is the home, or none.")] = None,
     limits: Annotated[Many, _option("JOINT=LOW,HIGH", "A joint's limits.")] = None,
     rating: Annotated[Many, _option("JOINT=SPEED,EFFORT", "A joint's most speed and effort.")] = None,
     motor: Annotated[Many, _option("JOINT=SIGN,OFFSET", "URDF position = sign * motor's + offset.")] = None,
@@ -43,16 +51,21 @@ def new(
     json: Json = False,
 ) -> None:
     """Write a plugin that pip installs. Options take the place of guesses; those with = may be repeated."""
-    import shlex
-
     from pyrua.body.scaffold import options as parse
     from pyrua.body.scaffold.choices import Choices
-    from pyrua.body.scaffold.package import new_plugin, package_of
+    from pyrua.body.scaffold.model import robot_file
+    from pyrua.body.scaffold.package import install_command, new_plugin, package_of
 
     def number(option: str, text: str | None) -> float | None:
         return None if text is None else parse.numbers(option, text, 1)[0]
 
+    if hand and len(hand) > 1:
+        raise ValueError("give --hand once: that hand is mounted on every arm")
     choices = Choices(
+        hand=hand[0] if hand else None,
+        hand_xacro=parse.named("--hand-arg", hand_arg, ":="),
+        hand_offset=None if hand_offset is None else parse.pose("--hand-offset", hand_offset),
+        keyframe=keyframe,
         xacro=parse.named("xacro", xacro, ":="),
         packages=parse.folders(package),
         mesh_scale=number("--mesh-scale", mesh_scale),
@@ -72,7 +85,7 @@ def new(
         motors=parse.motors(motor),
     )
     out = (out or Path(f"pyrua-{name}")).resolve()
-    found = new_plugin(name, urdf, out, choices, say)
+    found = new_plugin(name, robot_file(urdf or (), mjcf or ()), out, choices, say)
     lists = {"guessed": found.guessed, "repaired": found.repaired}
     lists |= {"warnings": found.warnings, "estimates": found.estimates}
     titles = {"estimates": "Estimates, which the operator must accept before hardware arms"}
@@ -80,9 +93,13 @@ def new(
     for key in filter(lists.get, lists):
         lines += [f"{titles.get(key, key.capitalize())}:", *(f"  {line}" for line in lists[key])]
     guesses = out / package_of(name) / "robot.toml"
-    lines += [f"Correct the guesses in {guesses}. Next:", f"  pip install -e {shlex.quote(str(out))}"]
-    lines += [f"  pyrua plugin check {name}"]
-    report({"name": name, "path": out, "guesses": guesses, **lists}, "\n".join(lines), json)
+    lines += [f"Correct the guesses in {guesses}. Next:", f"  {install_command(out)}"]
+    lines += [f"  pyrua plugin check {name} --tasks"]
+    report(
+        {"name": name, "path": out, "guesses": guesses, "install": install_command(out), **lists},
+        "\n".join(lines),
+        json,
+    )
 
 
 @app.command()
@@ -100,6 +117,9 @@ def check(
     accept_estimates: Annotated[
         bool, typer.Option("--accept-estimates", help="Arm although the model holds guesses.")
     ] = False,
+    tasks: Annotated[
+        bool, typer.Option("--tasks", help="Also pick and place in a few simulated scenes.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Check hooks, model, IK, manual, prompt and simulation. Hardware moves only with --arm."""
@@ -111,6 +131,7 @@ def check(
     from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter
     from pyrua.testing import Finding, backend_findings, findings
+    from pyrua.testing.tasks import task_findings
 
     adapter, found = get_adapter(name, variant), list[Finding]()
     if sweep and not arm:
@@ -138,6 +159,9 @@ def check(
 
     for finding in findings(adapter):
         show(finding)
+    if tasks and not failures():
+        for finding in task_findings(adapter):
+            show(finding)
     if backend != "sim" and not failures():
         make_backend(settings, adapter, config)  # claims its device until this command ends
         for finding in backend_findings(adapter.backend(backend), config, arm, sweep=sweep):

@@ -1,47 +1,42 @@
 """Expands a xacro file. That runs the Python in it, so it has a process of its own, with limits."""
 
-import json
 import re
-import resource
-import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
+from pyrua.body.scaffold.limited import ParserFailed, run_limited, serve
 from pyrua.body.search import MeshSearch
-from pyrua.body.urdf import MAX_BYTES, UrdfError, read_text
-
-MAX_SECONDS, MAX_MEMORY = 20, 1_500_000_000
+from pyrua.body.urdf import UrdfError, parse_xml, read_text
 
 
 def expand(path: Path, arguments: Mapping[str, str], packages: Mapping[str, Path]) -> str:
     """The URDF that a xacro file gives. Its meshes keep their paths as written."""
-    job = json.dumps([path, dict(arguments), dict(packages)], default=str)
-    command = [sys.executable, "-P", "-m", __name__, job]
     try:
-        done = subprocess.run(command, cwd=path.parent, capture_output=True, timeout=MAX_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise UrdfError(f"xacro did not finish within the limit of {MAX_SECONDS} s") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it ran out of memory"
+        return run_limited("xacro", __name__, path.parent, path, dict(arguments), dict(packages))
+    except ParserFailed as error:
         names = dict.fromkeys(re.findall(r"(?:<xacro:arg\s[^>]*?name=[\"']|\$\(arg )(\w+)", read_text(path)))
         hint = f"; its arguments, given as name:=value, are {', '.join(names)}" if names else ""
-        raise UrdfError(f"xacro failed: {cause[:500]}{hint}")
-    if len(done.stdout) > MAX_BYTES:
-        raise UrdfError(f"it expands to {len(done.stdout):,} bytes, and the limit is {MAX_BYTES:,}")
-    return done.stdout.decode()
+        raise UrdfError(f"{error}{hint}") from None
 
 
-def _expanded(path: Path, arguments: dict[str, str], given: dict[str, Path]) -> str:
+def _expanded(file: str, arguments: dict[str, str], folders: dict[str, str]) -> str:
     """Tries again for each package that xacrodoc misses and our own search finds."""
     from xacrodoc import XacroDoc, packages
 
-    search, known = MeshSearch(path.parent, given), dict(given)
+    path = Path(file)
+    known = {name: Path(folder) for name, folder in folders.items()}
+    search = MeshSearch(path.parent, dict(known))
+    text = read_text(path)
+    # Xacro reads the root's attributes before the defaults of the arguments that they use.
+    robot = parse_xml(text)
+    for argument in robot.findall("xacro:arg"):
+        name = argument.get("name", "")
+        if f"$(arg {name})" in robot.get("name", "") and "$" not in (default := argument.get("default", "$")):
+            arguments.setdefault(name, default)
     while True:
         packages.update_package_cache(known)
         try:
-            text = read_text(path)
             document = XacroDoc.from_string(text, subargs=dict(arguments), resolve_packages=False)
             return str(document.dom.documentElement.toxml())
         except Exception as error:  # xacro wraps whatever the file's expressions raise
@@ -57,9 +52,4 @@ def _expanded(path: Path, arguments: dict[str, str], given: dict[str, Path]) -> 
 
 
 if __name__ == "__main__":
-    with suppress(ValueError):  # macOS has no such limit
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    file, values, folders = json.loads(sys.argv[1])
-    with redirect_stdout(sys.stderr):
-        urdf = _expanded(Path(file), values, {name: Path(folder) for name, folder in folders.items()})
-    sys.stdout.buffer.write(urdf.encode())
+    serve(_expanded)

@@ -13,7 +13,7 @@ from pyrua.specs import Hand, Mimic, Pose
 PAD = 0.012  # the length of a fingertip, over which the opening is measured
 LEAST_STROKE = 0.008
 FORCES = (10.0, 40.0)
-TOOL_WORDS = "tcp|tool|ee|eef|flange|grasp|effector"
+TOOL_WORDS = "tcp|tool|ee|eef|flange|grasp|effector|attachment"
 
 
 @frozen(eq=False)
@@ -57,10 +57,15 @@ class Wrist:
         best = best - best @ across * across
         return unit(best * np.sign(best @ way)) if likeness.max() > 0.8 else way
 
-    def bare_tool(self) -> tuple[str, Pose]:
-        """The tool frame of an arm with no gripper: at a frame that is named like one, or else at its tip."""
-        tree, poses = self.tree, self.poses({})
-        named = [link for link in tree.rigid(self.joint) if says(TOOL_WORDS, link)]
+    def bare_tool(self, named: Sequence[str] | None = None) -> tuple[str, Pose]:
+        """The tool frame of an arm with no gripper: at the furthest of the `named` links, or else at its tip.
+
+        By default those are the links that are named like a tool frame.
+        """
+        tree = self.tree
+        poses = self.poses({})
+        if named is None:
+            named = [link for link in tree.rigid(self.joint) if says(TOOL_WORDS, link)]
         link = max(
             named[::-1], key=lambda each: np.linalg.norm(poses[each][:3, 3]).round(4), default=self.link
         )
@@ -82,24 +87,27 @@ class Wrist:
         )
 
     def gripper(self, drivers: Sequence[str] | None = None) -> FoundGripper | None:
-        """The gripper that one joint drives, or two that mirror each other. More make a dexterous hand."""
+        """The gripper that one joint drives, or one for each of two or three fingers. More are dexterous."""
         tree = self.tree
         own = tree.independent(tree.after(self.joint))
         drivers = [joint for joint in own if (self.swings(joint) if drivers is None else joint in drivers)]
         paired = [joint for joint in drivers if len(self._branches([joint])) > 1]
         if len(paired) == 1 and len(drivers) <= 3:
             drivers = paired
-        if len(drivers) == 2 and len(self._branches(drivers)) == 2:
+        apart = not any(other in tree.after(joint) for joint in drivers for other in drivers)
+        if len(drivers) == 3 and apart and len(set(map(self._range, drivers))) == 1:
+            return self._best(drivers[0], [dict.fromkeys(drivers[1:], Mimic(drivers[0]))])
+        if len(drivers) == 2 and apart:
             return self._best(drivers[0], [{drivers[1]: mimic} for mimic in self._mirrors(*drivers)])
         return self._best(drivers[0], [{}]) if len(drivers) == 1 else None
 
-    def throat(self, drivers: Sequence[str] | None = None) -> float:
-        """How far the palm is behind the fingertips: at most 1 m, and -1 if there is no gripper."""
+    def jaw_space(self, drivers: Sequence[str] | None = None) -> tuple[float, float]:
+        """How far the palm is behind the fingertips, at most 1 m, and the stroke; or -1 and 0."""
         if not (gripper := self.gripper(drivers)):
-            return -1.0
+            return -1.0, 0.0
         points = self.points([link for link in self.palm if link not in gripper.hand.fingers], gripper.closed)
         between = (np.abs(points[:, :2]) < (PAD, gripper.hand.openings[-1] / 2)).all(axis=1)
-        return -float(points[between, 2].max(initial=-1.0))
+        return -float(points[between, 2].max(initial=-1.0)), float(np.ptp(gripper.hand.openings))
 
     def _best(self, driver: str, gearings: list[dict[str, Mimic]]) -> FoundGripper | None:
         found = filter(None, (self._measured(driver, geared) for geared in gearings))

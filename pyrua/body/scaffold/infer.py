@@ -3,26 +3,27 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import numpy as np
 from attrs import evolve, frozen
 
 from pyrua.body.compile import assemble
 from pyrua.body.description import Description
-from pyrua.body.scaffold.choices import Choices, ImportReport, rounded, some
-from pyrua.body.scaffold.fitting import cut, fit, sample
+from pyrua.body.scaffold.arms import find_arms
+from pyrua.body.scaffold.choices import Choices, ImportReport, some
+from pyrua.body.scaffold.coarse import enclosing, finer_hands
+from pyrua.body.scaffold.fitting import cut, fit
 from pyrua.body.scaffold.hands import PAD, FoundGripper, Wrist
-from pyrua.body.scaffold.limbs import Limbs, find_limbs, is_wrist, says
+from pyrua.body.scaffold.limbs import JAW, Limbs, find_limbs, says
 from pyrua.body.scaffold.masses import with_masses
+from pyrua.body.scaffold.model import MakerModel, read_model
+from pyrua.body.scaffold.mounting import is_hand, mount
 from pyrua.body.scaffold.placing import placed
-from pyrua.body.scaffold.source import load
-from pyrua.body.scaffold.surfaces import Surface, load_surfaces
+from pyrua.body.scaffold.source import no_travel, with_leader
+from pyrua.body.scaffold.surfaces import Surface, point_clouds
 from pyrua.body.scaffold.tree import Tree, rest
 from pyrua.body.urdf import Urdf
 from pyrua.errors import PyruaError, unknown
-from pyrua.motion.transforms import Array, apply, to_pose
-from pyrua.specs import Area, Arm, Cell, Link, Margin
-
-JAW_WORDS = "gripper|jaw|finger|claw"
+from pyrua.motion.transforms import apply
+from pyrua.specs import Area, Cell, Link, Margin
 
 Progress = Callable[[str], object]
 
@@ -37,26 +38,20 @@ class Draft:
 
 
 def infer(path: Path, choices: Choices, report: ImportReport, progress: Progress) -> Draft:
-    progress("Reading the URDF and its meshes")
-    tree = Tree(load(path, choices, report))
-    surfaces = load_surfaces(tree, path.parent, choices, report)
-    clouds = _clouds(surfaces)
-
+    progress("Reading the model and its meshes")
+    model = read_model(path, choices, report)
     progress("Finding arms and grippers")
-    for joint in choices.grippers or ():
+    limbs = _limbs(path, model, choices, report)
+    if choices.hand:
+        model = mount(model, limbs, _read_hand(choices.hand, model, limbs, choices, report), choices, report)
+    tree = model.tree
+    for joint in *choices.limits, *choices.ratings, *(choices.grippers or ()):
         if joint not in tree.moving:
             raise unknown("moving joint", joint, tree.moving)
-
-    def is_jaw(joint: str) -> bool:
-        if choices.grippers is not None and joint in choices.grippers:
-            return True
-        wrist = Wrist(tree, tree.path(joint)[-2], clouds)
-        return says(JAW_WORDS, joint) or (wrist.swings(joint) and wrist.gripper([joint]) is not None)
-
-    limbs = find_limbs(tree, choices, report, is_jaw)
-    surfaces |= (finer := _finer_hands(tree, limbs, surfaces, clouds, choices, report))
-    clouds |= _clouds(finer)
-    arms, grippers = _arms(tree, limbs, clouds, choices, report)
+    surfaces = model.surfaces | enclosing(tree, model.surfaces, report)
+    surfaces |= finer_hands(tree, limbs, surfaces, choices, report)
+    clouds = point_clouds(surfaces)
+    arms, grippers = find_arms(tree, limbs, clouds, choices, report)
 
     progress("Fitting collision shapes")
     links = [_with_shapes(link, surfaces[link.name], grippers, choices.shapes) for link in tree.urdf.links]
@@ -66,6 +61,8 @@ def infer(path: Path, choices: Choices, report: ImportReport, progress: Progress
     )
     geared = {joint: mimic for each in grippers for joint, mimic in each.geared.items()}
     joints = tuple(evolve(joint, mimic=geared.get(joint.name, joint.mimic)) for joint in tree.urdf.joints)
+    moving = {joint.name: joint for joint in joints if joint.kind != "fixed"}
+    joints = tuple(with_leader(joint, moving, report) for joint in joints)
     urdf = evolve(tree.urdf, links=with_masses(links, report), joints=joints, collision_meshes={})
 
     progress("Finding a work area and a home")
@@ -75,7 +72,7 @@ def infer(path: Path, choices: Choices, report: ImportReport, progress: Progress
     for kind, names in ("torso", limbs.torso), ("other joints, which control.py commands", others):
         report.guessed += [f"{kind}: {some(names)}"] if names else []
     free = (*limbs.torso, *(joint for arm in arms for joint in arm.joints), *others)
-    floor = _floor(tree, clouds, limbs, others) if choices.table_z is None else choices.table_z
+    floor = _floor(tree, surfaces, limbs, others) if choices.table_z is None else choices.table_z
     home = {joint: rest(tree.moving[joint]) for joint in free if joint in tree.moving}
     for lift in (tree.moving[joint] for joint in limbs.torso):  # at its lowest, shoulders may be in the base
         if lift.kind == "prismatic" and lift.lower is not None and lift.upper is not None:
@@ -91,85 +88,53 @@ def infer(path: Path, choices: Choices, report: ImportReport, progress: Progress
         motors=choices.motors,
     )
     meshes = {link: each.whole for link, each in surfaces.items() if len(each.corners)}
-    description = placed(description, urdf, tree, meshes, choices, report)
-    description = evolve(description, estimates=tuple(report.estimates))
+    description = placed(description, urdf, model, meshes, choices, report)
+    unused = {no_travel(joint) for joint in limbs.wheels}
+    description = evolve(
+        description, estimates=tuple(each for each in report.estimates if each not in unused)
+    )
     report.estimates = list(assemble("", None, description.spec(Path()), urdf).estimates)
     return Draft(urdf, surfaces, description)
 
 
-def _clouds(surfaces: Mapping[str, Surface]) -> dict[str, Array]:
-    """Points on each link that has a surface."""
-    wholes = {link: whole for link, each in surfaces.items() if len(whole := each.whole)}
-    return {
-        link: np.vstack([sample(whole, 3000), whole[:: len(whole) // 1000 + 1].reshape(-1, 3)])
-        for link, whole in wholes.items()
-    }
+def _limbs(path: Path, model: MakerModel, choices: Choices, report: ImportReport) -> Limbs:
+    tree = model.tree
+    clouds = point_clouds(model.surfaces)
+    if not choices.arms and is_hand(model):
+        if choices.grippers == () and not choices.hand:
+            return Limbs({}, (), None, ())
+        raise PyruaError(
+            f"{path} is a hand with no arm. Give the arm's file as --urdf or --mjcf, and this one as --hand; "
+            "or --gripper none, to command its joints alone"
+        )
+
+    def is_jaw(joint: str) -> bool:
+        if choices.grippers is not None and joint in choices.grippers:
+            return True
+        wrist = Wrist(tree, tree.path(joint)[-2], clouds)
+        return says(JAW, joint) or (wrist.swings(joint) and wrist.gripper([joint]) is not None)
+
+    return find_limbs(tree, choices, report, is_jaw)
 
 
-def _finer_hands(
-    tree: Tree,
-    limbs: Limbs,
-    surfaces: Mapping[str, Surface],
-    clouds: Mapping[str, Array],
-    choices: Choices,
-    report: ImportReport,
-) -> dict[str, Surface]:
-    """The visuals of each hand whose collision geometry is too coarse to show its jaws, or fills them."""
-    finer: dict[str, Surface] = {}
-    for *_, last in limbs.arms.values():
-        if tree.after(last) and (depth := Wrist(tree, last, clouds).throat(choices.grippers)) < 2.5 * PAD:
-            drawn = {link: surfaces[link].as_drawn() for link in tree.carried(last) if link in clouds}
-            if Wrist(tree, last, _clouds(drawn)).throat(choices.grippers) > depth + PAD:
-                finer |= drawn
-    if finer:
-        report.estimates.append(f"the collision shapes of {some(list(finer))} are from their finer visuals")
-    return finer
+def _read_hand(
+    path: Path, robot: MakerModel, limbs: Limbs, choices: Choices, report: ImportReport
+) -> MakerModel:
+    """Options name a hand's joints as the plugin will, and so perhaps with a prefix."""
 
+    def own(values: Mapping[str, tuple[float, float]]) -> dict[str, tuple[float, float]]:
+        prefixes = ["", "hand_", *(f"{arm}_{more}" for arm in limbs.arms for more in ("", "hand_"))]
+        names = [name for name in values if name not in robot.tree.moving]
+        return {name.removeprefix(prefix): values[name] for name in names for prefix in prefixes}
 
-def _arms(
-    tree: Tree, limbs: Limbs, clouds: Mapping[str, Array], choices: Choices, report: ImportReport
-) -> tuple[tuple[Arm, ...], list[FoundGripper]]:
-    arms, grippers = [], []
-    for link in choices.tools:
-        if not any(link in tree.rigid(joints[-1]) for joints in limbs.arms.values()):
-            raise unknown(
-                "tool link", link, (each for j in limbs.arms.values() for each in tree.rigid(j[-1]))
-            )
-    for name, joints in limbs.arms.items():
-        wrist = Wrist(tree, joints[-1], clouds)
-        report.guessed.append(f"arm {name}: {len(joints)} joints, {some(joints, 10)}")
-        if len(joints) < 6:
-            report.warnings.append(
-                f"{name} has {len(joints)} joints, so IK keeps position and approach, and gives up the rest"
-            )
-        if gripper := wrist.gripper(choices.grippers):
-            channel = "gripper" if len(limbs.arms) == 1 else f"{name}_gripper"
-            while channel in tree.moving and channel not in gripper.hand.joints:
-                channel += "_opening"
-            hand = evolve(gripper.hand, channels=(channel,))
-            arm = Arm(name, joints, wrist.link, to_pose(gripper.tool), hand)
-            grippers.append(gripper)
-            report.guessed.append(
-                f"gripper of {name}: {gripper.kind}, driven by {next(iter(hand.joints))}; channel {channel} "
-                f"opens it from {hand.openings[0]:g} to {hand.openings[-1]:g} m, with {hand.force:g} N"
-            )
-            report.repaired += [
-                f"{joint} now mimics {mimic.joint}" for joint, mimic in gripper.geared.items()
-            ]
-        elif chosen := set(choices.grippers or ()) & set(tree.after(joints[-1])):
-            raise PyruaError(f"no fingers part and meet when {some(sorted(chosen))} moves; try --limits")
-        else:
-            digits = tuple(tree.independent(tree.after(joints[-1]))) if is_wrist(tree, joints[-1]) else ()
-            arm = Arm(name, joints, *wrist.bare_tool(), digits=digits)
-            fingers = f", but a hand of {len(digits)} joints, which control.py commands" if digits else ""
-            report.guessed.append(f"gripper of {name}: none{fingers}")
-        for link in set(choices.tools) & set(tree.rigid(joints[-1])):
-            arm = evolve(arm, tool_link=link, tool=choices.tools[link])
-        report.guessed.append(f"tool of {name}: at {rounded(arm.tool.position)} in {arm.tool_link}")
-        arms.append(arm)
-    if not arms:
-        report.warnings.append("found no arm, so only joint commands work; --arm NAME=FIRST,LAST names one")
-    return tuple(arms), grippers
+    options = evolve(
+        choices, xacro=choices.hand_xacro, limits=own(choices.limits), ratings=own(choices.ratings)
+    )
+    hand = read_model(path.absolute(), options, report)
+    longest = max(len(hand.tree.independent(path)) for path in hand.tree.paths.values())
+    if longest > 4 and not is_hand(hand):
+        raise PyruaError(f"--hand takes a hand's own file, and {path} has an arm of {longest} joints")
+    return hand
 
 
 def _with_shapes(link: Link, surface: Surface, grippers: list[FoundGripper], most: int) -> Link:
@@ -183,10 +148,11 @@ def _with_shapes(link: Link, surface: Surface, grippers: list[FoundGripper], mos
     return evolve(link, shapes=surface.shapes + fit(parts, most, upright))
 
 
-def _floor(tree: Tree, clouds: Mapping[str, Array], limbs: Limbs, others: tuple[str, ...]) -> float:
+def _floor(tree: Tree, surfaces: Mapping[str, Surface], limbs: Limbs, others: tuple[str, ...]) -> float:
     """The height of what the robot stands on. One with legs hangs just above it, by its root."""
     in_arms = {link for joints in limbs.arms.values() for link in tree.carried(joints[0])}
-    lows = {link: apply(tree.rest[link], cloud)[:, 2].min() for link, cloud in clouds.items()}
+    drawn = {link: each.as_drawn().whole for link, each in surfaces.items()}  # collision shapes may be fat
+    lows = {link: apply(tree.rest[link], each)[..., 2].min() for link, each in drawn.items() if len(each)}
     lowest = min((link for link in lows if link not in in_arms), key=lows.__getitem__, default=None)
     if lowest is None:
         return 0.0

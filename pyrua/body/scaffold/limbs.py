@@ -16,6 +16,7 @@ LEG = "leg|hip|knee|ankle|foot|thigh|calf|shank|shin|toe"
 HEAD = "head|neck|eyes?|gaze|camera|laser|lidar"
 WHEEL = "wheels?|casters?|castors?|steer|steering|suspension|rocker|roller"
 ARM, NO_ARM = "arm|shoulder|elbow|wrist", f"{LEG}|{HEAD}|{WHEEL}|fingers?|thumb"
+JAW = "gripper|jaw|finger|claw"
 TORSO = "torso|trunk|chest|spine"
 HAND_SIZE = 0.25  # a hand's joints are this near each other
 FINGER_JOINTS, FINGER_LENGTH = 5, 0.15  # a finger has at most this many joints, or else is this short

@@ -40,9 +40,13 @@ def pairs(option: str, items: Iterable[str] | None) -> dict[str, tuple[float, fl
     return {name: (first, second) for name, (first, second) in values.items()}
 
 
+def pose(option: str, text: str) -> Pose:
+    values = numbers(option, text, 3, 6)
+    return Pose.from_rpy(vec3(values[:3]), vec3(values[3:] or (0, 0, 0)))
+
+
 def poses(option: str, items: Iterable[str] | None) -> dict[str, Pose]:
-    values = {name: numbers(option, text, 3, 6) for name, text in named(option, items).items()}
-    return {name: Pose.from_rpy(vec3(v[:3]), vec3(v[3:] or (0, 0, 0))) for name, v in values.items()}
+    return {name: pose(option, text) for name, text in named(option, items).items()}
 
 
 def motors(items: Iterable[str] | None) -> dict[str, Motor]:

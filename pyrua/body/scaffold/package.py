@@ -2,9 +2,12 @@
 
 import json
 import re
+import shlex
 import shutil
+import sys
 import tempfile
 from importlib.metadata import entry_points, version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +33,12 @@ FILES = {
 }
 
 
-def new_plugin(name: str, urdf: Path, out: Path, choices: Choices, progress: Progress) -> ImportReport:
+def new_plugin(name: str, file: Path, out: Path, choices: Choices, progress: Progress) -> ImportReport:
     """Writes the plugin in `out`, a new or empty folder. On a failure nothing is left there."""
     package, report = package_of(name), ImportReport()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise PyruaError(f"{out} is not an empty folder, and is left as it is")
-    draft = infer(urdf.absolute(), choices, report, progress)
+    draft = infer(file.absolute(), choices, report, progress)
     progress("Writing the package")
     with tempfile.TemporaryDirectory() as scratch:
         _write(name, package, draft, report, Path(scratch))
@@ -43,6 +46,18 @@ def new_plugin(name: str, urdf: Path, out: Path, choices: Choices, progress: Pro
         for entry in Path(scratch).iterdir():
             shutil.move(entry, out / entry.name)
     return report
+
+
+def install_command(folder: Path) -> str:
+    """The shell command that installs a plugin into the environment that this pyrua runs in."""
+    prefix = Path(sys.prefix)
+    if (prefix / "pipx_metadata.json").is_file():
+        words = ["pipx", "inject", "--editable", prefix.name]
+    elif find_spec("pip"):
+        words = [sys.executable, "-m", "pip", "install", "-e"]
+    else:  # uv puts no pip in its environments
+        words = ["uv", "pip", "install", "--python", sys.executable, "-e"]
+    return shlex.join([*words, str(folder)])
 
 
 def package_of(name: str) -> str:

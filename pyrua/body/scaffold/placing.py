@@ -8,47 +8,45 @@ from attrs import evolve
 
 from pyrua.body.compile import assemble
 from pyrua.body.description import Description
+from pyrua.body.scaffold.area import Workplace, find_area, spots, trimmed, with_grippers
 from pyrua.body.scaffold.choices import Choices, ImportReport, rounded, some
+from pyrua.body.scaffold.home import find_home
+from pyrua.body.scaffold.model import MakerModel
 from pyrua.body.scaffold.overlaps import find_margins, room
 from pyrua.body.scaffold.reach import Reach
-from pyrua.body.scaffold.stance import (
-    TABLE_EDGE,
-    facing,
-    find_area,
-    find_home,
-    reach_box,
-    trunk,
-    work_heights,
-)
+from pyrua.body.scaffold.stance import TABLE_EDGE, facing, reach_box, trunk, work_heights
 from pyrua.body.scaffold.tree import Tree
 from pyrua.body.scaffold.views import find_cameras
 from pyrua.body.urdf import Urdf
-from pyrua.errors import PyruaError
+from pyrua.errors import PyruaError, unknown
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.pairs import TABLE
 from pyrua.motion.transforms import Array, vec3
 from pyrua.specs import Area, Cell, Margin
 
-ANY_TILT = 1.2  # how the tool leans at home, for an arm that cannot choose
+KEYFRAME_SLACK = 0.01  # by which a keyframe may pass a limit, and be moved onto it
 CHOSEN_OVERLAP = 0.01  # a home that the author gave is refused if links overlap by more
 
 
 def placed(
     draft: Description,
     urdf: Urdf,
-    tree: Tree,
+    model: MakerModel,
     meshes: Mapping[str, Array],
     choices: Choices,
     report: ImportReport,
 ) -> Description:
+    tree = model.tree
     collider = _collider(draft, urdf)
     _check_home(collider.kinematics, choices.home)
     draft = evolve(draft, margins=draft.margins + tuple(find_margins(collider, tree, meshes, report)))
-    draft = _at_work(draft, _collider(draft, urdf), tree, choices, report)
+    posed = _keyframe(draft, _collider(draft, urdf), model.keyframes, choices, report)
+    draft = evolve(draft, home=draft.home | posed | choices.home)
+    draft = _at_work(draft, _collider(draft, urdf), tree, posed | choices.home, choices, report)
     draft = _clear_at_home(draft, _collider(draft, urdf), choices, report)
     collider, area, floor = _collider(draft, urdf), draft.cell.work_area, draft.cell.table_z
-    cameras = find_cameras(collider, area, choices.cameras)
+    cameras = find_cameras(collider, area, choices.cameras, model.cameras, report)
     home = ", ".join(f"{name} {value:g}" for name, value in draft.home.items() if value)
     report.guessed += [
         f"pairs of links that may overlap: {len(draft.margins)}",
@@ -73,33 +71,97 @@ def _check_home(kinematics: Kinematics, home: Mapping[str, float]) -> None:
             raise ValueError(f"the home of {name}, {value:g}, is outside its limits, {low:g} to {high:g}")
 
 
+def _keyframe(
+    draft: Description,
+    collider: Collider,
+    keyframes: Mapping[str, Mapping[str, float]],
+    choices: Choices,
+    report: ImportReport,
+) -> dict[str, float]:
+    """The home that the file's keyframe gives, unless the gate would refuse it."""
+    name = choices.keyframe or "home"
+    if name not in keyframes:
+        if choices.keyframe not in (None, "none"):
+            raise unknown("keyframe", name, [*keyframes, "none"])
+        return {}
+    kinematics = collider.kinematics
+    given = {joint: value for joint, value in keyframes[name].items() if joint in draft.home}
+    wanted = kinematics.with_values(kinematics.body.home, given)
+    q = np.clip(wanted, kinematics.lower, kinematics.upper)
+    gaps = room(collider, q[None])[0]
+    if np.abs(q - wanted).max() > KEYFRAME_SLACK:
+        fault = f"{kinematics.body.space.names[np.abs(q - wanted).argmax()]} is past its limit"
+    elif gaps.min(initial=0) < 0:
+        fault = " meets ".join(collider.names[part] for part in collider.pairs.parts[gaps.argmin()])
+    else:
+        report.guessed.append(f"the home is the keyframe {name}; --keyframe none has one found instead")
+        return {joint: float(q[kinematics.body.space.names.index(joint)]) for joint in given}
+    if choices.keyframe:
+        raise PyruaError(f"the keyframe {name} cannot be the home: {fault} there")
+    report.warnings.append(f"the keyframe {name} is not the home, since {fault} there")
+    return {}
+
+
 def _at_work(
-    draft: Description, collider: Collider, tree: Tree, choices: Choices, report: ImportReport
+    draft: Description,
+    collider: Collider,
+    tree: Tree,
+    fixed: Mapping[str, float],
+    choices: Choices,
+    report: ImportReport,
 ) -> Description:
-    """With its work area, and its arms at home over that."""
+    """With its work area, and its arms at home over that but for the `fixed` joints."""
     body = collider.kinematics.body
     if not body.arms:
         area = choices.work_area or Area(vec3(np.round((tree.span, 0, draft.cell.table_z), 3)), (0.3, 0.4))
         return evolve(draft, cell=evolve(draft.cell, work_area=area))
     reaches = [Reach(collider, arm, np.array(body.home)) for arm in body.arms]
-    if not (found := (choices.work_area, 0.0) if choices.work_area else find_area(collider, reaches)):
-        report.warnings.append("the tools cover no rectangle on a table, so tasks may be out of reach")
-    area, tilt = found or (_in_front(collider, reaches), None)
-    q = find_home(collider, reaches, area, ANY_TILT if tilt is None else tilt, choices.home)
+    ahead = facing(reaches, posed=set(body.arms[0].joints) <= set(fixed))
+    found = _chosen(choices.work_area, reaches) if choices.work_area else find_area(collider, reaches, ahead)
+    place = found or Workplace(_in_front(collider, reaches, ahead), None, [])
+    q = find_home(collider, reaches, place, ahead, fixed)
+    area = place.area
+    if found is None:
+        report.warnings.append("the tools cover no rectangle on a table; --work-area and --table-z give one")
+    else:
+        smaller, share = trimmed(place, q)
+        area = choices.work_area or smaller
+        _report_reach(place, share < 1 or smaller != area, len(with_grippers(reaches)), report)
     home = {name: float(q[body.space.names.index(name)]) + 0.0 for name in draft.home}
     return evolve(draft, home=home, cell=evolve(draft.cell, work_area=area))
 
 
-def _in_front(collider: Collider, reaches: list[Reach]) -> Area:
+def _chosen(area: Area, reaches: list[Reach]) -> Workplace:
+    """An area that the author gave, with the arms that cover most of it."""
+    workers = with_grippers(reaches)
+    counts = [each.covers(spots(area) + np.array((0, 0, each.lifts(0)[0])), 0).sum() for each in workers]
+    return Workplace(area, 0.0, [each for each, n in zip(workers, counts, strict=True) if n == max(counts)])
+
+
+def _report_reach(place: Workplace, detours: bool, arms: int, report: ImportReport) -> None:
+    if detours:
+        report.warnings.append(
+            "no straight line leads from home to part of the work area; try --home, --keyframe or --work-area"
+        )
+    if place.tilt != 0:
+        report.warnings.append(
+            "the tool cannot point straight down over the work area, so picks may fail; "
+            "a lower table (--table-z) or another --work-area may suit it"
+        )
+    if len(place.workers) < arms:
+        report.guessed.append(f"only {place.workers[0].arm.name} covers all of the work area")
+
+
+def _in_front(collider: Collider, reaches: list[Reach], ahead: Array) -> Area:
     """A work area for arms that cover none, far enough off for a table to stand there."""
     body, length = collider.kinematics.body, reaches[0].length
-    middle, ahead = np.mean([each.shoulder[:2] for each in reaches], axis=0), facing(reaches)
+    middle = np.mean([each.shoulder[:2] for each in reaches], axis=0)
     width, height = round(min(0.5 * length, 0.4), 2), work_heights(collider, reaches)[0]
-    spots = np.mgrid[-3:4, -3:4, 0:1].reshape(3, -1).T * (0.75 * width, width, 0) / 6
+    points = np.mgrid[-3:4, -3:4, 0:1].reshape(3, -1).T * (0.75 * width, width, 0) / 6
     for share in np.arange(0.6, 2, 0.1):
         center = np.round((*(middle + share * length * ahead), height), 3)
         if (
-            collider.distances(body.home, center + spots, trunk(body, reaches), TABLE_EDGE).min()
+            collider.distances(body.home, center + points, trunk(body, reaches), TABLE_EDGE).min()
             >= TABLE_EDGE
         ):
             break

@@ -14,6 +14,8 @@ from pyrua.motion.transforms import Array, rotation, transform, unit
 from pyrua.specs import Arm
 
 SAMPLES, TRIES, STEPS = 1500, 4, 12
+LINE_STEPS = 16, 4  # to the place over a point, and down to it
+JUMP = 0.6  # radians in one such step, which only a flip of the arm takes
 NEAR = np.array([0.002, 0.005])  # the misses, as a chain counts them, that will do
 
 
@@ -80,13 +82,53 @@ class Reach:
             )
         return covered
 
+    def lifts(self, tilt: float | None) -> Array:
+        """The tool's heights over the table when it carries an object, and when it grips one."""
+        carry = np.clip(0.16 * self.length, 0.06, 0.14)
+        return np.array([carry, (0.03 + 0.04 * (tilt or 0)) * min(self.length, 1.0)])
+
+    def lines(self, homes: Array, points: Array, tilt: float | None) -> NDArray[np.bool_]:
+        """Whether, from each of the arm's postures, the tool goes straight over each point and down to it.
+
+        The answer is (homes, points). The jaws keep their angle to the arm's bearing.
+        """
+        angles = homes.repeat(len(points), axis=0)
+        ends = np.tile(points, (len(homes), 1))
+        start = self.chain.poses(angles)
+        bearings = [np.arctan2(*(each - self.shoulder).T[1::-1]) for each in (start[:, :3, 3], ends)]
+        swing = np.outer((bearings[1] - bearings[0] + np.pi) % (2 * np.pi) - np.pi, (0, 0, 1))
+        approaches = (rotation(swing) @ start[:, :3, :3])[..., 2]
+        lean = 0 * swing if tilt is None else _swing(approaches, self.leaning(ends, tilt)[..., 2])
+        good = np.ones(len(angles), bool)
+        here = start[:, :3, 3]
+        for leg, (lift, count) in enumerate(zip(self.lifts(tilt), LINE_STEPS, strict=True)):
+            there = ends + np.array((0, 0, lift))
+            for share in np.arange(1, count + 1) / count:
+                turned = 1.0 if leg else share
+                turns = rotation(turned * lean) @ rotation(turned * swing) @ start[:, :3, :3]
+                before = angles
+                angles, misses = self.chain.descend(
+                    angles, transform(here + share * (there - here), turns), 5
+                )
+                good &= (misses[:, 0] < NEAR[0]) & (np.abs(angles - before).max(axis=1) < JUMP)
+            good &= (misses[:, 1] < NEAR[1]) | (tilt is None)
+            if good.any():
+                good[good] = self._free(angles[good])
+            here = there
+        return good.reshape(len(homes), len(points))
+
     def _try(self, starts: Array, points: Array, approaches: Array | None) -> tuple[Array, NDArray[np.bool_]]:
         turns = self.chain.poses(starts)[:, :3, :3]
-        if approaches is not None:  # the least swing that gives the approach
-            angle = np.arccos(np.clip((turns[..., 2] * approaches).sum(axis=1, keepdims=True), -1, 1))
-            turns = rotation(angle * unit(np.cross(turns[..., 2], approaches))) @ turns
+        if approaches is not None:
+            turns = rotation(_swing(turns[..., 2], approaches)) @ turns
         angles, misses = self.chain.descend(starts, transform(points, turns), STEPS)
         good = (misses[:, 0] < NEAR[0]) & ((misses[:, 1] < NEAR[1]) | (approaches is None))
         if good.any():
             good[good] = self._free(angles[good])
         return angles, good
+
+
+def _swing(starts: Array, ends: Array) -> Array:
+    """The least rotation vectors (n, 3) that take unit vectors to others."""
+    angle = np.arccos(np.clip((starts * ends).sum(axis=1, keepdims=True), -1, 1))
+    return np.asarray(angle * unit(np.cross(starts, ends)))

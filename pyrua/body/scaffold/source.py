@@ -11,7 +11,6 @@ from pyrua.body.scaffold.choices import Choices, ImportReport, some
 from pyrua.body.scaffold.expand import expand
 from pyrua.body.search import MeshSearch, files_under
 from pyrua.body.urdf import MAX_BYTES, Urdf, UrdfError, parse_urdf, parse_xml, read_text
-from pyrua.errors import unknown
 from pyrua.specs import Joint, Mimic
 
 MAX_MOVING, MAX_OFFSET = 150, 20.0
@@ -20,7 +19,8 @@ UNKNOWN_TRAVEL = {"revolute": math.pi, "prismatic": 0.05}
 SOLIDS = ("box", "cylinder", "sphere", "capsule", "mesh")
 
 
-def load(path: Path, choices: Choices, report: ImportReport) -> Urdf:
+def load(path: Path, choices: Choices, report: ImportReport, shown: Path | None = None) -> Urdf:
+    """`shown` is the file that errors name, if this one was made from it."""
     try:
         text = read_text(path)
         robot = parse_xml(text)
@@ -40,11 +40,8 @@ def load(path: Path, choices: Choices, report: ImportReport) -> Urdf:
         if far := [joint.name for joint in urdf.joints if math.hypot(*joint.origin.position) > MAX_OFFSET]:
             raise UrdfError(f"joint {far[0]!r} is over {MAX_OFFSET:g} m from its parent; a URDF is in metres")
     except UrdfError as error:
-        raise UrdfError(f"cannot read {path}: {error}") from error
-    for name in *choices.limits, *choices.ratings:
-        if name not in moving:
-            raise unknown("moving joint", name, moving)
-    joints = [_with_leader(joint, moving, report) for joint in urdf.joints]
+        raise UrdfError(f"cannot read {shown or path}: {error}") from error
+    joints = [with_leader(joint, moving, report) for joint in urdf.joints]
     return evolve(urdf, joints=tuple(_with_limits(joint, choices, report) for joint in joints))
 
 
@@ -69,10 +66,17 @@ def _why_empty(path: Path, text: str) -> str:
 def _mend(robot: Element, report: ImportReport) -> None:
     """What other readers let pass: free roots, an undeclared world, strays and empty geometry."""
     joints = robot.findall("joint")
+    frozen = []
     for joint in joints:
         if joint.get("type") in ("floating", "planar"):
             report.repaired.append(f"the {joint.get('type')} joint {joint.get('name')} is now fixed")
             joint.set("type", "fixed")
+        if joint.get("type") == "fixed" and joint.find("mimic") is not None:
+            frozen.append(joint.get("name", ""))
+    if frozen:
+        report.estimates.append(
+            f"{some(frozen)} are fixed though they have a <mimic>, and are taken not to move"
+        )
     parents, children = (
         {each.get("link") for joint in joints for each in joint.iterfind(end)} for end in ("parent", "child")
     )
@@ -94,7 +98,7 @@ def _mend(robot: Element, report: ImportReport) -> None:
                 shape.set("scale", " ".join(scale * 3))
 
 
-def _with_leader(joint: Joint, moving: dict[str, Joint], report: ImportReport) -> Joint:
+def with_leader(joint: Joint, moving: dict[str, Joint], report: ImportReport) -> Joint:
     """A joint that mimics a mimic follows the independent joint at the end of the chain."""
     mimic, seen = joint.mimic, {joint.name}
     while mimic:
@@ -109,6 +113,10 @@ def _with_leader(joint: Joint, moving: dict[str, Joint], report: ImportReport) -
     return evolve(joint, mimic=mimic)
 
 
+def no_travel(joint: str) -> str:
+    return f"the file gives {joint} no travel, so its limits are made up"
+
+
 def _with_limits(joint: Joint, choices: Choices, report: ImportReport) -> Joint:
     velocity, effort = choices.ratings.get(joint.name, (joint.velocity, joint.effort))
     lower, upper = choices.limits.get(joint.name, (joint.lower, joint.upper))
@@ -120,5 +128,5 @@ def _with_limits(joint: Joint, choices: Choices, report: ImportReport) -> Joint:
     if joint.kind != "fixed" and lower == upper and (lower is not None or joint.kind == "prismatic"):
         lower, upper = (lower or 0) - UNKNOWN_TRAVEL[joint.kind], (lower or 0) + UNKNOWN_TRAVEL[joint.kind]
         if not joint.mimic:
-            report.estimates.append(f"the URDF gives {joint.name} no travel, so its limits are made up")
+            report.estimates.append(no_travel(joint.name))
     return evolve(joint, lower=lower, upper=upper, velocity=velocity, effort=effort)

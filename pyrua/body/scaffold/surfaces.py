@@ -1,6 +1,6 @@
 """Finds, scales and thins a maker's meshes, and stands in for those that are missing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from pyrua.body.files import file_stem, write_stl
 from pyrua.body.meshes import triangles
 from pyrua.body.scaffold.choices import Choices, ImportReport, some
-from pyrua.body.scaffold.fitting import enclose
+from pyrua.body.scaffold.fitting import enclose, sample
 from pyrua.body.scaffold.thinning import thinned
 from pyrua.body.scaffold.tree import Tree
 from pyrua.body.search import MeshSearch
@@ -89,6 +89,15 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: ImportRepo
         if links:
             report.estimates.append(f"the collision shapes of {some(links)} are estimated from {source}")
     return surfaces
+
+
+def point_clouds(surfaces: Mapping[str, Surface]) -> dict[str, Array]:
+    """Points on each link that has a surface."""
+    wholes = {link: whole for link, each in surfaces.items() if len(whole := each.whole)}
+    return {
+        link: np.vstack([sample(whole, 3000), whole[:: len(whole) // 1000 + 1].reshape(-1, 3)])
+        for link, whole in wholes.items()
+    }
 
 
 def _markers(tree: Tree) -> list[str]:

@@ -1,10 +1,14 @@
-"""Default cameras: those that the URDF has frames for, one on each wrist, and two over the work area."""
+"""Default cameras: those that the file has, one on each wrist, and two over the work area."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
+from attrs import evolve
+from numpy.typing import ArrayLike
 
+from pyrua.body.scaffold.choices import ImportReport, some, unused_name
 from pyrua.body.scaffold.limbs import says
 from pyrua.errors import unknown
 from pyrua.motion.collision import Collider
@@ -26,10 +30,15 @@ WIDE = (400.0, 400.0)
 # From the middle of the work area: away from the robot, to one side, and up.
 FACING, OUTWARD = (0.3, 0.42, 0.62), (-0.3, 0.42, 0.62)
 OTHERS = (-0.3, 0.1, 0.62), (0.0, 0.1, 0.8), (0.0, 0.6, 0.45), FACING, (0.5, 0.2, 0.45)
+MOST_DEFINED = 6  # of the cameras in a file
+FURTHEST = 1.4  # metres from the area
 IN_SIGHT = 0.8  # the share of the area that will do
 
 
-def find_cameras(collider: Collider, area: Area, chosen: Mapping[str, str]) -> list[Camera]:
+def find_cameras(
+    collider: Collider, area: Area, chosen: Mapping[str, str], defined: Sequence[Camera], report: ImportReport
+) -> list[Camera]:
+    """`chosen` are links by camera name, and take the place of all else. The file itself has `defined`."""
     kinematics, body = collider.kinematics, collider.kinematics.body
     if chosen:
         for link in chosen.values():
@@ -45,8 +54,14 @@ def find_cameras(collider: Collider, area: Area, chosen: Mapping[str, str]) -> l
         if all(np.linalg.norm(here - poses[kinematics.links[other], :3, 3]) > 0.12 for other in lenses):
             lenses.append(link)
 
+    kept = [each for each in map(partial(_hiding, collider), defined) if _is_useful(collider, each, area)]
+    kept = kept[:MOST_DEFINED]
+    if dropped := [each.name for each in defined if each.name not in {camera.name for camera in kept}]:
+        report.repaired.append(f"left out the cameras {some(dropped)}, which add no view of the work area")
     wrists = []
     for arm in body.arms:
+        if any(_watches_tool(collider, camera, arm) for camera in kept):
+            continue
         name = "wrist" if len(body.arms) == 1 else re.sub(r"\W", "_", f"{arm.name}_wrist", flags=re.ASCII)
         own = [link for link in lenses if kinematics.links[link] in kinematics.carried_by(arm.joints[0])]
         lenses = [link for link in lenses if link not in own]
@@ -55,20 +70,55 @@ def find_cameras(collider: Collider, area: Area, chosen: Mapping[str, str]) -> l
         wrists.append(_mounted(collider, name, own[0]) if own else _beside_hand(collider, name, arm))
     lenses.sort(key=lambda link: -poses[kinematics.links[link], 2, 3])
     heads = [_mounted(collider, name, link) for name, link in zip(("head", "body"), lenses, strict=False)]
-    return [*_over_area(collider, area), *heads, *wrists]
+    guessed = [*_over_area(collider, area), *heads, *wrists]
+    taken = {camera.name for camera in kept}
+    return [*(evolve(each, name=unused_name(each.name, taken)) for each in guessed), *kept]
+
+
+def _world_pose(collider: Collider, camera: Camera) -> Array:
+    kinematics = collider.kinematics
+    link = kinematics.link_poses(kinematics.body.home)[kinematics.links[camera.link or ""]]
+    return np.asarray(link @ to_matrix(camera.pose))
+
+
+def _in_view(collider: Collider, camera: Camera, point: ArrayLike) -> bool:
+    """Whether a point is within the picture when the robot is at home."""
+    seen = apply(inverse(_world_pose(collider, camera)), point)
+    return bool((np.abs(seen[:2] * camera.focal) < np.multiply(camera.size, seen[2] / 2)).all())
+
+
+def _watches_tool(collider: Collider, camera: Camera, arm: Arm) -> bool:
+    kinematics = collider.kinematics
+    ahead = apply(kinematics.tool_pose(kinematics.body.home, arm), (0, 0, 0.1))
+    carried = kinematics.links[camera.link or ""] in kinematics.carried_by(arm.joints[0])
+    return carried and _in_view(collider, camera, ahead)
+
+
+def _is_useful(collider: Collider, camera: Camera, area: Area) -> bool:
+    """Whether a camera can move, or else has the area in view from near enough for depth."""
+    kinematics = collider.kinematics
+    joints = (joint.name for joint in kinematics.body.joints if joint.kind != "fixed")
+    if any(kinematics.links[camera.link or ""] in kinematics.carried_by(joint) for joint in joints):
+        return True
+    distance = np.linalg.norm(_world_pose(collider, camera)[:3, 3] - area.center)
+    return bool(kinematics.body.base) or bool(distance < FURTHEST and _in_view(collider, camera, area.center))
 
 
 def _mounted(collider: Collider, name: str, link: str) -> Camera:
-    """A camera at a link's own frame, which hides the links that its lens is inside of."""
+    return _hiding(collider, Camera(name, link, Pose()))
+
+
+def _hiding(collider: Collider, camera: Camera) -> Camera:
+    """The camera, hiding the links that its lens is inside of."""
     kinematics, body = collider.kinematics, collider.kinematics.body
     poses = kinematics.link_poses(body.home)
-    lens = poses[kinematics.links[link], :3, 3]
+    lens = _world_pose(collider, camera)[:3, 3]
     hides = [
         each.name
         for each, pose in zip(body.links, poses, strict=True)
         if each.shapes and Solids.of(each.shapes).moved(pose).distance(lens).min() < 0.002
     ]
-    return Camera(name, link, Pose(), hides=tuple(hides))
+    return evolve(camera, hides=tuple(hides))
 
 
 def _beside_hand(collider: Collider, name: str, arm: Arm) -> Camera:
@@ -94,7 +144,11 @@ def _over_area(collider: Collider, area: Area) -> list[Camera]:
     """
     body, (x, y, z) = collider.kinematics.body, area.center
     scale, link = max(max(area.size) / 0.4, 0.6), body.links[0].name if body.base else None
-    frame, cameras = transform((0, 0, z)) @ planar((x, y, np.arctan2(y, x))), []
+    poses = collider.kinematics.link_poses(body.home)
+    shoulders = [poses[collider.kinematics.carried_by(arm.joints[0])[0], :2, 3] for arm in body.arms]
+    away = np.subtract((x, y), np.mean(shoulders, axis=0) if shoulders and not body.base else 0).round(1)
+    frame = transform((0, 0, z)) @ planar((x, y, np.arctan2(away[1], away[0] + 0.0)))
+    cameras = []
     for name, side in ("left", 1), ("right", -1):
         places = apply(frame, np.multiply([OUTWARD if body.base else FACING, *OTHERS], scale) * (1, side, 1))
         place = max(places, key=lambda each: min(_in_sight(collider, area, each), IN_SIGHT))

@@ -68,8 +68,11 @@ class Toy:
         return SimpleNamespace(urdf=urdf, joints=joints, surfaces=surfaces, report=report)
 
     def make(self, content=None, **choices):
+        return self.make_from(self.save(content), **choices)
+
+    def make_from(self, path, **choices):
         out = self.folder / f"plugin{next(self._numbers)}"
-        report = new_plugin("toy", self.save(content), out, Choices(**choices), lambda _: None)
+        report = new_plugin("toy", path, out, Choices(**choices), lambda _: None)
         robot = self.load(out)
         return SimpleNamespace(out=out, report=report, robot=robot, body=robot.body)
 

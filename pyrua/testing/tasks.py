@@ -1,0 +1,60 @@
+"""Picks and places in a few simulated scenes, and names the guess to correct where that fails."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from pyrua.episodes.batch import evaluate, reference_controller
+from pyrua.episodes.policy import Policy
+from pyrua.episodes.store import Trial
+from pyrua.evaluator.settings import Settings
+from pyrua.registry import RobotAdapter
+from pyrua.testing.findings import Failed, Finding, Skipped, attempt
+from pyrua.workspace.frozen import snapshot
+
+TASK = "brick-in-tray"
+SEEDS = range(3)
+AREA = "cell.work_area (--work-area, --table-z): move it to where the tool can point down"
+GRIP = "the arm's tool (--tool), which belongs where the fingertips meet, then hand.openings and hand.force"
+# Words in a failure, and the key of robot.toml that they point to. The first that match count.
+SUSPECTS = {
+    r"no room for|enlarge": "cell.work_area (--work-area): enlarge it",
+    r"no camera|not (seen|found)": "cameras (--camera), or a home (--home) that hides the work area",
+    r"too wide|opens (only )?to": "hand.openings (--limits of the gripper's joint)",
+    r"closed on nothing|slipped|dropped|fell|lost|holds nothing|nothing is held": GRIP,
+    r"reach|cannot get|straight line|outside the .*box": AREA,
+    r"collid|would (meet|hit|touch)|no grip": "the collision shapes (--shapes, --ignore), then " + GRIP,
+    r"contact|lags?\b|behind|stopped": "the joints' efforts (--rating), and the masses in robot.urdf",
+}
+
+
+def task_findings(adapter: RobotAdapter) -> Iterator[Finding]:
+    yield attempt(TASK, partial(pick_and_place, adapter))
+
+
+def pick_and_place(adapter: RobotAdapter) -> str:
+    if not any(arm.hand for arm in adapter.body.arms):
+        raise Skipped("no arm has a gripper; `plugin new` takes --hand FILE or --gripper JOINT")
+    controller = snapshot(reference_controller(adapter.task(TASK)), adapter)
+    settings = Settings("", adapter.name, adapter.variant, task=TASK, live=False)
+    trials = evaluate(settings, Policy(controller, unconfined=True), SEEDS)  # the controller is our own code
+    failures = [trial for trial in trials if not trial.success]
+    summary = f"{len(trials) - len(failures)} of {len(trials)} scenes"
+    if not failures:
+        return summary
+    first = failures[0]
+    robot = f"{adapter.name} --variant {adapter.variant}" if adapter.variant else adapter.name
+    raise Failed(
+        f"{summary}. Seed {first.seed}: {first.error or first.reason}. Correct {suspect(failures)}. "
+        f"To watch it: pyrua demo --robot {robot} --seed {first.seed}"
+    )
+
+
+def suspect(failures: Sequence[Trial]) -> str:
+    """The guess that most of the failures point to. One with no error was a bad grip or a bad release."""
+
+    def of(trial: Trial) -> str:
+        return next((guess for words, guess in SUSPECTS.items() if re.search(words, trial.error or "")), GRIP)
+
+    return Counter(map(of, failures)).most_common(1)[0][0]
