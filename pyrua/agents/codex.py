@@ -32,10 +32,8 @@ def run(job: Job) -> None:
                 total := (entry["payload"].get("info") or {}).get("total_token_usage")
             ):
                 usage = job.usage
-                given, made = (
-                    total["input_tokens"] - usage.input_tokens,
-                    total["output_tokens"] - usage.output_tokens,
-                )
+                given = total["input_tokens"] - usage.input_tokens
+                made = total["output_tokens"] - usage.output_tokens
                 if given > 0:
                     job.count(1, given, made, total["cached_input_tokens"] - usage.cached_tokens)
 
@@ -46,7 +44,8 @@ def run(job: Job) -> None:
 
 def _settings(job: Job) -> dict[str, str]:
     """With their values as TOML. They are given here, as a workspace's own load only once it is trusted."""
-    agent, server = job.agent, codex_server(job.mcp_command())
+    agent = job.agent
+    server = codex_server(job.mcp_command())
     server |= {
         "default_tools_approval_mode": '"approve"',
         "enabled": "false" if agent.face == "workspace" else "true",

@@ -63,7 +63,8 @@ def run_command(
 
     `on_tick` is called ten times a second, and once more at the end.
     """
-    command, complaints = [*command, *shlex.split(job.agent.options.get("args", ""))], deque[str](maxlen=4)
+    command = [*command, *shlex.split(job.agent.options.get("args", ""))]
+    complaints = deque[str](maxlen=4)
     version = subprocess.run(
         [command[0], "--version"], env=variables, cwd=folder, capture_output=True, text=True
     )
@@ -129,7 +130,8 @@ class Tail:
     """The JSON lines that are added to the first file that matches a pattern, once there is one."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.pattern = folder, ""
+        self.folder = folder
+        self.pattern = ""
         self._path: Path | None = None
         self._offset = 0
 

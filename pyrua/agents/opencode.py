@@ -72,7 +72,8 @@ def _read(job: Job, event: Event) -> str | None:
             job.record("call", f"{part['tool']} {json.dumps(part['state']['input'])}")
             job.record("result", part["state"].get("output") or part["state"].get("error", ""))
         case "step_finish":
-            tokens, cache = part["tokens"], part["tokens"]["cache"]
+            tokens = part["tokens"]
+            cache = part["tokens"]["cache"]
             job.count(
                 1,
                 tokens["input"] + cache["read"] + cache["write"],

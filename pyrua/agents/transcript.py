@@ -26,7 +26,9 @@ ENCODED_PICTURE = re.compile(r"[A-Za-z0-9+/]{2000,}=*")
 
 class Transcript:
     def __init__(self, folder: Path, on_event: Callable[[str, str], None] | None = None) -> None:
-        self.folder, self._on_event, self._lock = folder, on_event, threading.Lock()
+        self.folder = folder
+        self._on_event = on_event
+        self._lock = threading.Lock()
         secrets = {
             text for name, text in os.environ.items() if SECRET.search(name) and len(text) >= SHORTEST_SECRET
         }

@@ -50,7 +50,8 @@ def examine_cell(path: Path) -> Iterator[Diagnosis]:
     try:
         spec = read_cell(path)
         config = load_cell(path, adapter := get_adapter(spec.robot, spec.variant))
-        devices, servers = read_driver(config).devices(config), camera_servers(config)
+        devices = read_driver(config).devices(config)
+        servers = camera_servers(config)
     except (PyruaError, ValueError) as error:
         yield Diagnosis("cell file", "failed", str(error), f"correct it, {AGAIN}")
         return
@@ -80,9 +81,11 @@ def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Mot
     child = ChildProcess(DeviceSupervisor(device, config.body, config.cell, motors, device.period))
     try:
         child.call("connect", within=device.patience)
-        body, waits = child.call("calibrated", config.body, within=device.patience), []
+        body = child.call("calibrated", config.body, within=device.patience)
+        waits = []
         for _ in range(READINGS):
-            began, reading = time.monotonic(), child.call("read", within=device.deadline)
+            began = time.monotonic()
+            reading = child.call("read", within=device.deadline)
             waits.append(time.monotonic() - began)
         detail = f"{device.label} answers in {median(waits):.4f} s; the period is {device.period:g} s"
         if median(waits) > device.period / 2:

@@ -23,7 +23,8 @@ class Orders:
     """
 
     def __init__(self, hand: Hand) -> None:
-        self._force, self._speed = hand.force, hand.speed
+        self._force = hand.force
+        self._speed = hand.speed
         self.restart()
 
     def restart(self) -> None:
@@ -31,8 +32,10 @@ class Orders:
         self.last: Order | None = None
 
     def next(self, target: float, grip: Grip) -> Order | None:
-        self._force, self._speed = grip.force or self._force, grip.speed or self._speed
-        unchanged, self._target = self._target in (None, target), target
+        self._force = grip.force or self._force
+        self._speed = grip.speed or self._speed
+        unchanged = self._target in (None, target)
+        self._target = target
         order = Order(target, self._force, self._speed)
         if order == self.last or (unchanged and self.last is None):
             return None

@@ -46,10 +46,15 @@ class Emulator(Protocol):
 class Stage:
     """The simulator in real time, in a process of its own. `applied` are the targets of its last step."""
 
-    label, install = "the rehearsal rig", "install pyrua-sdk again"
+    label = "the rehearsal rig"
+    install = "install pyrua-sdk again"
 
     def __init__(self, body: Body, task: str | None, sensors: str, emulator: str, folder: Path) -> None:
-        self.body, self._task, self._sensors, self._kind, self._folder = body, task, sensors, emulator, folder
+        self.body = body
+        self._task = task
+        self._sensors = sensors
+        self._kind = emulator
+        self._folder = folder
 
     def open(self, seed: int) -> tuple[Mapping[str, Any], list[str]]:
         adapter = get_adapter(self.body.name, self.body.variant)
@@ -57,9 +62,12 @@ class Stage:
         self._config = BackendConfig(
             self.body, adapter.visuals, adapter.cameras, adapter.cell, task, sensors=self._sensors
         )
-        self.lock, self.targets, self.grip = threading.RLock(), np.array(self.body.home), Grip()
+        self.lock = threading.RLock()
+        self.targets = np.array(self.body.home)
+        self.grip = Grip()
         self._unplugged: set[str] = set()
-        self._due, self._steps = time.monotonic(), 0
+        self._due = time.monotonic()
+        self._steps = 0
         self.reset(seed)
         emulator: Emulator = pkgutil.resolve_name(self._kind)(self)
         self._emulator = emulator
@@ -69,7 +77,8 @@ class Stage:
     def advance(self) -> None:
         """Takes a step if one is due. A busy machine slows the world, and never makes it jump."""
         if (now := time.monotonic()) >= self._due:
-            self._due, self._steps = max(self._due + self._sim.period, now), self._steps + 1
+            self._due = max(self._due + self._sim.period, now)
+            self._steps = self._steps + 1
             self.applied = self.targets.copy()
             self._sim.command(JointCommand(tuple(self.applied.tolist()), grip=self.grip))
             self.seen = self._sim.observe()
@@ -84,8 +93,11 @@ class Stage:
         for row in np.linspace(self.body.home, self.targets, RETURN_STEPS * away):
             sim.command(JointCommand(tuple(row.tolist())))
         with self.lock:
-            old, self._sim = getattr(self, "_sim", None), sim
-            self.seen, self.applied, self._shown = sim.observe(), self.targets.copy(), np.zeros(0)
+            old = getattr(self, "_sim", None)
+            self._sim = sim
+            self.seen = sim.observe()
+            self.applied = self.targets.copy()
+            self._shown = np.zeros(0)
             self._show()
             if old:
                 old.close()
@@ -104,7 +116,8 @@ class Stage:
 
     def mend(self) -> None:
         with self.lock:
-            self._unplugged, self._shown = set(), np.zeros(0)
+            self._unplugged = set()
+            self._shown = np.zeros(0)
             self._emulator.mend()
             self._show()
 
@@ -128,10 +141,8 @@ class Stage:
         items = [value for pose in self._sim.world.poses() for value in (*pose.position, *pose.quat_xyzw)]
         state = np.array([*self.seen.positions, *items])
         if state.shape != self._shown.shape or np.abs(state - self._shown).max() > VISIBLE:
-            self._shown, names = (
-                state,
-                [c.name for c in self._config.cameras if c.name not in self._unplugged],
-            )
+            self._shown = state
+            names = [c.name for c in self._config.cameras if c.name not in self._unplugged]
             (draft := self._folder / "draft").write_bytes(pickle.dumps(self._sim.observe(names).images))
             for name in names:
                 (link := self._folder / "link").hardlink_to(draft)

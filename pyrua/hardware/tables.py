@@ -44,7 +44,8 @@ def read_table(values: Mapping[str, Any], kind: type[T], where: str) -> T:
     except msgspec.ValidationError as error:
         if not (found := re.fullmatch(r"(.*) - at (?:`key` in )?`\$\.(\w+).*`", str(error), re.DOTALL)):
             raise ValueError(f"in {where}, {error}") from None
-        problem, key = "it has the wrong form" if "regex" in found[1] else found[1].lower(), found[2]
+        problem = "it has the wrong form" if "regex" in found[1] else found[1].lower()
+        key = found[2]
         raise ValueError(
             f"{key} = {values[key]!r:.80} in {where} is refused: {problem}. {notes[key].description}"
         ) from None

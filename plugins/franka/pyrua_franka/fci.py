@@ -70,23 +70,26 @@ def clear_of_ends(body: Body, cell: Cell) -> Body:
 
 
 class FciArm(Device):
-    install, deadline = INSTALL, 5.0
+    install = INSTALL
+    deadline = 5.0
 
     def __init__(self, keys: "FrankyDriver", config: BackendConfig) -> None:
         arm = config.body.arm()
         assert arm.hand
         super().__init__(f"the Franka at {keys.address}", (*arm.joints, *arm.hand.channels))
-        self.keys, self.cell, self.arm, self.unramped = keys, config.cell, arm, arm.hand.channels
+        self.keys = keys
+        self.cell = config.cell
+        self.arm = arm
+        self.unramped = arm.hand.channels
         self.hand = FrankaHand(arm.hand, FciHand(keys.address))
 
     def connect(self) -> None:
         import franky
 
-        keys, self.franky = self.keys, franky
-        speed, acceleration = (
-            self.cell.joint_speed / SLOWEST_JOINT,
-            self.cell.joint_acceleration / ACCELERATION,
-        )
+        keys = self.keys
+        self.franky = franky
+        speed = self.cell.joint_speed / SLOWEST_JOINT
+        acceleration = self.cell.joint_acceleration / ACCELERATION
         share = franky.RelativeDynamicsFactor(
             min(CATCH_UP * speed, 0.95), min(2 * acceleration, 0.8), JERK_SHARE
         )
@@ -115,7 +118,9 @@ class FciArm(Device):
 
     def send(self, values: Values, grip: Grip) -> None:
         """Every target is one to stop at, so the arm stops when no more come."""
-        target, before, self.target = values[:7], self.target, values[:7]
+        target = values[:7]
+        before = self.target
+        self.target = values[:7]
         self.unchanged = self.unchanged + 1 if before in (None, target) else 0
         with self._moving():
             self.robot.poll_motion()  # raises whatever ended the last motion
@@ -130,7 +135,8 @@ class FciArm(Device):
         with explained(self.label):
             if self.robot.is_in_control:
                 self.robot.move(self.franky.JointStopMotion(), asynchronous=True)
-        self.target, self.unchanged = None, LET_GO_AFTER
+        self.target = None
+        self.unchanged = LET_GO_AFTER
 
     def recover(self) -> None:
         with explained(self.label):
@@ -165,7 +171,8 @@ class FciArm(Device):
             yield Diagnosis(
                 "kernel", "warning", "the real-time check is off", "remove `real_time` for a real arm"
             )
-        state, kinematics = self.robot.state, Kinematics(body)
+        state = self.robot.state
+        kinematics = Kinematics(body)
         q = kinematics.with_values(body.home, dict(zip(self.arm.joints, state.q, strict=True)))
         ours = kinematics.link_poses(q)[kinematics.links["fr3_link8"]] @ state.F_T_EE.matrix
         apart = np.linalg.norm(ours[:3, 3] - state.O_T_EE.translation)
@@ -186,7 +193,8 @@ class FciArm(Device):
                 raise
 
     def _refuse_faults(self) -> None:
-        state, modes = self.robot.state, self.franky.RobotMode
+        state = self.robot.state
+        modes = self.franky.RobotMode
         if state.robot_mode == modes.UserStopped:
             raise PyruaError(f"{self.label} had an emergency stop; release the button once it is safe")
         if state.robot_mode == modes.Reflex or self.robot.has_errors:
@@ -203,7 +211,8 @@ class FciHand:
     install = INSTALL
 
     def __init__(self, address: str) -> None:
-        self.address, self.label = address, f"the Franka Hand at {address}"
+        self.address = address
+        self.label = f"the Franka Hand at {address}"
         self.running: Any = None
         self.opening = False
 
@@ -221,7 +230,9 @@ class FciHand:
     def state(self) -> HandState:
         with explained(self.label):
             if self.running and self.running.wait(0):
-                done, self.running, arrived = self.running, None, False
+                done = self.running
+                self.running = None
+                arrived = False
                 with suppress(self.franky.CommandException):  # as when closing fingers meet something
                     arrived = done.get()
                 if self.opening and not arrived:
@@ -231,8 +242,10 @@ class FciHand:
 
     def move(self, order: Order) -> None:
         width = min(order.opening, self.seen.max_width)
-        self.running, self.opening = self.gripper.move_async(width, order.speed), width > self.seen.width
+        self.running = self.gripper.move_async(width, order.speed)
+        self.opening = width > self.seen.width
 
     def grasp(self, order: Order) -> None:
-        force, self.opening = max(order.force, LEAST_FORCE), False
+        force = max(order.force, LEAST_FORCE)
+        self.opening = False
         self.running = self.gripper.grasp_async(0.0, order.speed, force, STROKE, STROKE)

@@ -39,7 +39,9 @@ class Queue:
     """In the hand's process: the newest order waits until the hand is still."""
 
     def __init__(self, link: HandLink) -> None:
-        self.link, self.label, self.install = link, link.label, link.install
+        self.link = link
+        self.label = link.label
+        self.install = link.install
         self.waiting: Order | None = None
 
     def connect(self) -> HandState:
@@ -66,7 +68,8 @@ class FrankaHand:
     """In the arm's process, where nothing may wait for the hand."""
 
     def __init__(self, hand: Hand, link: HandLink) -> None:
-        self.link, self.orders = link, Orders(hand)
+        self.link = link
+        self.orders = Orders(hand)
 
     def connect(self) -> None:
         self.child = ChildProcess(Queue(self.link))
@@ -100,4 +103,5 @@ class FrankaHand:
 
     def _ask(self) -> None:
         self.child.ask("exchange", self.unsent)
-        self.unsent, self.asked_at = None, time.monotonic()
+        self.unsent = None
+        self.asked_at = time.monotonic()

@@ -62,12 +62,10 @@ class PolymetisArm(Device):
         arm = config.body.arm()
         assert arm.hand
         super().__init__(f"the Franka behind {keys.arm}", (*arm.joints, *arm.hand.channels))
-        self.keys, self.name, self.unramped, self.deadline = (
-            keys,
-            arm.name,
-            arm.hand.channels,
-            1 + 2 * keys.timeout,
-        )
+        self.keys = keys
+        self.name = arm.name
+        self.unramped = arm.hand.channels
+        self.deadline = 1 + 2 * keys.timeout
         self.kinematics = Kinematics(config.body)
         self.cell = config.cell
         self.hand = FrankaHand(arm.hand, PolymetisHand(keys.gripper, keys.timeout))
@@ -85,16 +83,20 @@ class PolymetisArm(Device):
 
     def enable(self) -> None:
         self.read()
-        self.target, self.correction, self.joint_move = self.measured, np.zeros(7), None
+        self.target = self.measured
+        self.correction = np.zeros(7)
+        self.joint_move = None
         self.hand.orders.restart()
 
     def send(self, values: Values, grip: Grip) -> None:
         self.hand.send(values[7], grip)
-        before, self.target = self.target, np.array(values[:7])
+        before = self.target
+        self.target = np.array(values[:7])
         if self.joint_move and not self.joint_move.done():
             return
         if self.joint_move:
-            done, self.joint_move = self.joint_move, None
+            done = self.joint_move
+            self.joint_move = None
             done.result()
         short = self.target - self.measured
         swing = self._elbow_swing(self.target)
@@ -111,7 +113,8 @@ class PolymetisArm(Device):
         self._ask("/target", {"position": flange[:3, 3].tolist(), "quaternion": to_quat(flange)})
 
     def hold(self) -> None:
-        self.correction, self.joint_move = np.zeros(7), None
+        self.correction = np.zeros(7)
+        self.joint_move = None
         self._ask("/hold", {})
 
     def recover(self) -> None:
@@ -152,7 +155,9 @@ class PolymetisHand:
     install = "install pyrua-sdk again"
 
     def __init__(self, url: str, timeout: float) -> None:
-        self.url, self.timeout, self.label = url, timeout, f"the Franka Hand behind {url}"
+        self.url = url
+        self.timeout = timeout
+        self.label = f"the Franka Hand behind {url}"
 
     def connect(self) -> None:
         self.widest = float(request(self.url, "/state", self.timeout)["max_width"])
@@ -170,7 +175,8 @@ class PolymetisHand:
         self._post("/grasp", order)
 
     def _post(self, route: str, order: Order) -> None:
-        width, force = min(order.opening, self.widest), float(np.clip(order.force, *FORCES))
+        width = min(order.opening, self.widest)
+        force = float(np.clip(order.force, *FORCES))
         request(
             self.url,
             route,

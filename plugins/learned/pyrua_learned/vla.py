@@ -29,7 +29,8 @@ class ChunkRequest(msgspec.Struct, forbid_unknown_fields=True):
 
 class RemotePolicy:
     def __init__(self, settings: Vla) -> None:
-        self._settings, self._lock = settings, threading.Lock()
+        self._settings = settings
+        self._lock = threading.Lock()
         self._client: OpenpiClient | XPolicyLabClient | None = None
 
     def __call__(self, call: ServiceCall) -> dict[str, Any]:
@@ -43,7 +44,8 @@ class RemotePolicy:
         try:
             columns = body.space.indices(channels)
             seen = call.observe(settings.cameras)
-            state, images = self._state(body, seen), self._images(seen)
+            state = self._state(body, seen)
+            images = self._images(seen)
         except ValueError as error:
             raise ToolError(f"the operator's learned.toml does not fit this robot: {error}") from None
         with self._lock:
@@ -88,7 +90,8 @@ class RemotePolicy:
     def _chunk(
         self, request: ChunkRequest, state: dict[str, Any], images: dict[str, Any], width: int
     ) -> Array:
-        settings, client = self._settings, self._connected(request.first)
+        settings = self._settings
+        client = self._connected(request.first)
         if isinstance(client, OpenpiClient):
             reply = client.infer({**state, **images, "prompt": request.instruction})
             chunk = np.atleast_2d(reply.get("actions", reply.get("action", ())))
@@ -142,7 +145,9 @@ def _grippers(body: Body) -> dict[int, tuple[float, float]]:
 def _padded(rgb: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
     """The whole picture, centred in a black square, as openpi's policies are trained on."""
     height, width = (max(length * side // max(rgb.shape[:2]), 1) for length in rgb.shape[:2])
-    square, top, left = np.zeros((side, side, 3), np.uint8), (side - height) // 2, (side - width) // 2
+    square = np.zeros((side, side, 3), np.uint8)
+    top = (side - height) // 2
+    left = (side - width) // 2
     square[top : top + height, left : left + width] = cv2.resize(
         rgb, (width, height), interpolation=cv2.INTER_AREA
     )

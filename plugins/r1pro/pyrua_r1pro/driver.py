@@ -181,8 +181,10 @@ class R1Pro(Device):
     def _roll(self, state: Message) -> None:
         """Adds up odometry from each wheel's steering angle and its speed over the floor."""
         stamp = state["header"]["stamp"]["sec"] + state["header"]["stamp"]["nanosec"] / 1e9
-        seconds, self.rolled_at = min(max(stamp - (self.rolled_at or stamp), 0), LONGEST_GAP), stamp
-        angles, speeds = np.array(state["position"][:3]), np.array(state["velocity"][:3])
+        seconds = min(max(stamp - (self.rolled_at or stamp), 0), LONGEST_GAP)
+        self.rolled_at = stamp
+        angles = np.array(state["position"][:3])
+        speeds = np.array(state["velocity"][:3])
         forward, left, turn = self.to_twist @ (speeds * [np.cos(angles), np.sin(angles)]).T.ravel() * seconds
         x, y, yaw = self.odometry
         step = complex(forward, left) * cmath.exp(1j * (yaw + turn / 2))

@@ -158,10 +158,8 @@ class X5(Device):
         model = self.model
         kinematics = Kinematics(body)
         solver = self.arx5.Arx5Solver(model.urdf_path, 6, model.joint_pos_min, model.joint_pos_max)
-        links, first = (
-            kinematics.link_poses(body.home),
-            next(j for j in body.joints if j.name == self.arm.joints[0]),
-        )
+        links = kinematics.link_poses(body.home)
+        first = next(j for j in body.joints if j.name == self.arm.joints[0])
         tool = links[kinematics.links[self.arm.tool_link]] @ to_matrix(self.arm.tool)
         ours = np.linalg.solve(links[kinematics.links[first.parent]], tool)[:3, 3]
         theirs = solver.forward_kinematics(np.array(body.home)[body.space.indices(self.arm.joints)])[:3]

@@ -42,10 +42,14 @@ class XArm(Device):
 
     def __init__(self, keys: "XArmDriver", config: BackendConfig) -> None:
         arm = config.body.arm()
-        self.keys, self.joints, self.deadline = keys, arm.joints, 1 + 4 * keys.timeout
+        self.keys = keys
+        self.joints = arm.joints
+        self.deadline = 1 + 4 * keys.timeout
         self.gripper = XArmGripper(arm.hand, config.body.variant == "standard-gripper") if arm.hand else None
         self.unramped = arm.hand.channels if arm.hand else ()
-        self.arm_name, self.configured, self.own_geometry = arm.name, False, False
+        self.arm_name = arm.name
+        self.configured = False
+        self.own_geometry = False
         self.api: Any = None
         super().__init__(f"the xArm at {keys.address}", (*arm.joints, *self.unramped))
 
@@ -276,7 +280,8 @@ class XArm(Device):
         """The largest distance and angle between our flange and the controller's, over some poses."""
         if any(self.api.world_offset):
             return None
-        kinematics, errors = Kinematics(body), []
+        kinematics = Kinematics(body)
+        errors = []
         for turn in 0.0, 0.4, -0.4:
             q = np.add(body.home, turn)
             code, theirs = self.api.get_forward_kinematics(q[body.space.indices(self.joints)].tolist())

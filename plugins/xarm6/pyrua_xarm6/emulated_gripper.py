@@ -15,7 +15,9 @@ STILL, SHORT = 0.002, 0.001  # m/s, m
 
 class EmulatedGripper:
     def __init__(self, stage: Stage, hand: Hand) -> None:
-        self.stage, self.hand, self.standard = stage, hand, stage.body.variant == "standard-gripper"
+        self.stage = stage
+        self.hand = hand
+        self.standard = stage.body.variant == "standard-gripper"
         [self.index] = stage.body.space.indices(hand.channels)
         self.registers = dict(enumerate(FIRST_WITH_FLAG, VERSION)) | {SPEED: 1500}
         self.jammed = False
@@ -49,7 +51,8 @@ class EmulatedGripper:
             self.stage.grip = Grip(self.hand.force * share / 100, max(0.4 * turns - 140, 30) / 6071)
 
     def _measure(self) -> None:
-        width, speed = self.stage.seen.positions[self.index], self.stage.seen.velocities[self.index]
+        width = self.stage.seen.positions[self.index]
+        speed = self.stage.seen.velocities[self.index]
         blocked = width > self.stage.targets[self.index] + SHORT
         self.registers[STATUS] = 1 if abs(speed) > STILL else HOLDING * blocked
         pulses = pulses_of(width, self.hand, self.standard)

@@ -33,18 +33,26 @@ class Controller:
     mishaps = ("estop", "collision", "link", "reports", "encoders", "gripper", "jam", "tool-bus", "sim-mode")
 
     def __init__(self, stage: Stage) -> None:
-        self.stage, self.kinematics, arm = stage, Kinematics(stage.body), stage.body.arm()
+        self.stage = stage
+        self.kinematics = Kinematics(stage.body)
+        arm = stage.body.arm()
         self.joints = stage.body.space.indices(arm.joints)
         self.gripper = EmulatedGripper(stage, arm.hand) if arm.hand else None
-        self.mode, self.state, self.error, self.enabled, self.sensitivity = 0, STOPPED, 0, False, 3
-        self.load, self.reset_at = bytes(16), math.inf
+        self.mode = 0
+        self.state = STOPPED
+        self.error = 0
+        self.enabled = False
+        self.sensitivity = 3
+        self.load = bytes(16)
+        self.reset_at = math.inf
         self.wire: deque[tuple[float, list[float]]] = deque(maxlen=100_000)
         self.longest_step = 0.0  # from the target in force, which a stop resets to the measured pose
         self.troubles: set[str] = set()
         self.shown = self._measured()
         # The SDK chooses its parser by the report's port, so each controller takes an address of its own.
         address = "127." + ".".join(str(random.randrange(2, 255)) for _ in range(3))
-        control, reports = socket.create_server((address, 0)), socket.create_server((address, REPORT_PORT))
+        control = socket.create_server((address, 0))
+        reports = socket.create_server((address, REPORT_PORT))
         self.keys = {"address": address, "port": control.getsockname()[1], "timeout": 3.0, "payload": 0.82}
         for listener, talk in (control, self._answer), (reports, self._report):
             threading.Thread(target=_accept, args=(listener, talk), daemon=True).start()
@@ -77,18 +85,21 @@ class Controller:
         return [value for topic in topics for value in (*(topic[index] or 0.0 for index in self.joints), 0.0)]
 
     def _fail(self, error: int) -> None:
-        self.error, self.mode = error, 0
+        self.error = error
+        self.mode = 0
         self._stop(STOPPED)
 
     def _stop(self, state: int) -> None:
-        self.state, self.stage.targets[self.joints] = state, self._measured()[:6]
+        self.state = state
+        self.stage.targets[self.joints] = self._measured()[:6]
 
     def _advance(self) -> None:
         self.stage.advance()
         if "encoders" not in self.troubles:
             self.shown = self._measured()
         if time.monotonic() > self.reset_at:
-            self.reset_at, self.mode = math.inf, 0
+            self.reset_at = math.inf
+            self.mode = 0
             self._stop(RECONFIGURED)
 
     def _answer(self, line: socket.socket) -> None:
@@ -139,9 +150,11 @@ class Controller:
             case 29:
                 self._servo(np.array(struct.unpack_from("<6f", payload)))
             case 36:
-                self.load, self.reset_at = payload[:16], time.monotonic() + SETTING_DELAY
+                self.load = payload[:16]
+                self.reset_at = time.monotonic() + SETTING_DELAY
             case 37:
-                self.sensitivity, self.reset_at = payload[0], time.monotonic() + SETTING_DELAY
+                self.sensitivity = payload[0]
+                self.reset_at = time.monotonic() + SETTING_DELAY
             case 41:
                 return self._flange(self.shown[:6])
             case 42:
@@ -183,7 +196,8 @@ class Controller:
         while True:
             with self.stage.lock:
                 self._advance()
-                motors, report = 0x3F * self.enabled, bytearray(REPORT_BYTES)
+                motors = 0x3F * self.enabled
+                report = bytearray(REPORT_BYTES)
                 struct.pack_into(">IB", report, 0, REPORT_BYTES, self.mode << 4 | self.state)
                 struct.pack_into(
                     "<7f24s7f", report, 7, *self.shown[:7], self._flange(self.shown[:6]), *self.shown[14:]
@@ -201,7 +215,8 @@ class Controller:
 
 def _packed(pose: Array, scale: float) -> bytes:
     """Position times `scale`, then roll, pitch and yaw."""
-    roll, yaw = math.atan2(pose[2, 1], pose[2, 2]), math.atan2(pose[1, 0], pose[0, 0])
+    roll = math.atan2(pose[2, 1], pose[2, 2])
+    yaw = math.atan2(pose[1, 0], pose[0, 0])
     pitch = math.atan2(-pose[2, 0], math.hypot(pose[0, 0], pose[1, 0]))
     return struct.pack("<6f", *(pose[:3, 3] * scale), roll, pitch, yaw)
 

@@ -30,9 +30,13 @@ def pulses_of(width: float, hand: Hand, standard: bool) -> int:
 
 class XArmGripper:
     def __init__(self, hand: Hand, standard: bool) -> None:
-        self.hand, self.standard, self.orders = hand, standard, Orders(hand)
+        self.hand = hand
+        self.standard = standard
+        self.orders = Orders(hand)
         self.fault: str | None = None
-        self.width, self.flag, self.has_flag = math.nan, False, False
+        self.width = math.nan
+        self.flag = False
+        self.has_flag = False
         self.read_at = self.checked_at = -math.inf
 
     def connect(self, api: Any) -> None:
@@ -96,7 +100,8 @@ class XArmGripper:
     def _move(self, order: Order) -> None:
         self.flag = False
         if self.standard:  # turns a minute, by the SDK's formula for the G2
-            pulses, turns = pulses_of(order.opening, self.hand, True), (order.speed * 6071 + 140) / 0.4
+            pulses = pulses_of(order.opening, self.hand, True)
+            turns = (order.speed * 6071 + 140) / 0.4
             code = self.api.set_gripper_position(pulses, speed=round(turns), wait_motion=False)
         else:
             settings = order.opening * 1000, order.speed * 1000, round(100 * order.force / self.hand.force)

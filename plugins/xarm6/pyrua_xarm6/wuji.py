@@ -37,5 +37,6 @@ ESTIMATES = (
 
 def with_hand(spec: BodySpec) -> BodySpec:
     arm = evolve(spec.arms[0], tool_link="r_mount", tool=PINCH, hand=None, digits=DIGITS)
-    urdf, layout = HERE / "xarm6_wuji.urdf", (*arm.joints, *DIGITS)
+    urdf = HERE / "xarm6_wuji.urdf"
+    layout = (*arm.joints, *DIGITS)
     return evolve(spec, urdf=urdf, arms=(arm,), home=HOME, layout=layout, estimates=ESTIMATES)

@@ -27,7 +27,8 @@ class HandStream:
     """The newest entry of each joint. A frame lists only the joints that are online."""
 
     def __init__(self, subscription: Any, index_of: Callable[[int], int]) -> None:
-        self.subscription, self.index_of = subscription, index_of
+        self.subscription = subscription
+        self.index_of = index_of
         self.entries: dict[int, Any] = {}
         self.arrived = time.monotonic()
 
@@ -44,7 +45,8 @@ class WujiHand(Device):
     keeps_target = True
 
     def __init__(self, keys: "WujiDriver", config: BackendConfig) -> None:
-        self.keys, self.address = keys, f"{keys.hand_address}:{keys.hand_port}"
+        self.keys = keys
+        self.address = f"{keys.hand_address}:{keys.hand_port}"
         super().__init__(f"the Wuji hand at {self.address}", config.body.arm().digits)
         self.longest_step = config.cell.joint_speed * self.period
 

@@ -28,8 +28,10 @@ class ScriptedModel:
     """`requests` are the bodies of those that offered tools. Others, as for a title, take no step."""
 
     def __init__(self, script: Iterable[Step]) -> None:
-        self.url, self.requests = "", list[dict[str, Any]]()
-        self._steps, self._lock = iter(script), threading.Lock()
+        self.url = ""
+        self.requests = list[dict[str, Any]]()
+        self._steps = iter(script)
+        self._lock = threading.Lock()
         self._so_far = ""
         self._failure: BaseException | None = None
 
@@ -57,7 +59,8 @@ class ScriptedModel:
         if seen and (running := STILL_RUNNING.search(seen.text)):
             self._so_far += seen.text + "\n"
             return Call("write_stdin", {"session_id": int(running[1]), "chars": "", "yield_time_ms": 300_000})
-        seen, self._so_far = seen and Seen(self._so_far + seen.text, seen.images), ""
+        seen = seen and Seen(self._so_far + seen.text, seen.images)
+        self._so_far = ""
         try:
             step = self._steps.send(seen) if isinstance(self._steps, Generator) else next(self._steps)
         except StopIteration:

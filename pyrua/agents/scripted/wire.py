@@ -18,13 +18,12 @@ Rendered = tuple[Json, list[Json]]
 def messages(step: Call | Say, number: str) -> Rendered:
     if isinstance(step, Call):
         empty: Json = {"type": "tool_use", "id": f"toolu_{number}", "name": step.name, "input": {}}
-        block, delta = (
-            empty | {"input": step.arguments},
-            {"type": "input_json_delta", "partial_json": _text(step)},
-        )
+        block = empty | {"input": step.arguments}
+        delta = {"type": "input_json_delta", "partial_json": _text(step)}
     else:
         empty = {"type": "text", "text": ""}
-        block, delta = empty | {"text": step.text}, {"type": "text_delta", "text": step.text}
+        block = empty | {"text": step.text}
+        delta = {"type": "text_delta", "text": step.text}
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     ending = {"stop_reason": "tool_use" if isinstance(step, Call) else "end_turn", "stop_sequence": None}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "scripted"}

@@ -55,12 +55,15 @@ class Output:
     """Keeps the start and the end of however much is printed."""
 
     def __init__(self, limit: int = MAX_OUTPUT) -> None:
-        self._kept, self._half, self._cut = b"", limit // 2, 0
+        self._kept = b""
+        self._half = limit // 2
+        self._cut = 0
 
     def add(self, chunk: bytes) -> None:
         self._kept += chunk
         if (excess := len(self._kept) - 2 * self._half) > 0:
-            self._kept, self._cut = self._kept[: self._half] + self._kept[-self._half :], self._cut + excess
+            self._kept = self._kept[: self._half] + self._kept[-self._half :]
+            self._cut = self._cut + excess
 
     @property
     def last_line(self) -> str:
@@ -79,7 +82,8 @@ def described(description: str, required: tuple[str, ...] = (), **texts: str) ->
 
 def argument_error(offer: ToolSpec, arguments: dict[str, Any]) -> Answer | None:
     """The failure for arguments that do not fit a `described` tool."""
-    names, required = offer.schema["properties"], offer.schema["required"]
+    names = offer.schema["properties"]
+    required = offer.schema["required"]
     if {*required} <= arguments.keys() <= names.keys() and all(
         isinstance(v, str) for v in arguments.values()
     ):

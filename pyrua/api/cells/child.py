@@ -46,7 +46,9 @@ class WorkerChild:
     """Each request has a session of its own, so that no motion and no old stop outlasts it."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self.toolbox, self.listening = root, Toolbox(root), False
+        self.root = root
+        self.toolbox = Toolbox(root)
+        self.listening = False
         self._session: _Session | None = None
         self._cells: Cells | None = None
 
@@ -97,7 +99,8 @@ class WorkerChild:
         if self.listening:
             self.listening = False
             if self._session:
-                self._session.interrupted, self._session.refresh = True, False
+                self._session.interrupted = True
+                self._session.refresh = False
             raise Interrupted
 
     def _guide(self, robo: RobotBase, primitives: str) -> str:
@@ -105,7 +108,8 @@ class WorkerChild:
         from pyrua.api.prompt.reference import reference
         from pyrua.registry import get_adapter
 
-        now, api = robo._session.link.published, reference(type(robo), self.toolbox, robo._tools())
+        now = robo._session.link.published
+        api = reference(type(robo), self.toolbox, robo._tools())
         start = assemble(get_adapter(now.body.name, now.body.variant), api, self.toolbox.paths, primitives)
         return f"{start}\n\n{task_card(now.body, now.cameras, now.cell, now.instruction)}"
 
@@ -113,7 +117,8 @@ class WorkerChild:
         """The robot's class and tools. Only a running evaluator knows that depth is off, for one."""
         with suppress(NotRunning), self._connected("mcp", primitives) as robo:
             return type(robo), robo._tools()
-        manifest, paths = read_manifest(self.root), self.toolbox.paths
+        manifest = read_manifest(self.root)
+        paths = self.toolbox.paths
         kind = robot_class(manifest.robot, manifest.variant)
         return kind, [
             name for name in paths if name not in {*left_out(paths, primitives), *kind.ABSENT_MEMBERS}
@@ -133,7 +138,8 @@ def _failure(message: str) -> Answer:
 
 
 def main() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     child = WorkerChild(Path.cwd())

@@ -29,7 +29,10 @@ class Cells:
     """`guide` gives the API prompt, for a model whose host did not."""
 
     def __init__(self, robo: RobotBase, guide: Callable[[], str]) -> None:
-        self._robo, self._count, self._pictures, self._texts = robo, 0, list[Picture](), list[str]()
+        self._robo = robo
+        self._count = 0
+        self._pictures = list[Picture]()
+        self._texts = list[str]()
         sys.modules["cell"] = module = ModuleType("cell")
         sys.path += [str(robo._session.root), str(robo._session.root / "controllers")]
         raised = errors.ToolError, errors.Refused, errors.Stopped, errors.EpisodeFinished
@@ -51,10 +54,13 @@ class Cells:
 
     def run(self, session: Session, code: str, on_motion: bool) -> Answer:
         """With `on_motion`, a cell that moved the robot and showed nothing shows what the cameras see."""
-        self._robo._session, self._pictures, self._count = session, [], self._count + 1
+        self._robo._session = session
+        self._pictures = []
+        self._count = self._count + 1
         self._texts = []
         session.toolbox.module("util.robot")  # so that the cell can import from `tools`
-        steps, trouble = _steps(session) if on_motion else None, ""
+        steps = _steps(session) if on_motion else None
+        trouble = ""
         try:
             self._execute(code.removeprefix("\ufeff"), f"<cell {self._count}>")
         except BaseException as error:

@@ -36,13 +36,16 @@ class SandboxWorker:
     """Serves one request at a time. The process starts when needed, and is frozen between requests."""
 
     def __init__(self, root: Path, limits: WorkerLimits) -> None:
-        self._root, self._limits = root, limits
+        self._root = root
+        self._limits = limits
         self._process: subprocess.Popen[bytes] | None = None
-        self._stack, self._turn = ExitStack(), threading.RLock()
+        self._stack = ExitStack()
+        self._turn = threading.RLock()
 
     def ask(self, op: str, watch: Watch, **arguments: Any) -> tuple[Answer, str]:
         """The answer to one of `child.Child`'s operations, and what was printed meanwhile."""
-        request, printed = json.dumps([op, arguments]).encode() + b"\n", Output()
+        request = json.dumps([op, arguments]).encode() + b"\n"
+        printed = Output()
         if len(request) > MAX_REQUEST:
             return Answer(f"a call may be {MAX_REQUEST // 2**20} MB at most", failed=True), ""
         with self._turn:
@@ -64,7 +67,8 @@ class SandboxWorker:
             self._stack.close()
 
     def _start(self) -> "subprocess.Popen[bytes]":
-        limits, pipes = self._limits, dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        limits = self._limits
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         terms: dict[str, Any] = {"memory_mb": limits.memory_mb, "unconfined": limits.unconfined, **pipes}
         process = self._stack.enter_context(confined(self._root, "pyrua.api.cells.child", bufsize=0, **terms))
         self._process = process
@@ -75,8 +79,12 @@ class SandboxWorker:
     def _exchange(
         self, process: "subprocess.Popen[bytes]", request: bytes, watch: Watch, printed: Output
     ) -> Answer:
-        (requests, replies, prints), reply = _pipes(process), bytearray()
-        began, told, why, deadline = time.monotonic(), -1, "", float("inf")
+        requests, replies, prints = _pipes(process)
+        reply = bytearray()
+        began = time.monotonic()
+        told = -1
+        why = ""
+        deadline = float("inf")
         while not reply.endswith(b"\n") and len(reply) < MAX_REPLY and time.monotonic() < deadline:
             readable, writable, _ = select.select([replies, prints], [requests] if request else [], [], TICK)
             if writable:
@@ -92,10 +100,8 @@ class SandboxWorker:
                 watch.on_progress(told := int(seconds), printed.last_line)
             if not why and (watch.cancel.is_set() or seconds > self._limits.seconds):
                 late = f"it ran past its limit of {self._limits.seconds:g} s"
-                why, deadline = (
-                    "it was cancelled" if watch.cancel.is_set() else late,
-                    time.monotonic() + GRACE,
-                )
+                why = "it was cancelled" if watch.cancel.is_set() else late
+                deadline = time.monotonic() + GRACE
             if why:
                 send(process, INTERRUPT)  # again and again, as the process may not have begun to listen
         try:

@@ -27,7 +27,9 @@ class McpServer:
     """`instructions` go to the client's model."""
 
     def __init__(self, root: Path, face: Face, instructions: str) -> None:
-        self._files, self._face, self._bus = Toolbox(root), face, InMemorySubscriptionBus()
+        self._files = Toolbox(root)
+        self._face = face
+        self._bus = InMemorySubscriptionBus()
         self._greeted: ServerSession | None = None
         self._server: Server[Any] = Server(
             SERVER,

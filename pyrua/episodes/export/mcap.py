@@ -35,9 +35,11 @@ Timed = tuple[float, str, str, dict[str, Any]]
 def write_mcap(run: Path, path: Path) -> dict[str, int]:
     """Returns how many messages each topic has."""
     published = audit.published_in(run)
-    clock, context = _Clock(run), foxglove.Context()
+    clock = _Clock(run)
+    context = foxglove.Context()
     streams = _states(run, published, clock), _frames(run, published, clock), _log(run, clock)
-    opened, counts = dict[str, Any](), Counter[str]()
+    opened = dict[str, Any]()
+    counts = Counter[str]()
     with foxglove.open_mcap(path, allow_overwrite=True, context=context):
         for time, topic, schema, fields in merge(*streams, key=lambda message: message[0]):
             if topic not in opened:
@@ -63,9 +65,11 @@ class _Clock:
                 if time is not None:
                     first, last = spans.get(episode, (time, time))
                     spans[episode] = min(first, time), max(last, time)
-        self._starts, now = dict[int, tuple[float, float]](), 0.0
+        self._starts = dict[int, tuple[float, float]]()
+        now = 0.0
         for episode, (first, last) in sorted(spans.items()):
-            self._starts[episode], now = (now, first), now + last - first + GAP
+            self._starts[episode] = (now, first)
+            now = now + last - first + GAP
 
     def __call__(self, episode: int, time: float | None) -> float:
         later = (
@@ -78,19 +82,23 @@ class _Clock:
 
 
 def _timed_audit(run: Path) -> Iterator[tuple[int, float | None, audit.Entry]]:
-    episode, time = 1, None
+    episode = 1
+    time = None
     for entry in audit.entries(run):
         if entry["event"] == "episode":
-            episode, time = entry["number"], None
+            episode = entry["number"]
+            time = None
         time = time if (told := audit.observation_time(entry)) is None else told
         yield episode, time, entry
 
 
 def _states(run: Path, published: Published, clock: _Clock) -> Iterator[Timed]:
-    kinematics, space = Kinematics(published.body), published.body.space
+    kinematics = Kinematics(published.body)
+    space = published.body.space
     links = [link.name for link in published.body.links]
     for state in audit.entries(run, "states"):
-        time, efforts = clock(state["episode"], state["time"]), state["efforts"] or [None] * space.size
+        time = clock(state["episode"], state["time"])
+        efforts = state["efforts"] or [None] * space.size
         measured = zip(space.names, state["positions"], state["velocities"], efforts, strict=True)
         joints = [messages.JointState(name=n, position=p, velocity=v, effort=e) for n, p, v, e in measured]
         yield time, "/joint_states", "JointStates", {"joints": joints}
@@ -107,12 +115,12 @@ def _frames(run: Path, published: Published, clock: _Clock) -> Iterator[Timed]:
         snapshot = msgspec.json.decode(index.read_bytes(), type=Snapshot)
         time = clock(snapshot.episode, snapshot.time)
         for name, view in snapshot.cameras.items():
-            camera, topic, frame = cameras[name], f"/cameras/{name}", {"frame_id": f"{name}_optical"}
-            (fx, fy), (cx, cy), size = (
-                camera.focal,
-                camera.center,
-                {"width": camera.size[0], "height": camera.size[1]},
-            )
+            camera = cameras[name]
+            topic = f"/cameras/{name}"
+            frame = {"frame_id": f"{name}_optical"}
+            fx, fy = camera.focal
+            cx, cy = camera.center
+            size = {"width": camera.size[0], "height": camera.size[1]}
             matrices = {"K": [fx, 0, cx, 0, fy, cy, 0, 0, 1], "P": [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0]}
             lens = {"distortion_model": "plumb_bob", "D": [0.0] * 5, "R": np.eye(3).ravel().tolist()}
             yield time, "/tf", "FrameTransforms", {frame["frame_id"]: view.pose}
@@ -139,7 +147,8 @@ def _log(run: Path, clock: _Clock) -> Iterator[Timed]:
 
 
 def _transform(stamp: messages.Timestamp, name: str, pose: Pose) -> messages.FrameTransform:
-    (x, y, z), (qx, qy, qz, qw) = pose.position, pose.quat_xyzw
+    x, y, z = pose.position
+    qx, qy, qz, qw = pose.quat_xyzw
     return messages.FrameTransform(
         timestamp=stamp,
         parent_frame_id="pyrua_world",

@@ -66,7 +66,8 @@ class Board:
 
     def pose(self, corners: Corners, camera: Camera) -> Array:
         """The board in the frame of the camera that saw those corners."""
-        points, matrix = self.points[corners.ids], _matrix(camera)
+        points = self.points[corners.ids]
+        matrix = _matrix(camera)
         _, turn, shift = cv2.solvePnP(points, corners.pixels, matrix, None, flags=cv2.SOLVEPNP_SQPNP)
         turn, shift = cv2.solvePnPRefineLM(points, corners.pixels, matrix, np.zeros(4), turn, shift)
         return transform(shift.ravel(), rotation(turn.ravel()))
@@ -79,9 +80,11 @@ class Board:
         found, numbers = _detector().detectBoard(larger)[:2]
         if numbers is None or len(numbers) < LEAST_CORNERS:
             return None
-        ids, rough = numbers.ravel().astype(np.intp), found.reshape(-1, 2)
+        ids = numbers.ravel().astype(np.intp)
+        rough = found.reshape(-1, 2)
         spacing = np.sort(np.linalg.norm(rough[:, None] - rough, axis=2), axis=1)[:, 1].min()
-        window, until = max(int(spacing / 7), 3), (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 1e-3)
+        window = max(int(spacing / 7), 3)
+        until = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 1e-3)
         fine = cv2.cornerSubPix(larger, rough.copy(), (window, window), (-1, -1), until)
         pixels = (np.asarray(fine, float).reshape(-1, 2) + 0.5) / zoom - 0.5
         flat = self.points[ids, :2]
@@ -104,5 +107,6 @@ def _detector() -> cv2.aruco.CharucoDetector:
 
 
 def _matrix(camera: Camera) -> Array:
-    (fx, fy), (cx, cy) = camera.focal, camera.center
+    fx, fy = camera.focal
+    cx, cy = camera.center
     return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])

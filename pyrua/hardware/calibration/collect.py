@@ -91,7 +91,8 @@ class Collector:
     def _tours(
         self, frames: list[Frame], seen: list[BoardSighting], count: int
     ) -> list[tuple[Arm, list[Array]]]:
-        collider, kinematics = self.rig.collider, self.rig.collider.kinematics
+        collider = self.rig.collider
+        kinematics = self.rig.collider.kinematics
         wrists = [
             (arm, frame.camera)
             for frame in frames
@@ -106,7 +107,8 @@ class Collector:
                 "What they see is in the workspace's perception/ folder"
             )
         nearest = min(seen, key=lambda each: float(np.linalg.norm(each.pose[:3, 3])))
-        place, q = nearest.link @ to_matrix(nearest.camera.pose) @ nearest.pose, frames[0].q
+        place = nearest.link @ to_matrix(nearest.camera.pose) @ nearest.pose
+        q = frames[0].q
         if self.holder:
             tours = [(self.holder, with_board(collider, self.holder, self.board, place, q, HELD_VIEWS))]
         else:
@@ -121,7 +123,8 @@ class Collector:
         kinematics = self.rig.collider.kinematics
         for frame in frames:
             if frame.age <= FROZEN_AFTER and (corners := self.board.find(frame.rgb)):
-                camera, links = frame.camera, kinematics.link_poses(frame.q)
+                camera = frame.camera
+                links = kinematics.link_poses(frame.q)
                 link = links[kinematics.links[camera.link]] if camera.link else np.eye(4)
                 if self.holder:
                     link = inverse(links[kinematics.links[self.holder.tool_link]]) @ link

@@ -33,7 +33,8 @@ def over_board(
     collider: Collider, arm: Arm, camera: Camera, board: Board, place: Array, q: Array, count: int
 ) -> list[Array]:
     """Paths from `q` to views of a board at `place` (4, 4) from a camera on an arm, and then back."""
-    kinematics, rng = collider.kinematics, np.random.default_rng(0)
+    kinematics = collider.kinematics
+    rng = np.random.default_rng(0)
     eye = kinematics.link_poses(q)[kinematics.links[camera.link or ""]] @ to_matrix(camera.pose)
     axis = np.cross(eye[:3, 2], place[:3, 2])
     squared = rotation(unit(axis) * np.arccos(np.clip(eye[:3, 2] @ place[:3, 2], -1, 1))) @ eye[:3, :3]
@@ -55,9 +56,12 @@ def over_board(
 
 def with_board(collider: Collider, arm: Arm, board: Board, place: Array, q: Array, count: int) -> list[Array]:
     """Paths from `q` that turn and shift a board held at `place` (4, 4) in the tool's link, and then back."""
-    kinematics, rng = collider.kinematics, np.random.default_rng(0)
-    index, middle = kinematics.links[arm.tool_link], place @ transform(board.size / 2)
-    links, (x, y, z) = list(kinematics.body.links), board.size + 2 * MARGIN
+    kinematics = collider.kinematics
+    rng = np.random.default_rng(0)
+    index = kinematics.links[arm.tool_link]
+    middle = place @ transform(board.size / 2)
+    links = list(kinematics.body.links)
+    x, y, z = board.size + 2 * MARGIN
     links[index] = evolve(
         links[index], shapes=(*links[index].shapes, Shape("box", (x, y, z), to_pose(middle)))
     )
@@ -75,14 +79,16 @@ def _tour(space: Space, goals: Array, start: Array, count: int) -> list[Array]:
     goals = goals[np.abs(goals - start).max(axis=1) < FARTHEST]
     goals = goals[space.admits(goals, 0.02)] if len(goals) else goals
     tools = space.kinematics.tool_pose(np.vstack([start, goals]), space.arm)
-    apart, chosen = angle_between(tools[1:], tools[0]), list[Array]()
+    apart = angle_between(tools[1:], tools[0])
+    chosen = list[Array]()
     while len(chosen) < count and apart.max(initial=0) > 0.02:
         index = np.argmax(apart)
         apart = np.minimum(apart, angle_between(tools[1:], tools[1 + index]))
         if space.clear(start, goals[index]):
             chosen.append(goals[index])
 
-    paths, at = [], start
+    paths = []
+    at = start
     while chosen:
         goal = chosen.pop(int(np.argmin([np.abs(each - at).max() for each in chosen])))
         direct = connect(space, at, goal, search=False)

@@ -133,7 +133,8 @@ def draw(
     for name, finding in report.cameras.items():
         rgb, sighting = pictures[name]
         scale = min(np.divide(TILE, rgb.shape[1::-1]))
-        tile, small = np.zeros((*TILE[::-1], 3), np.uint8), cv2.resize(rgb, None, fx=scale, fy=scale)
+        tile = np.zeros((*TILE[::-1], 3), np.uint8)
+        small = cv2.resize(rgb, None, fx=scale, fy=scale)
         tile[: len(small), : small.shape[1]] = small
         rings = (
             solution.pixels(sighting, board.points) if sighting.place in solution.places else np.zeros((0, 2))

@@ -40,7 +40,8 @@ def camera_drivers() -> dict[str, type[CameraDriver]]:
 
 def camera_servers(config: BackendConfig) -> list[CameraServer]:
     """The cell's cameras with their keys checked, not yet connected."""
-    drivers, servers = camera_drivers(), list[CameraServer]()
+    drivers = camera_drivers()
+    servers = list[CameraServer]()
     try:
         for camera in config.cameras:
             keys = dict(config.options.get("cameras", {}).get(camera.name, {}))
@@ -69,7 +70,8 @@ class Outlet:
 
 
 def start_camera(server: CameraServer) -> tuple[ChildProcess, Outlet]:
-    child, timeout = ChildProcess(server), server.driver.timeout
+    child = ChildProcess(server)
+    timeout = server.driver.timeout
     try:
         camera, link, address = child.call("connect", within=PATIENCE + STARTS * timeout)
     except BaseException:
@@ -147,7 +149,8 @@ class Frames(Mapping[str, Image]):
 
     def _fetch(self) -> dict[str, Image]:
         with ExitStack() as stack:
-            lines, images = {name: stack.enter_context(socket.socket(socket.AF_UNIX)) for name in self}, {}
+            lines = {name: stack.enter_context(socket.socket(socket.AF_UNIX)) for name in self}
+            images = {}
             try:
                 for name, outlet in self.outlets.items():
                     lines[name].settimeout(3 * outlet.timeout)

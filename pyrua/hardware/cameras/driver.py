@@ -32,7 +32,8 @@ def opencv_lens(
     focal: tuple[float, float], center: tuple[float, float], distortion: Sequence[float], depth: bool
 ) -> Lens:
     """A lens whose distortion has OpenCV's coefficients: k1, k2, p1, p2, k3 and so on."""
-    matrix, still = np.array([[focal[0], 0, center[0]], [0, focal[1], center[1]], [0, 0, 1]]), np.zeros(3)
+    matrix = np.array([[focal[0], 0, center[0]], [0, focal[1], center[1]], [0, 0, 1]])
+    still = np.zeros(3)
 
     def project(rays: Array) -> Array:
         return np.asarray(cv2.projectPoints(rays, still, still, matrix, np.array(distortion))[0], float)

@@ -57,9 +57,11 @@ class RealSenseStream:
     def __init__(self, context: Any, driver: RealSense, camera: Camera) -> None:
         import pyrealsense2 as rs
 
-        device, usb = find(context, driver.serial), rs.camera_info.usb_type_descriptor
+        device = find(context, driver.serial)
+        usb = rs.camera_info.usb_type_descriptor
         self.link = f"USB {device.get_info(usb)}" if device.supports(usb) else "a link of unknown speed"
-        self._pipeline, wanted = rs.pipeline(context), rs.config()
+        self._pipeline = rs.pipeline(context)
+        wanted = rs.config()
         wanted.enable_device(driver.serial)
         wanted.enable_stream(rs.stream.color, *camera.size, rs.format.rgb8, driver.fps)
         wanted.enable_stream(rs.stream.depth, *camera.size, rs.format.z16, driver.fps)
@@ -79,14 +81,16 @@ class RealSenseStream:
             return np.array([rs.rs2_project_point_to_pixel(own, ray) for ray in rays.tolist()])
 
         self.lens = Lens((own.fx, own.fy), (own.ppx, own.ppy), True, project if any(own.coeffs) else None)
-        self._align, self._numbers = rs.align(rs.stream.color), (-1, -1)
+        self._align = rs.align(rs.stream.color)
+        self._numbers = (-1, -1)
         self._host_clocks = rs.timestamp_domain.global_time, rs.timestamp_domain.system_time
 
     def grab(self) -> CameraFrame | None:
         arrived, frames = self._pipeline.try_wait_for_frames(WAIT_MS)
         if not arrived:
             return None
-        colour, depth = frames.get_color_frame(), frames.get_depth_frame()
+        colour = frames.get_color_frame()
+        depth = frames.get_depth_frame()
         if (
             not (colour and depth)
             or colour.frame_number == self._numbers[0]

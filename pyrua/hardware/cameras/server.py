@@ -34,15 +34,19 @@ class Reply(msgspec.Struct):
 
 class CameraServer:
     def __init__(self, camera: Camera, driver: CameraDriver) -> None:
-        self.camera, self.driver, self.install = camera, driver, driver.install
+        self.camera = camera
+        self.driver = driver
+        self.install = driver.install
         self.label = f"the camera {camera.name!r} ({driver.identity})"
         self._grabber: threading.Thread | None = None
 
     def connect(self) -> tuple[Camera, str, str]:
         """Once a frame has come: the camera with its own lens, how it is attached, and the socket."""
         self._stream, self._newest = self._start()
-        self._folder, self._closing = Path(tempfile.mkdtemp(prefix="pyrua-")), False
-        lens, self._arrived = self._stream.lens, threading.Condition()
+        self._folder = Path(tempfile.mkdtemp(prefix="pyrua-"))
+        self._closing = False
+        lens = self._stream.lens
+        self._arrived = threading.Condition()
         self.camera = evolve(
             self.camera, focal=lens.focal, center=lens.center, depth=lens.depth and self.camera.depth
         )
@@ -72,7 +76,8 @@ class CameraServer:
         for attempt in range(1, STARTS + 1):
             if attempt == STARTS:
                 self.driver.reset()
-            stream, began = self.driver.open(self.camera), time.monotonic()
+            stream = self.driver.open(self.camera)
+            began = time.monotonic()
             while time.monotonic() < began + WARM_UP + self.driver.timeout:
                 if (frame := stream.grab()) and frame.time > began + WARM_UP:
                     return stream, frame

@@ -41,7 +41,8 @@ class UsbStream:
     link = "USB"
 
     def __init__(self, driver: Usb, camera: Camera) -> None:
-        self._capture, self._period = cv2.VideoCapture(driver.path), 1 / driver.fps
+        self._capture = cv2.VideoCapture(driver.path)
+        self._period = 1 / driver.fps
         if not self._capture.isOpened():
             raise PyruaError(
                 f"cannot open the camera {driver.path}; check the path, that no other program has it, and "

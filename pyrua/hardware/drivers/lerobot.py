@@ -214,13 +214,15 @@ class LeRobotArm(Device):
     def _ours(self, channel: str, value: float) -> float:
         if not (hand := self.hands.get(channel)):
             return value / self.scales[channel]
-        shut, opened = joint_at(hand, hand.openings[0]), joint_at(hand, hand.openings[-1])
+        shut = joint_at(hand, hand.openings[0])
+        opened = joint_at(hand, hand.openings[-1])
         return opening_at(hand, _rescaled(value, self.keys.gripper_range, (shut, opened)))
 
     def _theirs(self, channel: str, value: float) -> float:
         if not (hand := self.hands.get(channel)):
             return value * self.scales[channel]
-        shut, opened = joint_at(hand, hand.openings[0]), joint_at(hand, hand.openings[-1])
+        shut = joint_at(hand, hand.openings[0])
+        opened = joint_at(hand, hand.openings[-1])
         return _rescaled(joint_at(hand, value), (shut, opened), self.keys.gripper_range)
 
 

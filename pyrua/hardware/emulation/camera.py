@@ -32,24 +32,38 @@ class SoftwareCamera:
     ) -> None:
         import pyrealsense2 as rs
 
-        self._device, self._units, self._number = rs.software_device(), units, 0
+        self._device = rs.software_device()
+        self._units = units
+        self._number = 0
         self._device.register_info(rs.camera_info.serial_number, driver.serial)
         self._device.register_info(rs.camera_info.name, "Rehearsal camera")
-        self._sensors, self._profiles, self._kept = [], [], list[Any]()
+        self._sensors = []
+        self._profiles = []
+        self._kept = list[Any]()
         kinds = (rs.stream.depth, rs.format.z16, 2), (rs.stream.color, rs.format.rgb8, 3)
         for uid, (kind, layout, depth) in enumerate(kinds):
-            lens, stream = rs.intrinsics(), rs.video_stream()
-            (lens.width, lens.height), (lens.fx, lens.fy) = camera.size, camera.focal
+            lens = rs.intrinsics()
+            stream = rs.video_stream()
+            lens.width, lens.height = camera.size
+            lens.fx, lens.fy = camera.focal
             lens.ppx, lens.ppy = camera.center
             if kind == rs.stream.color:
-                lens.model, lens.coeffs = getattr(rs.distortion, distortion[0]), list(distortion[1])
-            stream.type, stream.fmt, stream.bpp, stream.uid, stream.index = kind, layout, depth, uid, 0
-            (stream.width, stream.height), stream.fps, stream.intrinsics = camera.size, driver.fps, lens
+                lens.model = getattr(rs.distortion, distortion[0])
+                lens.coeffs = list(distortion[1])
+            stream.type = kind
+            stream.fmt = layout
+            stream.bpp = depth
+            stream.uid = uid
+            stream.index = 0
+            stream.width, stream.height = camera.size
+            stream.fps = driver.fps
+            stream.intrinsics = lens
             self._sensors.append(self._device.add_sensor(kind.name))
             self._profiles.append(self._sensors[-1].add_video_stream(stream).as_video_stream_profile())
         self._sensors[0].add_read_only_option(rs.option.depth_units, units)
         between = rs.extrinsics()
-        between.rotation, between.translation = np.eye(3).ravel().tolist(), list(shift)
+        between.rotation = np.eye(3).ravel().tolist()
+        between.translation = list(shift)
         self._profiles[0].register_extrinsics_to(self._profiles[1], between)
         self._device.create_matcher(rs.matchers.default)
         # A context forgets a software device that nothing refers to.
@@ -68,8 +82,11 @@ class SoftwareCamera:
         for sensor, profile, picture in zip(self._sensors, self._profiles, pictures, strict=True):
             frame = rs.software_video_frame()
             frame.stride, frame.bpp = picture.strides[:2]
-            frame.pixels, frame.profile, frame.depth_units = picture, profile, self._units
-            frame.timestamp, frame.domain = image.time * 1000, rs.timestamp_domain.system_time
+            frame.pixels = picture
+            frame.profile = profile
+            frame.depth_units = self._units
+            frame.timestamp = image.time * 1000
+            frame.domain = rs.timestamp_domain.system_time
             frame.frame_number = self._number
             sensor.on_video_frame(frame)
 
@@ -91,7 +108,8 @@ class EmulatedRealSense(RealSense, kw_only=True):
 
     def _feed(self, device: SoftwareCamera, name: str) -> None:
         """Draws the scene whenever it has changed. A camera without its file is unplugged."""
-        drawn, image = b"", None
+        drawn = b""
+        image = None
         while True:
             began = time.time()
             try:
@@ -99,7 +117,8 @@ class EmulatedRealSense(RealSense, kw_only=True):
             except FileNotFoundError:
                 view = b""
             if view != drawn:
-                drawn, image = view, pickle.loads(view)[name] if view else None
+                drawn = view
+                image = pickle.loads(view)[name] if view else None
             if image:
                 device.push(Image(image.rgb, image.depth, began - VIEW_AGE))
             time.sleep(max(began + 1 / self.fps - time.time(), 0))

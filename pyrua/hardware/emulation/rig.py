@@ -25,7 +25,10 @@ class Rig:
     """A running rig. `cell` is the cell file that reaches it, and `mishaps` are what `cause` takes."""
 
     def __init__(self, stage: ChildProcess, cell: Path, mishaps: list[str]) -> None:
-        self._stage, self._lock, self.cell, self.mishaps = stage, threading.Lock(), cell, mishaps
+        self._stage = stage
+        self._lock = threading.Lock()
+        self.cell = cell
+        self.mishaps = mishaps
 
     def reset(self, seed: int) -> None:
         """Lays out the scene of `seed` round the arm, which should be out of the way."""

@@ -56,7 +56,8 @@ def hand_pose(
         raise unknown("shape", shape, SHAPES)
     if not 0 <= closure <= 1:
         raise ValueError(f"closure {closure} must be from 0 to 1")
-    digits, (opened, shut) = robot.body.arm().digits, np.array(SHAPES[shape])
+    digits = robot.body.arm().digits
+    opened, shut = np.array(SHAPES[shape])
     targets = (opened + closure * (shut - opened)).ravel()
     yield Run((0.0,), (tuple(targets.tolist()),), digits)
     errors = np.abs(robot.q[robot.body.space.indices(digits)] - targets).reshape(len(FINGERS), -1).max(axis=1)
