@@ -163,6 +163,8 @@ class HardwareBackend(
     def recover(self) -> None:
         """Connects again to whatever was lost, and clears faults."""
         self._enabled = False
+        with suppress(PyruaError):  # a link may have failed in `send`, before any reading showed it
+            self._all("read")
         for device in self._devices:
             if device in self._unreadable or self._children[device].lost:
                 self._children[device].close(device.patience + device.parking)

@@ -202,3 +202,12 @@ def test_the_real_robot_takes_only_the_stock_variant(tmp_path):
     cell = write_cell(tmp_path, "r1pro", hardware={"driver": "r1pro", "url": "ws://127.0.0.1:9090"})
     with pytest.raises(PyruaError, match="--variant stock"), connected(cell):
         pass
+
+
+def test_the_evaluator_takes_its_lag_for_no_obstacle(robot, start):
+    w = start("r1pro", "stock", backend="hardware", cell=str(robot.cell))
+    w.operator("arm", accept_estimates=True)
+    targets = {"left_arm_joint5": 0.6, "torso_joint4": 0.3}
+    assert w.robo.move_joints(targets).reached
+    truth = dict(zip(BODY.space.names, robot.truth(), strict=True))
+    assert {name: truth[name] for name in targets} == pytest.approx(targets, abs=0.005)
