@@ -23,11 +23,12 @@ FOLDERS = (
     "peg_in_hole",
     "turn_knob",
 )
+SHARED_CONTROLLERS = {"clear_table": "pick_anything"}
 
 
 def _load(folder: str) -> Task:
     task: Task = import_module(f"{__name__}.{folder}").TASK
-    controller = Path(__file__).with_name(folder) / "controller.py"
+    controller = Path(__file__).with_name(SHARED_CONTROLLERS.get(folder, folder)) / "controller.py"
     return evolve(task, controller=controller if controller.is_file() else None)
 
 
