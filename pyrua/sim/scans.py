@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from pyrua.body.meshes import triangles
 from pyrua.errors import PyruaError
-from pyrua.motion.transforms import planar
+from pyrua.motion.transforms import Array, planar, rotation, transform
 from pyrua.sim.convex import mesh_pieces
 from pyrua.sim.inertia import mass_properties
 from pyrua.sim.layout import centered, shifted
@@ -24,6 +24,9 @@ MAX_MESH_BYTES, MAX_TRIANGLES = 2**26, 600_000
 MAX_SCANS = 5000
 PREPARED = 100  # objects beyond these are prepared when a scene first has them
 SMALLEST, LARGEST = 0.005, 0.6
+HEADINGS = np.radians(np.arange(0, 180, 5))
+FOOT = 0.004  # the height of what an object stands on
+TALL = 2.0  # times as high as it is thick
 INDEX = "objects.json"
 RESERVED = ("floor", "table", "table frame", "bin")
 
@@ -49,11 +52,23 @@ class Scan:
                 f"{self.path} is {size:.4g} m across, and must be from {SMALLEST} to {LARGEST} m; "
                 "save it in metres"
             )
-        turns = [planar((0, 0, yaw)) for yaw in np.radians(np.arange(0, 180, 5))]
+        laid = _laid_down(vertices, mass_properties([mesh])[1])
+        turns = [planar((0, 0, yaw)) @ laid for yaw in HEADINGS]
         length, width = np.transpose([np.ptp(vertices @ turn[:2, :3].T, axis=0) for turn in turns])
         best = turns[np.where(length >= width, length * width, np.inf).argmin()]
         item = centered(shifted(Item(self.name, (Solid(mesh),)), best))
         return evolve(item, mass=self.mass or usual_mass(item))
+
+
+def _laid_down(vertices: Array, center: Array) -> Array:
+    """The turn (4, 4) that lays a tall object on its flattest side, if it would fall over as it is."""
+    ways = np.column_stack([np.cos(HEADINGS), np.sin(HEADINGS), np.zeros(len(HEADINGS))])
+    widths = np.ptp(vertices @ ways.T, axis=0)
+    foot = (vertices[vertices[:, 2] < vertices[:, 2].min() + FOOT] - center) @ ways.T
+    stands = (foot.min(axis=0) < 0).all() and (foot.max(axis=0) > 0).all()
+    if stands or np.ptp(vertices[:, 2]) < TALL * widths.min():
+        return transform()
+    return transform(turn=rotation(np.cross(ways[widths.argmin()], (0, 0, np.pi / 2))))
 
 
 def usual_mass(item: Item) -> float:
@@ -61,7 +76,7 @@ def usual_mass(item: Item) -> float:
     return max(DENSITY * mass_properties(solid.geometry for solid in item.solids or item.trim)[0], 0.001)
 
 
-def checked_vertices(mesh: Mesh) -> np.ndarray:
+def checked_vertices(mesh: Mesh) -> Array:
     """A mesh's vertices, if its file is within the limits."""
     path = Path(mesh.path)
     if path.is_file() and path.stat().st_size > MAX_MESH_BYTES:

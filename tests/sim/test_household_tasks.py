@@ -10,6 +10,7 @@ from attrs import evolve
 
 from pyrua import PyruaError, get_adapter
 from pyrua.motion.transforms import rotation, transform
+from pyrua.sim.scans import Scan
 from pyrua.sim.tasks.clutter import gaps, outline
 from pyrua.sim.tasks.household import KINDS
 
@@ -133,3 +134,10 @@ def test_the_knob_must_be_turned_a_quarter_clockwise(puppet, degrees, done):
         robot.set(0.02, joint6=angle)
     robot.release()
     assert robot.sim.verdict().success == done
+
+
+@pytest.mark.parametrize(("lean", "height"), [(0.0, 0.2), (0.3, 0.03)])
+def test_a_tall_scan_is_laid_down_only_if_it_cannot_stand(tmp_path, lean, height):
+    box = trimesh.creation.box((0.05, 0.03, 0.2), transform(turn=rotation((0, lean, 0))))
+    box.export(tmp_path / "box.stl")
+    assert np.ptp(Scan("box", tmp_path / "box.stl").item().vertices[:, 2]) == pytest.approx(height)
