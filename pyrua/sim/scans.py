@@ -25,7 +25,7 @@ MAX_SCANS = 5000
 PREPARED = 100  # objects beyond these are prepared when a scene first has them
 SMALLEST, LARGEST = 0.005, 0.6
 HEADINGS = np.radians(np.arange(0, 180, 5))
-FOOT = 0.004  # the height of what an object stands on
+TIP = np.radians(4)  # an object stands if tipping it this far, any way, raises its centre
 TALL = 2.0  # times as high as it is thick
 INDEX = "objects.json"
 RESERVED = ("floor", "table", "table frame", "bin")
@@ -64,8 +64,8 @@ def _laid_down(vertices: Array, center: Array) -> Array:
     """The turn (4, 4) that lays a tall object on its flattest side, if it would fall over as it is."""
     ways = np.column_stack([np.cos(HEADINGS), np.sin(HEADINGS), np.zeros(len(HEADINGS))])
     widths = np.ptp(vertices @ ways.T, axis=0)
-    foot = (vertices[vertices[:, 2] < vertices[:, 2].min() + FOOT] - center) @ ways.T
-    stands = (foot.min(axis=0) < 0).all() and (foot.max(axis=0) > 0).all()
+    tipped = np.sin(TIP) * np.vstack([ways, -ways]) + (0, 0, np.cos(TIP))
+    stands = ((center - vertices) @ tipped.T).max(axis=0).min() > center[2] - vertices[:, 2].min()
     if stands or np.ptp(vertices[:, 2]) < TALL * widths.min():
         return transform()
     return transform(turn=rotation(np.cross(ways[widths.argmin()], (0, 0, np.pi / 2))))
