@@ -59,7 +59,8 @@ def test_bricks_lie_anywhere_among_distractors_and_a_quarter_beside_the_tray():
 @pytest.mark.parametrize("task", get_adapter("xarm6").tasks)
 def test_things_shrink_for_a_small_hand_and_a_short_reach(task):
     robot = get_adapter("xarm6")
-    hand = evolve(robot.body.arm().hand, openings=(0.0, 0.035))
+    hand = robot.body.arm().hand
+    hand = evolve(hand, openings=tuple(0.035 * opening / hand.openings[-1] for opening in hand.openings))
     body = evolve(robot.body, arms=(evolve(robot.body.arm(), hand=hand),))
     cell = evolve(robot.cell, work_area=Area((0.22, 0, 0), (0.15, 0.2)))
     for small, large in zip(scenes(task, 5, body, cell), scenes(task, 5), strict=True):
