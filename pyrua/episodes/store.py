@@ -10,7 +10,7 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -24,6 +24,7 @@ from pyrua.evaluator.settings import Settings
 from pyrua.workspace.frozen import SUFFIX, Frozen
 
 FORMAT = 1
+USED_BY = "used-by"  # a file in a run folder, with a line for each store that has a trial in that run
 SOFTWARE = "source of pyrua and its plugins"
 POLICY = ("controller", "code", "agent", "budgets")
 BOOKKEEPING = ("root", "seed", "live", "record_bytes", "video", SOFTWARE)
@@ -196,6 +197,9 @@ class TrialStore:
         write_atomically(
             self.video(trial).with_suffix(".json"), msgspec.json.format(msgspec.json.encode(trial))
         )
+        if trial.run_dir and all(each.run_dir != trial.run_dir for each in self.trials):
+            with suppress(OSError), Path(trial.run_dir, USED_BY).open("ab") as file:
+                file.write(os.fsencode(self.folder) + b"\n")
         self.trials.append(trial)
         return trial
 
