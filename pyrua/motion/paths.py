@@ -204,10 +204,24 @@ def visit(
     return None
 
 
+def hindrance(space: Space, q: Array, poses: Array) -> Array | None:
+    """A point that the arm would meet at, or on the way in to, one of the tool poses that it can reach."""
+    backed = poses @ transform((0, 0, -LEAST_STANDOFF))
+    goals = solve_each(space.kinematics, space.arm, np.concatenate([poses, backed]), q, skew=SKEW)[1]
+    for goal in goals[space.admits(goals)][:20] if len(goals) and len(space.far) else ():
+        distances = space.collider.distances(goal, space.far, space.links, CLEARANCE)
+        if distances.min() < TOUCH:
+            return np.asarray(space.far[distances.argmin()])
+    return None
+
+
 def _admitted(space: Space, goals: Array, order: NDArray[np.intp]) -> Iterator[int]:
     for start in range(0, len(order), 6):
         some = order[start : start + 6]
-        yield from some[space.admits(goals[some])].tolist()
+        some = some[space.admits(goals[some])]
+        if len(some) and len(space.far):
+            some = some[~space.collider.touches(goals[some], space.far, TOUCH, space.links)]
+        yield from some.tolist()
 
 
 def _lines(space: Space, q: Array, ways: Array) -> tuple[Array, Array] | None:

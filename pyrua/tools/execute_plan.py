@@ -20,7 +20,7 @@ from pyrua.tools.util.plans import Lowering, Step, fresh
 from pyrua.tools.util.robot import Robot
 
 BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
-EARLY = 0.03  # how much sooner than planned an object may come to rest in a container
+EARLY = 0.05  # how much sooner than planned an object may come to rest in a container
 DOWN = (0.0, 0.0, -1.0)
 LOWERING = 0.02  # m/s
 

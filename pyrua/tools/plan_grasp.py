@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyrua.motion.chain import solve_each
-from pyrua.motion.paths import SKEW, Space, Visit, visit
+from pyrua.motion.paths import SKEW, Space, Visit, hindrance, visit
 from pyrua.motion.transforms import Array, inverse, rotation, to_pose, to_quat, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Vec3
@@ -34,6 +34,7 @@ NEEDS = ("hand",)
 GOOD = 2.5  # a grip that costs more than this is weighed against those of the next round
 OVER = 0.07  # how far above `to` the arm must reach, to come down on it
 ELSEWHERE = 0.015  # a grip that is further than this from the point asked for is remarked on
+BY_A_PART = "the grip is on a rim, a handle or a neck"
 OFF_POINT = "the nearest good grip is off that point by"
 GROUPS = 4  # how many sets of grips the arm is tried at, in each round
 
@@ -100,6 +101,7 @@ def _planned(
     images = preview(robot, frames, name, arm, np.vstack([way.transit, way.inward]), fingers, thing)
     off = 0.0 if request.point is None else miss(jaws, pose, width, request.point)
     note = joined(
+        f"{BY_A_PART}, so its width is not the object's" if width < 0.6 * min(box.size[:2]) else None,
         f"grips across {width * 1000:.0f} mm, with {grips.rooms[way.index] * 1000:.0f} mm of room",
         f"{OFF_POINT} {off * 1000:.0f} mm" if off > ELSEWHERE else None,
         blindness(frames),
@@ -119,14 +121,20 @@ def _best(
     turns = rounds(surface.box.yaw, surface.square, outward(robot, arm, surface.box.center))
     if approach is not None:
         turns = rounds_along(np.array(approach), surface.box.yaw)
-    cleared = False
+    cleared, tried = False, []
     for grips in _ranked(jaws, request, turns):
         cleared = True
         if to is not None:
             grips = grips.only(_carries(robot, arm, grips, surface.box, to))
         if len(grips.poses) and (way := _way(robot, space, jaws, grips)):
             return grips, way
-    if cleared and to is not None:
+        tried += list(grips.poses[:4])
+    around = Space.among(robot.collider, arm, request.others, robot.setpoint)
+    if tried and (spot := hindrance(around, robot.setpoint, np.array(tried))) is not None:
+        return (
+            f"something at {shown(spot, 2)} is in the arm's way at every grip; move it, or the object, aside"
+        )
+    if cleared and not tried and to is not None:
         return f"the arm cannot get both to a clear grip and to {shown(to)}; leave out `to`, and go in stages"
     if cleared:
         return "the arm cannot get to any grip that is clear; bring the object nearer, or try another posture"
@@ -141,12 +149,16 @@ def _best(
 def _ranked(jaws: Jaws, request: Request, all_turns: Iterator[Turns]) -> Iterator[Grasps]:
     """Sets of grips, best first. A round is sampled only when no good grip is left from those before it."""
     waiting: list[Grasps] = []
+    samples = []
     for number, turns in enumerate(all_turns):
-        waiting = sorted(waiting + sample(jaws, request, turns), key=lambda grips: grips.costs.min())
+        samples.append(sample(jaws, request, turns))
+        waiting = sorted(waiting + next(samples[-1]), key=lambda grips: grips.costs.min())
         good = [grips for grips in waiting if grips.costs.min() < GOOD + 1.5 * number][:GROUPS]
         waiting = waiting[len(good) :]
         yield from good
     yield from waiting[: 2 * GROUPS]
+    for more in samples[0]:
+        yield from more
 
 
 def _way(robot: Robot, space: Space, jaws: Jaws, grips: Grasps) -> Visit | None:

@@ -126,7 +126,10 @@ def plan_place(
         return Planned(
             False, note="the arm cannot get there with this grip; put it down nearer, or change arms"
         )
-    return Planned(False, note="the object or the hand would meet something there; choose a freer place")
+    walled = "" if into else ", or if it is in a drawer or a bin, give a box round that, and `into`"
+    return Planned(
+        False, note=f"the object or the hand would meet something there; choose a freer place{walled}"
+    )
 
 
 def _check(

@@ -45,7 +45,7 @@ def hammer():
 
 def grasps(jaws, request, turns=None):
     turns = turns or rounds(request.surface.box.yaw, request.surface.square, FORWARD)
-    return [each for some in turns for each in sample(jaws, request, some)]
+    return [each for some in turns for each in next(sample(jaws, request, some))]
 
 
 def best(found):

@@ -1,5 +1,6 @@
 """Grasps on an object's surface, ranked by their contacts, their room and their balance."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -54,8 +55,8 @@ class Request:
         return self.surface.floor + min(FLOOR_ROOM, self.surface.box.size[2] / 5)
 
 
-def sample(jaws: Jaws, request: Request, turns: Turns) -> list[Grasps]:
-    """The best grasps in some rotations of the hand, in which no part of it meets a point."""
+def sample(jaws: Jaws, request: Request, turns: Turns) -> Iterator[list[Grasps]]:
+    """Grasps in some rotations of the hand, in which no part of it meets a point: the best, then more."""
     surface = request.surface
     reach = HAND_REACH + np.linalg.norm(surface.box.size) / 2
     others = request.others[np.linalg.norm(request.others - surface.box.center, axis=1) < reach]
@@ -67,8 +68,9 @@ def sample(jaws: Jaws, request: Request, turns: Turns) -> list[Grasps]:
     for start in range(0, min(len(candidates), BATCH * BATCHES), BATCH):
         grasps += _clear(jaws, request, others, candidates[start : start + BATCH], rotations)
         if sum(len(each.poses) for each in grasps) >= max(ENOUGH, len(turns)):
-            break
-    return grasps
+            yield grasps
+            grasps = []
+    yield grasps
 
 
 def _candidates(
