@@ -2,7 +2,7 @@
 
 To grip, ask for an opening of 0: the fingers stop on the object and keep squeezing. They are `holding`
 when they stop short of the opening asked for, so `width` is then the object's. Compare it with the size
-that you expect. Something thinner than 1 mm cannot be told from nothing, unless the hand has a flag.
+that you expect. Something thinner than 2 mm cannot be told from nothing, unless the hand has a flag.
 """
 
 import math

@@ -46,4 +46,4 @@ def pick(
     remarks = [
         remark for remark in (planned.note or "").split("; ") if remark.startswith((OFF_POINT, BY_A_PART))
     ]
-    return evolve(executed, note=joined(executed.note, *remarks))
+    return evolve(executed, note=joined(executed.note, *remarks)) if executed.holding else executed

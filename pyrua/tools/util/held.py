@@ -13,7 +13,7 @@ from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_pose
 from pyrua.specs import Arm, Hand, Pose, Shape, Vec3
 from pyrua.tools.util.robot import Robot
 
-THIN = 0.001  # fingers that are nearer together than this hold nothing that they can feel
+THIN = 0.002  # fingers that are nearer together than this hold nothing that they can feel
 SLIP = 0.008  # fingers that no longer squeeze have let go once they have moved this far
 UNMOVED = 0.002  # after a restart, fingers within this of the grip's width still have the object
 SLIPPED = "the object slipped out of the hand; look for it again"
