@@ -29,6 +29,7 @@ from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.live import LivePerception
 from pyrua.evaluator.pages import update_pages
 from pyrua.evaluator.perception import Perception
+from pyrua.evaluator.record.recorder import Recorder
 from pyrua.evaluator.record.writer import RunRecord
 from pyrua.evaluator.requests import OperatorRequest, OperatorRequests
 from pyrua.evaluator.review import MovePreview
@@ -92,6 +93,7 @@ class Evaluator:
         self.live = LivePerception(self.perception, self.lease, self.episodes, self.look, live)
         self.review = MovePreview(self.lease, self.record, self.requests, cameras, self.look)
         self.video: Video | None = None
+        self.recorder = Recorder(self.record, timing, self.physical)
         self.control.on_event = self._on_event
         if settings.dry_run or not self.physical:
             self.control.call("arm")
@@ -240,12 +242,18 @@ class Evaluator:
             self.video.add(self.look([camera]))
             self.control.call("film", camera)
 
+    def record_at(self, fps: int | None) -> None:
+        """Records every camera at that rate, or with None no longer."""
+        self.recorder.set_rate(fps)
+        self.control.call("sample", self.recorder.schedule(self.camera_names))
+
     def finish_record(self) -> None:
         """Halts the robot and ends the last episode."""
         try:
             if self.control.alive:
                 self.control.call("halt", "shutdown")
                 self.episodes.end("the evaluator was shut down")
+                self.record_at(None)
         finally:
             self.record.finish()
 
@@ -289,6 +297,7 @@ class Evaluator:
             self.lease.gate = Gate(now.body, now.cell, now.timing.period)
         self.perception.cameras = {camera.name: camera for camera in now.cameras}
         self.review.cameras = now.cameras
+        self.record_at(self.recorder.fps)
         model = {"cameras": now.cameras, "cell": now.cell, "instruction": now.instruction}
         self.record.note("briefed", "evaluator", edition=self.published.edition, **model)
         self._announce()
@@ -321,6 +330,8 @@ class Evaluator:
             self.record.state(self.episodes.number, event)
         elif kind == "audit":
             self.record.note(**{"sender": "evaluator"} | event)
+        elif kind == "sample":
+            self.recorder.add(self.episodes.number, *event)
         elif self.video:
             self.video.add(event)
 

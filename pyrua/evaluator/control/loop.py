@@ -63,6 +63,7 @@ class ControlLoop:
         self.epoch = 0
         self.stops = 0
         self.camera: str | None = None
+        self.sampling: tuple[tuple[str, ...], int] | None = None  # cameras, and periods in a frame
         self.driving = False  # commands are being sent
         self.guided = False
         self.confirming = False  # a stop has yet to be confirmed by measurement
@@ -151,6 +152,10 @@ class ControlLoop:
         self.emit("state", self._with_command(self.seen))
         if self.camera and self.steps % max(round(1 / FRAMES_PER_SECOND / self.timing.period), 1) == 0:
             self.emit("frame", self.backend.observe([self.camera]))
+        if self.sampling and (self.steps - 1) % self.sampling[1] == 0:
+            with suppress(PyruaError):  # the frame is dropped
+                seen = self._with_command(self.backend.observe(self.sampling[0]))
+                self.emit("sample", ((self.steps - 1) // self.sampling[1], seen))
 
     def _confirm_stop(self) -> None:
         self.confirming = False
@@ -394,3 +399,6 @@ class ControlLoop:
 
     def film(self, camera: str | None) -> None:
         self.camera = camera
+
+    def sample(self, sampling: tuple[tuple[str, ...], int] | None) -> None:
+        self.sampling = sampling

@@ -35,11 +35,12 @@ class OperatorServer:
         "panel",
         "frame",
         "drawing",
+        "true_objects",
     )  # these are not logged
     OPERATIONS = (
         *QUERIES,
         *("down", "arm", "disarm", "recover", "speed", "ask", "reply", "reset", "verdict"),
-        *("budget", "end", "film", "jog", "guide", "save_pose", "go", "touch_off"),
+        *("budget", "end", "film", "record", "jog", "guide", "save_pose", "go", "touch_off"),
     )
 
     def __init__(self, server: LinkServer, listener: socket.socket) -> None:
@@ -167,6 +168,17 @@ class OperatorServer:
 
     def film(self, path: str | None = None, camera: str | None = None) -> None:
         self._evaluator.film(path, camera)
+
+    def record(self, fps: int | None) -> dict[str, int | None]:
+        """Begins the fixed-rate recording, or with None ends it. Returns its counts of frames."""
+        self._evaluator.record_at(fps)
+        return self._evaluator.recorder.counts()
+
+    def true_objects(self) -> dict[str, Any]:
+        """Where a simulator's objects are, by name. Other backends have none."""
+        evaluator = self._evaluator
+        known = evaluator.replayable and not evaluator.episodes.hosted
+        return dict(evaluator.control.call("ending")["items"]) if known else {}
 
     def jog(self, joint: str, by: float) -> dict[str, Any]:
         return self._teaching.jog(joint, by)

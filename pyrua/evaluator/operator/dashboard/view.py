@@ -8,6 +8,7 @@ from typing import Any
 from pyrua.evaluator.launch import operate
 from pyrua.evaluator.operator.dashboard.cameras import CameraFeed
 from pyrua.evaluator.operator.dashboard.timeline import Timeline
+from pyrua.evaluator.operator.view_address import view_address
 
 Budget = tuple[str, float, float | None]  # its name, what is used, and any limit
 
@@ -37,7 +38,8 @@ class DashboardView:
             ("Episode steps", panel["steps"], panel["max_steps"]),
             ("Episode seconds", panel["seconds"], panel["max_seconds"]),
         ]
-        return panel | {"events": events, "budgets": budgets + self._agent_budgets(run)}
+        view = view_address(self.root)
+        return panel | {"events": events, "budgets": budgets + self._agent_budgets(run), "view": view}
 
     def frames(self) -> list[dict[str, Any]]:
         return [feed.latest() for feed in self._feeds.values()]

@@ -52,6 +52,8 @@ function soundAlarms() {
 }
 
 function show() {
+  $("view").hidden = !state.view;
+  if (state.view) $("view").href = state.view;
   const open = state.requests.filter((each) => each.kind !== "trial");
   const run = state.run_dir;
   const [text, tone] = standing();
