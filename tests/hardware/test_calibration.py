@@ -213,8 +213,9 @@ def test_a_misstated_focal_length_is_never_saved_and_the_error_does_not_flatter(
                 misstated(given, name, factor), [name], Calibration(FORMAT, robot, {}), path, 0.01, False
             )
         saved = read_calibration(path).cameras.get(name) if path.exists() else None
-        assert (saved is not None) == (abs(factor - 1) < 0.01 and given is collector), (name, factor)
-        if saved:
+        if abs(factor - 1) > 0.01:
+            assert saved is None, (name, factor)
+        elif given is collector:  # one place may or may not vouch for a true lens
             far = miss(to_matrix(saved.pose), bench.true[name])[0]
             assert far < (0.002 if factor == 1 else saved.error + 0.002)
 

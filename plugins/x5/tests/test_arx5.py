@@ -13,7 +13,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hardware.cells import FAST, conforms, connected, doctor, passes_plugin_check, ramp, write_cell
+from hardware.cells import (
+    FAST,
+    conforms,
+    connected,
+    doctor,
+    passes_plugin_check,
+    plugin_check,
+    ramp,
+    write_cell,
+)
 from isolated import isolated
 from waiting import until
 
@@ -164,3 +173,10 @@ def test_the_arm_is_not_parked_after_an_operators_stop(monkeypatch, start, cli):
         done = cli("down", w.root)
         assert until(lambda: motors.released) == pytest.approx((0.1, *HOME[1:]), abs=0.02)
         assert "not parked" in done.stdout + done.stderr
+
+
+@pytest.mark.acceptance
+@isolated
+def test_it_follows_its_whole_range(monkeypatch):
+    with emulated(monkeypatch, 1, HOME) as (cell, _):
+        assert plugin_check(cell, "--arm", "--sweep")["the whole range is followed"] == "passed"
