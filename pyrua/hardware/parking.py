@@ -16,8 +16,9 @@ from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell, Motor
 
 BLOCKED = {"rad": 0.2, "m": 0.05}  # a joint that is this far behind has run into something
+LONG_LAG, STALE_LAG = 0.4, 0.25  # shares of that at which it is waited for: moving, and not moving
+LONGEST_WAIT = 5.0  # seconds in all
 SETTLE = 0.5  # seconds for an arm to come down on its rest
-LONGEST_GAP = 2.0  # seconds, in all, for which parking waits for a joint that reports no motion
 DETOURS = 200  # random via points that are tried when no plain route is clear
 DETOUR_SIZE = 0.5  # their spread, in radians
 
@@ -68,12 +69,12 @@ class Parking:
     ) -> None:
         """`exchange` sends a pose's joints and returns the measured pose.
 
-        An arm that is left unparked sinks, so a short gap in its readings is waited out.
+        An arm that is left unparked sinks, so one that falls behind is waited for.
         """
         period = self._limits.period
         blocked = [BLOCKED[self._body.space.channels[index].unit] for index in self._joints]
         measured: Values = ()
-        patience = round(LONGEST_GAP / period)
+        patience = round(LONGEST_WAIT / period)
         for row in [*path, *[path[-1]] * round(SETTLE / period)]:
             while True:
                 due = time.monotonic() + period
@@ -87,7 +88,8 @@ class Parking:
                     raise PyruaError(f"parking ended early: {name} is blocked")
                 time.sleep(max(due - time.monotonic(), 0))
                 worst = self._joints[lags.argmax()]
-                if not (patience and before and before[worst] == measured[worst] and lags.max() > 0.25):
+                stale = bool(before) and before[worst] == measured[worst]
+                if not patience or lags.max() < (STALE_LAG if stale else LONG_LAG):
                     break
                 patience -= 1
 
