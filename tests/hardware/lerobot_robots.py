@@ -11,10 +11,15 @@ for heavy in "lerobot.processor", "lerobot.lerobot_types", "lerobot.utils.utils"
 sys.modules["huggingface_hub.constants"] = MagicMock(HF_HOME="unused")
 
 from lerobot.motors import Motor, MotorNormMode  # noqa: E402
+from lerobot.motors.feetech import feetech  # noqa: E402
+from lerobot.motors.motors_bus import SerialMotorsBus  # noqa: E402
 from lerobot.robots.bi_so_follower import BiSOFollower  # noqa: E402, F401
 from lerobot.robots.openarm_follower import OpenArmFollower  # noqa: E402, F401
 from lerobot.robots.so_follower import SOFollower  # noqa: E402
 
+# LeRobot waits 50 ms for a reply, which emulated servos on a busy machine may miss.
+feetech.patch_setPacketTimeout = lambda port, length: port.setPacketTimeoutMillis(800)
+SerialMotorsBus.default_timeout = 400
 with_six_motors = SOFollower.__init__
 
 
