@@ -54,8 +54,10 @@ class RayCaster:
         lengths = np.full(len(origins), reach, np.float32)
         return np.asarray(self._scene.run(origins, rays, dists=lengths, query="OCCLUDED") != -1)
 
-    def first_hits(self, camera: Camera, pose: Array, stride: int, alike: Alike | None = None) -> Indices:
-        """The triangle that each pixel sees, or -1.
+    def first_hits(
+        self, camera: Camera, pose: Array, stride: int, near: float, alike: Alike | None
+    ) -> Indices:
+        """The triangle that each pixel sees beyond the depth `near`, or -1.
 
         A pixel between triangles that are `alike` gets no ray of its own, and takes a neighbour's triangle.
         """
@@ -64,7 +66,7 @@ class RayCaster:
         turn = pose[:3, :3].T.astype(np.float32)
         eye = pose[:3, 3].astype(np.float32)
         right, down, ahead = turn @ (self._vertices - eye[:, None])
-        ahead = np.where(ahead > NEAR, ahead, np.nan)
+        ahead = np.where(ahead > near, ahead, np.nan)
         u = right / ahead * camera.focal[0] + camera.center[0]
         v = down / ahead * camera.focal[1] + camera.center[1]
         within = (u >= 0) & (u < width) & (v >= 0) & (v < height)
@@ -78,7 +80,7 @@ class RayCaster:
             if len(chosen):
                 rays = (x[::stride, None] * turn[0] + turn[2]).take(columns, axis=0)
                 rays += (y[::stride, None] * turn[1]).take(rows, axis=0)
-                origins = rays * np.float32(NEAR) + np.tile(eye, (len(rays), 1))
+                origins = rays * np.float32(near) + np.tile(eye, (len(rays), 1))
                 hits.put(chosen, self._scene.run(origins, rays))
             if stride == 1:
                 return hits[:height, :width]

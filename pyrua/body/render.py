@@ -8,7 +8,7 @@ from attrs import field, frozen
 from numpy.typing import NDArray
 
 from pyrua.body.meshes import Faces, joined
-from pyrua.body.raycast import Floats, Indices, RayCaster, ray_slopes
+from pyrua.body.raycast import NEAR, Floats, Indices, RayCaster, ray_slopes
 from pyrua.body.textures import Pixels, Texture, pack
 from pyrua.motion.transforms import Array, apply, inverse, unit
 from pyrua.specs import Camera, Vec3
@@ -94,8 +94,10 @@ class Renderer:
         )
         self._texels = np.concatenate([np.zeros((0, 3, 2)), *texels])
 
-    def render(self, poses: Array, camera: Camera, view: Array, stride: int = 4) -> Rendering:
-        """What a camera at `view` (4, 4) sees, with the parts at `poses` (n, 4, 4).
+    def render(
+        self, poses: Array, camera: Camera, view: Array, stride: int = 4, near: float = NEAR
+    ) -> Rendering:
+        """What a camera at `view` (4, 4) sees beyond the depth `near`, with the parts at `poses` (n, 4, 4).
 
         Rays are cast every `stride` pixels, a power of two, and in between only where the picture changes.
         So something thinner than that may show gaps; with a stride of 1 nothing does.
@@ -112,7 +114,7 @@ class Renderer:
         alike = (
             None if self._exact else partial(self._alike, (view[:3, 2] @ poses[:, :3, :3]).astype(np.float32))
         )
-        hits = caster.first_hits(camera, view, stride, alike).astype(np.intp)
+        hits = caster.first_hits(camera, view, stride, near, alike).astype(np.intp)
 
         # All else is worked out for the triangles that are seen. A miss, -1, finds the last entry of a table.
         shown = np.zeros(len(self._faces) + 1, bool)

@@ -8,17 +8,19 @@ from functools import cached_property, lru_cache
 import numpy as np
 from attrs import evolve, field, frozen
 
+from pyrua.body.raycast import NEAR
 from pyrua.body.render import Light, Part, Renderer
 from pyrua.contract import Image, Values
 from pyrua.hookspecs import BackendConfig
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import Array, planar, to_matrix, vec3
+from pyrua.motion.transforms import Array, apply, inverse, planar, to_matrix, vec3
 from pyrua.sim import sensors
 from pyrua.sim.looks import decorated, parts_of
 from pyrua.sim.scene import Scene, Solid
 from pyrua.specs import Camera, Pose, Visual
 
 ROBOT_DEPTH_VALID = 0.95
+DEEPEST_HOUSING = 0.025  # metres before the lens
 
 
 @frozen
@@ -97,17 +99,40 @@ class SceneRenderer:
             evolve(part, pose=pose) for (_, part), pose in zip(self._shown(camera), poses, strict=True)
         ], view
 
+    @cached_property
+    def _lenses(self) -> dict[str, tuple[Camera, float]]:
+        return {}
+
+    def _lens(self, camera: Camera, snapshot: SceneState) -> tuple[Camera, float]:
+        """A camera to draw with, and the depth at which its rays start.
+
+        Rays that start beyond a shallow housing need not have it hidden, so cameras can share a renderer.
+        """
+        bare = evolve(camera, hides=())
+        poses, view = self._place(bare, snapshot)
+        hidden = {self._kinematics.links[name] for name in camera.hides}
+        depths = [
+            apply(inverse(view) @ pose, part.vertices)[:, 2].max()
+            for (owner, part), pose in zip(self._parts, poses, strict=True)
+            if owner in hidden
+        ]
+        near = round(max(depths, default=0.0), 3) + NEAR
+        return (bare, max(near, NEAR)) if near <= DEEPEST_HOUSING else (camera, NEAR)
+
     def _shown(self, camera: Camera) -> list[tuple[int, Part]]:
         hidden = {self._kinematics.links[name] for name in camera.hides}
         return [(owner, part) for owner, part in self._parts if owner not in hidden]
 
     def photograph(self, camera: Camera, snapshot: SceneState) -> Image:
         ideal = self.config.sensors == "ideal"
+        if camera.name not in self._lenses:
+            self._lenses[camera.name] = self._lens(camera, snapshot)
+        camera, near = self._lenses[camera.name]
         if camera.hides not in self._renderers:
             parts = [part for _, part in self._shown(camera)]
             self._renderers[camera.hides] = Renderer(parts, self.light, exact=ideal)
         poses, view = self._place(camera, snapshot)
-        picture = self._renderers[camera.hides].render(poses, camera, view)
+        picture = self._renderers[camera.hides].render(poses, camera, view, near=near)
         rng = self._rng(f"noise of {camera.name}", snapshot.tick)
         rgb = picture.rgb if ideal else sensors.noisy_rgb(picture.rgb, rng)
         depth = picture.depth

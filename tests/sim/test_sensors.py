@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from pyrua.body.render import render
 from pyrua.motion.transforms import angle_between, apply, to_matrix
 from pyrua.sim import sensors
 
@@ -135,3 +136,11 @@ def test_a_frozen_camera_repeats_its_first_picture(puppet):
 def test_a_bad_setting_is_refused_with_the_choices(puppet, settings, message):
     with pytest.raises(ValueError, match=message):
         puppet(**settings)
+
+
+def test_a_camera_does_not_see_its_own_housing(puppet):
+    robot = puppet("r1pro", sensors="ideal")
+    for name, camera in robot.cameras.items():
+        parts, view = robot.sim.renderer.stage(camera, robot.sim.snapshot())
+        assert camera.hides
+        assert (np.abs(picture(robot, name).depth - render(parts, camera, view).depth) < 1e-4).mean() > 0.999
