@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 GRID = 20  # steps from the shoulders to full reach
 FULL_AREA = np.array([0.3, 0.4])
 # Tilts of the approach from straight down, None being any, and the share of a full area that ends the search.
-TILTS = {0.0: 0.3, 0.4: 0.15, 0.8: 0.1, 1.5: 0.05, None: 0.0}
+TILTS = {0.0: 0.2, 0.35: 0.15, 0.7: 0.1, 1.05: 0.1, 1.5: 0.05, None: 0.0}
 ONE_ARM = 0.4  # the worth of an area that only one of several arms covers
 SPOTS = 4  # along each side of an area, at which it is tried
 TRIMS = 3  # strips that may be cut off an area, each a sixth of it
@@ -62,7 +62,7 @@ def find_area(collider: Collider, reaches: list[Reach], ahead: Array) -> Workpla
                     center, size = rectangle
                     dx, dy = size.round(3).tolist()
                     area = Area(vec3(np.round((*(center + middle), height), 3)), (dx, dy))
-                    worth *= dx * dy / (1 + (3 if tilt is None else 2 * tilt))
+                    worth *= dx * dy / (1 + (8 if tilt is None else 4 * tilt))
                     found.append((worth, Workplace(area, tilt, team)))
         if found and max(each[0] for each in found) > enough * min(FULL_AREA.prod(), length**2 / 2):
             break

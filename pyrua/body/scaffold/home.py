@@ -23,6 +23,7 @@ UNLIKE = 0.35  # radians by which some joint of each finalist differs from every
 COLLISION_COST = 100
 ELBOW_DOWN_COST = 8
 TUCKED_COST = 15  # for a wrist that is folded back under the forearm, by the share of the reach
+SIDEWAYS_COST = 1.5  # for jaws that point at the shoulder
 UNREACHED_COST = 12
 
 
@@ -80,11 +81,11 @@ def _candidates(reach: Reach, toward: Array, top: float, tilt: float, q: Array) 
     spare = np.argsort(missed)[:SPARE]
     rows = [reach.chain.configurations(reach.angles[spare], q)]
     costs = [20 + 10 * missed[spare]]
-    for lean, turn in product((0, 0.4, 0.8, 1.2), (0, np.pi)):
+    for lean, turn in [*product((0, 0.4, 0.8, 1.2), (0, np.pi)), (0, np.pi / 2), (0, -np.pi / 2)]:
         targets = transform(points, reach.leaning(points, max(tilt - 0.4, 0) + lean) @ rotation((0, 0, turn)))
         which, found = solve_each(reach.kinematics, reach.arm, targets, q, 16)
         rows.append(found)
-        costs.append(0.05 * which + 2 * lean)
+        costs.append(0.05 * which + 2 * lean + SIDEWAYS_COST * abs(np.sin(turn)))
         if len(found) and len(reach.arm.joints) > 6:  # the same poses, with the joints to spare nearer to 0
             chain = reach.chain
             angles, misses = chain.descend(

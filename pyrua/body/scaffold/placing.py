@@ -25,6 +25,7 @@ from pyrua.motion.pairs import TABLE
 from pyrua.motion.transforms import Array, vec3
 from pyrua.specs import Area, Cell, Margin
 
+EASY_TILT = 0.4  # radians from straight down, up to which picks succeed as often
 KEYFRAME_SLACK = 0.01  # by which a keyframe may pass a limit, and be moved onto it
 CHOSEN_OVERLAP = 0.01  # a home that the author gave is refused if links overlap by more
 
@@ -143,9 +144,9 @@ def _report_reach(place: Workplace, detours: bool, arms: int, report: ImportRepo
         report.warnings.append(
             "no straight line leads from home to part of the work area; try --home, --keyframe or --work-area"
         )
-    if place.tilt != 0:
+    if (place.tilt is None or place.tilt > EASY_TILT) and place.workers[0].arm.hand:
         report.warnings.append(
-            "the tool cannot point straight down over the work area, so picks may fail; "
+            "the tool cannot point down over the work area, so picks may fail; "
             "a lower table (--table-z) or another --work-area may suit it"
         )
     if len(place.workers) < arms:

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from pyrua.body.scaffold.overlaps import random_poses, room
 from pyrua.motion.chain import Chain
 from pyrua.motion.collision import Collider
+from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.pairs import Pairs
-from pyrua.motion.transforms import Array, rotation, transform, unit
+from pyrua.motion.solids import Solids
+from pyrua.motion.transforms import Array, inverse, rotation, transform, unit
 from pyrua.specs import Arm
 
 SAMPLES, TRIES, STEPS = 1500, 4, 12
+CARRY_HEIGHTS = 0.09, 0.14  # the least clears a container, as plan_grasp asks of a grip
 LINE_STEPS = 16, 4  # to the place over a point, and down to it
 JUMP = 0.6  # radians in one such step, which only a flip of the arm takes
 NEAR = np.array([0.002, 0.005])  # the misses, as a chain counts them, that will do
@@ -33,6 +36,7 @@ class Reach:
         self.tools = self.chain.poses(self.angles)
         self.shoulder = kinematics.link_poses(q)[self.links[0], :3, 3]
         self.length = max(float(np.linalg.norm(self.tools[:, :3, 3] - self.shoulder, axis=1).max()), 0.05)
+        self._overhang = 0.0 if arm.hand else _overhang(kinematics, arm, q)
         self._alone = self.own_pairs(collider, but=kinematics.body.arms)
         if (free := self._free(self.angles)).sum() > 10 * TRIES:
             self.angles, self.tools = self.angles[free], self.tools[free]
@@ -84,8 +88,8 @@ class Reach:
 
     def lifts(self, tilt: float | None) -> Array:
         """The tool's heights over the table when it carries an object, and when it grips one."""
-        carry = np.clip(0.16 * self.length, 0.06, 0.14)
-        return np.array([carry, (0.03 + 0.04 * (tilt or 0)) * min(self.length, 1.0)])
+        carry = np.clip(0.16 * self.length, *CARRY_HEIGHTS)
+        return self._overhang + np.array([carry, (0.03 + 0.04 * (tilt or 0)) * min(self.length, 1.0)])
 
     def lines(self, homes: Array, points: Array, tilt: float | None) -> NDArray[np.bool_]:
         """Whether, from each of the arm's postures, the tool goes straight over each point and down to it.
@@ -126,6 +130,14 @@ class Reach:
         if good.any():
             good[good] = self._free(angles[good])
         return angles, good
+
+
+def _overhang(kinematics: Kinematics, arm: Arm, q: Array) -> float:
+    """How far what the last joint carries, such as a dexterous hand, reaches past the tool centre."""
+    poses = inverse(kinematics.tool_pose(q, arm)) @ kinematics.link_poses(q)
+    shapes = {index: kinematics.body.links[index].shapes for index in kinematics.carried_by(arm.joints[-1])}
+    boxes = [Solids.of(each).moved(poses[index]).bounds() for index, each in shapes.items() if each]
+    return max([0.0, *(box.pose.position[2] + box.size[2] / 2 for box in boxes)])
 
 
 def _swing(starts: Array, ends: Array) -> Array:

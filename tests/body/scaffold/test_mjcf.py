@@ -110,6 +110,16 @@ def test_includes_are_followed_and_missing_meshes_and_textures_stop_nothing(toy)
     assert sorted(path.parent.rglob("*")) == before
 
 
+def test_a_flat_mesh_is_drawn(toy):
+    sheet = '<mesh name="sheet" vertex="0 0 0  1 0 0  0 1 0  1 1 0" face="0 1 2  1 3 2" scale=".1 .1 .1"/>'
+    text = ARM.replace("</asset>", f"{sheet}</asset>")
+    text = text.replace(
+        'mesh="wedge"/>', 'mesh="wedge"/><geom type="mesh" mesh="sheet" contype="0" conaffinity="0"/>'
+    )
+    drawn = read(toy.save(text))[0].surfaces["base"].as_drawn().whole
+    assert np.ptp(drawn, axis=(0, 1)) == pytest.approx((0.1, 0.1, 0), abs=1e-6)
+
+
 def test_radians_with_no_unit_and_other_encodings_are_read_the_same(toy):
     plain = read(HERE / "linkage.xml")[0].tree.moving
     model, report = read(toy.save(LINKAGE.replace('<compiler angle="radian"/>', "").encode("utf-16")))

@@ -36,7 +36,8 @@ def compile_model(path: Path, report: ImportReport) -> tuple[Any, dict[int, str]
             model = spec.compile()
             break
         except ValueError as error:
-            if not (lost := _unopened(spec, str(error))):
+            lost = _unopened(spec, str(error))
+            if not lost and not _made_shell(spec, str(error)):
                 raise
         for index in lost:
             mesh = spec.meshes[index]
@@ -64,6 +65,16 @@ def _unopened(spec: Any, error: str) -> list[int]:
     return [index for index, file in alike.items() if named[1].endswith(file)] or list(alike)
 
 
+def _made_shell(spec: Any, error: str) -> bool:
+    """Treats a mesh that an error says has no volume as a shell, as older MuJoCo did by itself."""
+    shell = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+    named = re.search(r"mesh volume is (?:too small|negative).*?, id (\d+)", error, re.DOTALL)
+    if not named or spec.meshes[int(named[1])].inertia == shell:
+        return False
+    spec.meshes[int(named[1])].inertia = shell
+    return True
+
+
 def _relax(spec: Any) -> None:
     """Keeps every body and visual, and spends no time or memory on what is not converted."""
     spec.memory = 64 << 20
@@ -73,6 +84,8 @@ def _relax(spec: Any) -> None:
     spec.compiler.balanceinertia = True
     spec.compiler.boundmass = max(spec.compiler.boundmass, LEAST_MASS)
     spec.compiler.boundinertia = max(spec.compiler.boundinertia, LEAST_INERTIA)
+    for geom in (each for each in spec.geoms if each.meshname):  # older MuJoCo let a mesh geom be a shell
+        geom.typeinertia = mujoco.mjtGeomInertia.mjINERTIA_VOLUME
     for texture in spec.textures:
         texture.name = texture.name or Path(texture.file).stem
         texture.file = ""
