@@ -7,10 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from pyrua.body.scaffold.area import spots
+from pyrua.body.scaffold.reach import Reach
 from pyrua.episodes.batch import evaluate, reference_controller
 from pyrua.episodes.policy import Policy
 from pyrua.episodes.store import Trial
 from pyrua.evaluator.settings import Settings
+from pyrua.motion.collision import Collider
+from pyrua.motion.kinematics import Kinematics
 from pyrua.registry import RobotAdapter
 from pyrua.sim.layout import Layout
 from pyrua.sim.things import BRICK
@@ -56,8 +60,22 @@ def pick_and_place(adapter: RobotAdapter) -> str:
     )
 
 
+def _covers_area(adapter: RobotAdapter) -> bool:
+    """Whether some gripper gets to nearly all of the work area, pointing down or leaning a little."""
+    collider = Collider(Kinematics(adapter.body), adapter.cell)
+    reaches = [Reach(collider, arm, np.array(adapter.body.home)) for arm in adapter.body.arms if arm.hand]
+    points = spots(adapter.cell.work_area)
+    return any(
+        reach.covers(points + np.array((0, 0, reach.lifts(tilt)[0])), tilt).mean() > 0.8
+        for reach in reaches
+        for tilt in (0.0, 0.35, 0.7)
+    )
+
+
 def suspect(adapter: RobotAdapter, failures: Sequence[Trial]) -> str:
     """The guess that most of the failures point to. One with no error was a bad grip or a bad release."""
+    if not _covers_area(adapter):
+        return AREA
     scale = Layout(np.random.default_rng(0), adapter.body, adapter.cell).scale
     if min(arm.hand.openings[0] for arm in adapter.body.arms if arm.hand) > scale * BRICK.min():
         return f"{STROKE}: the fingers do not close as far as the brick is wide"
