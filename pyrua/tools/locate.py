@@ -5,7 +5,8 @@ edges between them. The cameras' masks and points are then fused. A pixel, or a 
 object there. A color selects the objects that are mainly of it, and plain parts such as a handle or a button.
 With no depth at all, outlines and the work surface are enough.
 
-A box has an id, by which other tools find the object's points. Pass it on unchanged. A camera that is frozen,
+Each call gives each box a new id, by which other tools find the object's points for the rest of the episode.
+Pass a box on unchanged. A camera that is frozen,
 or whose depth disagrees with the others, is left out. For the last millimetre, use locate_closely.
 """
 
@@ -82,7 +83,7 @@ def locate(
         notes.append(f"{len(found) - MOST_OBJECTS} more are left out; give near, or a pixel")
         del found[MOST_OBJECTS:]
     if not found and query.points_at_one:
-        notes.append("that shows the robot or the table, and no object; choose another place")
+        notes.append("that shows the robot or the table, or clear glass; choose another place")
     elif not found and color in (None, "white", "grey") and all(frame.depth is None for frame in frames):
         notes.append("without depth, an object must differ in colour from the table; use triangulate")
     result = located(robot, found, frames[0].sequence, notes)
@@ -98,7 +99,7 @@ def located(robot: Robot, found: list[Detection], sequence: int, notes: list[str
         return Located(False, None, (), (), sequence, note)
     box, *others = remember_objects(robot, found)
     colors = tuple(each.color for each in found)
-    doubts = "; ".join([*notes, *_doubts(found[0])])
+    doubts = "; ".join([*notes, *(f"`box`: {each}" if others else each for each in _doubts(found[0]))])
     return Located(True, box, tuple(others), found[0].cameras, sequence, doubts or None, colors)
 
 

@@ -82,6 +82,6 @@ def segment(
     notes = [outvoted] if outvoted else []
     notes += [f"{', '.join(numbers)}: {reason}" for reason, numbers in doubted.items()]
     if not found and query.points_at_one:
-        notes.append("that shows the robot or the table, and no object")
+        notes.append("that shows the robot or the table, or clear glass")
     images = (robot.save_picture(f"{camera}-segments", picture),)
     return Segmented(tuple(regions), frame.sequence, images, "; ".join(notes) or None)

@@ -11,6 +11,7 @@ from pyrua.vision.colors import color_range
 from pyrua.vision.frame import Frame
 from pyrua.vision.objects.detection import Detection
 from pyrua.vision.objects.fusion import fuse, work_surface
+from pyrua.vision.segment.by_color import of_color
 from pyrua.vision.segment.regions import Region
 from pyrua.vision.segment.scene import Segmentation, segment_frame
 from pyrua.vision.segment.selection import (
@@ -20,7 +21,6 @@ from pyrua.vision.segment.selection import (
     in_bounds,
     in_reach,
     is_in_reach,
-    of_color,
 )
 
 KEPT_SCENES = 6

@@ -17,7 +17,7 @@ ROUGH = 0.05  # a round object's points miss their circle by less than this shar
 
 def footprint(points: Array, normals: Array, rim: Array, noise: float) -> tuple[Array, bool]:
     """The rectangle round points (n, 3) and their `rim`, and whether it is round an upright circle."""
-    points, normals = np.split(evenly(np.hstack([points, normals]), 2500), 2, axis=1)
+    points, normals = np.split(evenly(np.hstack([points, normals]), 1500), 2, axis=1)
     axes = AXES[best := _best_yaw(points[:, :2], normals)]
     local = np.column_stack([points[:, :2] @ axes.T, points[:, 2]])
     normals = np.column_stack([normals[:, :2] @ axes.T, normals[:, 2]])
@@ -29,13 +29,13 @@ def footprint(points: Array, normals: Array, rim: Array, noise: float) -> tuple[
         across = [each for each in range(3) if each != axis]
         facing = np.abs(normals[:, axis]) < 0.7
         section = local[facing][:, across]
-        if len(section) < LEAST_POINTS:
+        if len(section) < max(LEAST_POINTS, len(local) / 8):
             continue
         center, radius, miss = _circles(section, local[facing, axis])
         from_faces = np.abs([section - low[across], section - high[across]]).min(axis=(0, 2))
         fits = miss < min(ROUGH * radius + noise / 2, 0.5 * np.mean(from_faces))
         narrow, wide = np.sort((high - low)[across])
-        if fits and 0.35 * wide < radius < min(0.62 * wide, 1.2 * narrow):
+        if fits and 0.35 * wide < radius < min(0.62 * wide, 1.2 * narrow, 2.5 * (high - low)[axis]):
             # What reaches well past the circle, such as a handle, still counts.
             past = np.array([center - low[across], high[across] - center]) > radius + 0.004 + 2 * noise
             low[across] = np.where(past[0], low[across], center - radius)
@@ -90,7 +90,7 @@ def _circles(section: Array, along: Array) -> tuple[Array, float, float]:
     # The algebraic fit starts it. It makes an arc too small, which fitting the true distances then mends.
     terms = np.column_stack([spread(column) for column in section.T])
     center = np.linalg.lstsq(2 * terms, spread((section**2).sum(axis=1)))[0]
-    for _ in range(5):
+    for _ in range(4):
         radii = np.maximum(np.linalg.norm(section - center, axis=1), 1e-6)
         misses = spread(radii)
         weights = 1 / (1 + (misses / (2 * np.median(np.abs(misses)) + 1e-4)) ** 2)

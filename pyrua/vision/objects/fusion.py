@@ -4,19 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+import cv2
 import numpy as np
 
 from pyrua.specs import Cell
-from pyrua.vision.colors import histogram
 from pyrua.vision.depth import depth_at, tolerance
 from pyrua.vision.objects.detection import Detection
 from pyrua.vision.objects.without_depth import apparent_size, partner, shows
-from pyrua.vision.segment.joining import SIMILAR_COLOR
+from pyrua.vision.segment.parts import FRAGMENT, SIMILAR_COLOR
 from pyrua.vision.segment.regions import Region, evenly
 from pyrua.vision.segment.scene import Segmentation
 
 SAMPLES = 150
 SHARED = 0.2  # two objects are one if the cameras see this share of the smaller on both
+WALL = 0.012  # the thickness of a vessel's wall, with the cameras' errors
+UNLIKE = 0.2  # regions whose colours agree less have no surface in common
 MOST_UNMEASURED = 20  # objects without depth, each of which takes a search
 
 Link = tuple[float, Region, Region]  # the area that one region has on another
@@ -50,7 +52,7 @@ def fuse(regions: Sequence[Region], surface: float, trusted: Sequence[Region] = 
         if (
             groups[small] is not groups[large]
             and groups[small][0] is small
-            and _adheres(groups[small], groups[large])
+            and (_adheres(groups[small], groups[large]) or _same_walls(groups[small], groups[large]))
         ):
             join(small, large)
 
@@ -85,24 +87,27 @@ def _links(regions: Sequence[Region]) -> Iterator[Link]:
                 pixels, depths = frame.project(evenly(region.points, SAMPLES))
                 agrees = np.abs(depth_at(frame, pixels) - depths) < 0.7 * tolerance(depths)
                 u, v = (pixels[agrees & frame.contains(pixels)] + 0.5).astype(int).T
-                for number, count in Counter(owners[v, u].tolist()).items():
-                    if number >= 0 and count >= agrees.sum() / 3:
-                        yield region.area * count / len(pixels), region, regions[number]
+                for number, count in Counter(owners[v, u][owners[v, u] >= 0].tolist()).items():
+                    other = regions[number]
+                    unlike = min(region.area, other.area) > FRAGMENT**2 and region.likeness(other) < UNLIKE
+                    if count >= agrees.sum() / 3 and not unlike:
+                        yield region.area * count / len(pixels), region, other
 
 
 def _outvoted(links: Sequence[Link]) -> set[Region]:
-    """The regions that two other cameras both divide, if one of those is nearer or sees a gap."""
+    """The regions that two other cameras both divide, at a gap, or from nearer into unlike parts."""
     parts = defaultdict(list)
     for area, part, whole in links:
         if min(area / SHARED, part.area) > SHARED * whole.area / 2:
             parts[whole, part.frame].append(part)
     divided = [(whole, each) for (whole, _), each in parts.items() if len(each) > 1]
     votes = Counter(whole for whole, _ in divided)
-    return {
-        whole
-        for whole, (a, b, *_) in divided
-        if votes[whole] > 1 and (a.range < 0.8 * whole.range or a.distance_to(b) > tolerance(a.range))
-    }
+
+    def distinct(a: Region, b: Region, whole: Region) -> bool:
+        unlike = a.range < 0.8 * whole.range and a.likeness(b) < SIMILAR_COLOR / 2
+        return unlike or a.distance_to(b) > 2 * float(tolerance(a.range))
+
+    return {whole for whole, (a, b, *_) in divided if votes[whole] > 1 and distinct(a, b, whole)}
 
 
 def _coincide(a: Region, b: Region) -> bool:
@@ -114,7 +119,7 @@ def _coincide(a: Region, b: Region) -> bool:
     shared = overlap / ((highs - lows).min(axis=0) + slack)
     if shared.min() > 0.5 or shared.min() < 0 or shared[2] < 0.8:
         return bool(shared.min() > 0.5)
-    return bool(histogram(a.colors) @ histogram(b.colors) > SIMILAR_COLOR)
+    return a.likeness(b) > SIMILAR_COLOR
 
 
 def _adheres(small: list[Region], large: list[Region]) -> bool:
@@ -123,13 +128,35 @@ def _adheres(small: list[Region], large: list[Region]) -> bool:
     reach = float(tolerance(small[0].range))
     if np.maximum(small[0].low - large[0].high, large[0].low - small[0].high).max() > 3 * reach:
         return False
-    unconfirmed = views[0] == 1 < views[1] and small[0].area < large[0].area / 2
-    if not unconfirmed and histogram(small[0].colors) @ histogram(large[0].colors) < SIMILAR_COLOR:
+    likeness = small[0].likeness(large[0])
+    unconfirmed = views[0] == 1 < views[1] and (
+        small[0].area < 1.5 * FRAGMENT**2 or likeness > SIMILAR_COLOR / 2
+    )
+    beneath = small[0].high[2] < min(region.low[2] for region in large) + reach / 2
+    if likeness < SIMILAR_COLOR and (beneath or not unconfirmed):
         return False
     piece = np.vstack([evenly(region.points, 30) for region in small[:3]])
     whole = np.vstack([evenly(region.points, 1000) for region in large])
     whole = whole[((whole > piece.min(axis=0) - reach) & (whole < piece.max(axis=0) + reach)).all(axis=1)]
     return bool(np.median(np.linalg.norm(piece[:, None] - whole, axis=2).min(axis=1, initial=1)) < reach)
+
+
+def _same_walls(a: list[Region], b: list[Region]) -> bool:
+    """Whether one object runs along the outline of another of much its size, as a mug's inside does."""
+    if np.maximum(a[0].low - b[0].high, b[0].low - a[0].high).max() > 2 * WALL:
+        return False
+    clouds = [np.vstack([evenly(region.points, 60) for region in group]) for group in (a, b)]
+    bottoms, tops = np.array([np.percentile(cloud[:, 2], (3, 97)) for cloud in clouds]).T
+    if tops.min() - bottoms.max() < max((tops - bottoms).min() / 2, WALL):
+        return False
+    hulls = [cv2.convexHull(cloud[:, :2].astype(np.float32)) for cloud in clouds]
+    inner, outer = np.argsort([cv2.contourArea(hull) for hull in hulls])
+    if cv2.contourArea(hulls[inner]) < cv2.contourArea(hulls[outer]) / 5:
+        return False
+    inside = np.array(
+        [cv2.pointPolygonTest(hulls[outer], each, True) for each in clouds[inner][:, :2].tolist()]
+    )
+    return bool((inside > -WALL).mean() > 0.8 and (np.abs(inside) < WALL).mean() > 0.4)
 
 
 def _with_outlines(detection: Detection, left: list[Region]) -> Detection:

@@ -35,12 +35,18 @@ def bottom_height(regions: Sequence[Region], extent: Array) -> tuple[float, floa
         return lowest, lowest
     level = float(np.median(around[:, 2]))
     local = apply(inverse(planar(extent[[X, Y, YAW]])), around)
-    under = around[(np.abs(local[:, :2]) < extent[[LENGTH, WIDTH]] / 2 + BESIDE).all(axis=1), 2]
-    raised = under[under > level + STEP]
-    if len(raised) >= max(6, len(around) / 50, len(under) / 4):
-        # A flat top shows where it is. Of sides that go on downwards, only the start is known.
-        low, middle, high = np.percentile(raised, (20, 50, 80))
-        level = min(lowest, middle) if high - low < STEP / 2 or high < lowest - 3 * STEP else lowest
+    outside = (np.abs(local[:, :2]) - extent[[LENGTH, WIDTH]] / 2).max(axis=1)
+    raised = around[:, 2] > level + STEP
+    beneath = around[raised & (outside < -BESIDE), 2]
+    beside = around[raised & (outside < BESIDE), 2]
+    if (
+        len(beneath) >= 20
+        and np.ptp(np.percentile(beneath, (20, 80))) < STEP / 4
+        and np.median(beneath) < lowest - STEP / 8
+    ):
+        level = min(lowest, float(np.median(beneath)))  # the top of another object
+    elif len(beside) >= max(6, len(around) / 50, np.count_nonzero(outside < BESIDE) / 4):
+        level = lowest if np.percentile(beside, 80) > lowest - 3 * STEP else float(np.median(beside))
     if lowest > level + STEP and _is_clear_below(regions, extent, level):
         return lowest, level
     return min(level, lowest + STEP / 2), level

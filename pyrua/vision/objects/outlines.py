@@ -24,6 +24,7 @@ BALL = np.array(
 )
 SHIFT, SHIFT_A_METRE = 0.0012, 0.005  # deviation of what a camera sees, through its calibration
 BLUR = 1.5  # deviation of an outline, in pixels
+SCALES = 16, 8, 8, 4, 4, 2, 2, 1, 1, 0.7, 0.7, 0.7  # of the misses that count, in each round of a fit
 STEP = 1e-5
 
 
@@ -101,7 +102,7 @@ class Outlines:
         sliding = np.kron(np.eye(count), DIRECTIONS.T)
         nudges = np.vstack([np.zeros(7), STEP * np.eye(7)])
         state = prior.copy()
-        for scale in BLUR * np.array([16, 8, 8, 4, 4, 2, 2, 1, 1, 0.7, 0.7, 0.7]):
+        for scale in BLUR * np.array(SCALES if doubt[TOP] > 0.001 else SCALES[3::2] + SCALES[-1:]):
             excess = self.excess(state[:7] + nudges, shape).reshape(8, -1)
             slopes = np.hstack([(excess[1:] - excess[0]).T / STEP, sliding])
             miss = excess[0] + sliding @ state[7:]

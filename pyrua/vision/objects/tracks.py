@@ -17,9 +17,10 @@ from pyrua.vision.frame import Pixels
 from pyrua.vision.objects.detection import Detection
 from pyrua.vision.objects.fusion import fuse, work_surface
 from pyrua.vision.objects.sightings import in_sight, seen_in
+from pyrua.vision.segment.by_color import of_color
 from pyrua.vision.segment.regions import evenly
 from pyrua.vision.segment.scene import Segmentation
-from pyrua.vision.segment.selection import in_reach, of_color
+from pyrua.vision.segment.selection import in_reach
 
 Status = Literal["seen", "held", "hidden", "lost", "fixed"]
 SLACK = 0.01  # how far a point may lie outside its object
@@ -55,7 +56,7 @@ class Mark:
     def looks(self, colors: Pixels) -> NDArray[np.bool_]:
         """Which pixels (n, 3) have a colour that is common on the object."""
         shares = self.histogram**2
-        return np.asarray(shares[color_bins(colors)] > 0.03 * shares.max())
+        return np.asarray(shares[color_bins(colors)] > 0.01 * shares.max())
 
 
 def new_mark(scenes: Sequence[Segmentation], collider: Collider, point: Vec3) -> Mark:
@@ -101,7 +102,8 @@ def followed(mark: Mark, scenes: Sequence[Segmentation], collider: Collider, loa
         there = seen_in(frames, collider, mark.looks, was, mark.size)
         for arm, load in loads.items():
             gripped_there = math.dist(load[:3, 3], mark.pose.position) < max(mark.size) / 2
-            if (gripped_there or not there) and seen_in(frames, collider, mark.looks, load, mark.size):
+            seen = seen_in(frames, collider, mark.looks, load, mark.size)
+            if (seen and (gripped_there or not there)) or (seen is None and there is False):
                 return in_hand(arm)
         return evolve(mark, status="lost" if there is False else "hidden", holder=None)
 

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pyrua.vision.colors import COLORS, HUES, to_hsv
+from pyrua.vision.colors import HUES, color_range, to_hsv
 from pyrua.vision.frame import Pixels
 from pyrua.vision.segment.patches import spread
 from pyrua.vision.segment.surface import Floats, Labels, components, grown
@@ -30,10 +30,10 @@ def split_by_hue(rgb: Pixels, labels: Labels) -> Labels:
 
 
 def split_flush(rgb: Pixels, labels: Labels, heights: Floats, depth: Floats) -> Labels:
-    """Divides each label that is wholly of vivid blocks, stacked or standing side by side at one height."""
+    """Divides each label that is wholly of plain blocks, stacked or standing side by side at one height."""
     at = np.flatnonzero(labels)
     numbers = labels.ravel()[at]
-    hues = _hues(rgb.reshape(-1, 3)[at][None])[0] if len(at) else numbers
+    hues = _hues(rgb.reshape(-1, 3)[at][None], pale=True)[0] if len(at) else numbers
     kinds = len(HUES) + 1
     counts = np.bincount(numbers * kinds + hues, minlength=(labels.max() + 1) * kinds).reshape(-1, kinds)
     large = counts[:, 1:] > np.maximum(counts.sum(axis=1, keepdims=True) / 12, 4 * LEAST_BLOCK)
@@ -45,8 +45,10 @@ def split_flush(rgb: Pixels, labels: Labels, heights: Floats, depth: Floats) -> 
             continue
         spans = [np.percentile(each, (5, 95)) for each in measured]
         stacked = all(min(a[1], b[1]) - max(a[0], b[0]) < FLUSH for a, b in combinations(spans, 2))
-        level = np.ptp([span[1] for span in spans]) < FLUSH and _are_compact(blocks, labels.shape)
-        if stacked or level:
+        stacked &= all(np.ptp(span) > 2 * FLUSH for span in spans)  # a top of another colour is no block
+        top = max(span[1] for span in spans)
+        level = all((each > top - FLUSH).mean() > 0.4 for each in measured)
+        if (stacked or level) and _are_compact(blocks, labels.shape):
             whole = labels == number
             labels = np.where(whole, 0, labels)
             for block in blocks:
@@ -60,15 +62,16 @@ def _are_compact(blocks: list[np.ndarray], shape: tuple[int, ...]) -> bool:
     for block in blocks:
         mask = np.zeros(shape, bool)
         mask.flat[block] = True
+        mask = grown(grown(mask, 1), -1)
         if np.count_nonzero(mask & ~grown(mask, -1)) > 2.5 * PRINTED * np.sqrt(len(block)):
             return False
     return True
 
 
-def _hues(rgb: Pixels) -> Labels:
+def _hues(rgb: Pixels, pale: bool = False) -> Labels:
     """The number of each pixel's named hue, from 1, or 0 if it is dull."""
     hsv = to_hsv(rgb)
     hues = np.zeros(rgb.shape[:2], np.int32)
     for number, name in enumerate(HUES, 1):
-        hues[COLORS[name].mask(hsv)] = number
+        hues[color_range(name, pale).mask(hsv)] = number
     return hues

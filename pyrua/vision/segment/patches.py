@@ -43,11 +43,16 @@ def add_flat_parts(rgb: Pixels, labels: Labels, marked: Mask, rise: Floats) -> L
         beside = grown(piece, 4) & (labels[crop] > 0)
         if area < LEAST_CORE or not beside.any():
             continue
-        own, theirs = np.median(rgb[crop][piece], axis=0), np.median(rgb[crop][beside], axis=0)
-        alike = np.abs(own / (own.sum() + 12) - theirs / (theirs.sum() + 12)).max() < 0.08
+        own = np.median(rgb[crop][piece], axis=0)
+        colors = rgb[crop][beside] + 4.0
+        alike = (
+            np.abs(colors / colors.sum(axis=1, keepdims=True) - (own + 4) / (own + 4).sum()).max(axis=1)
+            < 0.08
+        )
         vivid = np.ptp(own) > 0.5 * own.max() + 10
-        if rise[crop][piece].mean() > (-0.2 if vivid and alike else 0.15 if alike else 0.3):
-            owner = np.bincount(labels[crop][beside]).argmax()
+        matched = alike.mean() > 0.3
+        if rise[crop][piece].mean() > (-0.2 if vivid and matched else 0.15 if matched else 0.3):
+            owner = np.bincount(labels[crop][beside], alike + 0.01).argmax()
             labels[crop][grown(piece, 1) & (labels[crop] == 0)] = owner
     return labels
 

@@ -8,7 +8,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from pyrua.motion.transforms import Array, unit
-from pyrua.vision.colors import main_color
+from pyrua.vision.colors import histogram, main_color
 from pyrua.vision.frame import Frame, Pixels
 from pyrua.vision.segment.foreground import LEAST_AREA
 from pyrua.vision.segment.scene import Segmentation
@@ -16,7 +16,7 @@ from pyrua.vision.segment.surface import Labels, Mask, grown, least_distance
 
 Indices = NDArray[np.intp]
 
-MOST_POINTS, LEAST_POINTS = 4000, 10
+MOST_POINTS, LEAST_POINTS = 3000, 10
 CELL = 0.004  # points that are some four cells apart, seen from above, do not hang together
 LEAST_NOISE = 0.0004
 RIM = 10  # pixels by which an outline may lie past the last measured point
@@ -139,6 +139,14 @@ class Region:
     def extent(self) -> float:
         """The most that its points span along a world axis, or 0 if it has none."""
         return float((self.high - self.low).max()) if len(self.points) else 0.0
+
+    def likeness(self, other: "Region") -> float:
+        """How far their colours agree, from 0 to 1."""
+        return float(self._histogram @ other._histogram)
+
+    @cached_property
+    def _histogram(self) -> Array:
+        return histogram(self.colors)
 
     def distance_to(self, other: "Region") -> float:
         """The least distance between their points, given that both have some."""

@@ -10,7 +10,8 @@ from pyrua.vision.frame import Frame
 from pyrua.vision.segment.background import like_background
 from pyrua.vision.segment.blocks import split_by_hue, split_flush
 from pyrua.vision.segment.foreground import LEAST_AREA, find_foreground
-from pyrua.vision.segment.joining import join_parts, sample_patches
+from pyrua.vision.segment.joining import join_parts
+from pyrua.vision.segment.parts import sample_patches
 from pyrua.vision.segment.patches import add_flat_parts, convex_patches, find_cuts, snap_to_color
 from pyrua.vision.segment.supports import STRIDE
 from pyrua.vision.segment.surface import Floats, Labels, Mask, components, grown, smooth_surface

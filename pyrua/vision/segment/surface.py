@@ -43,7 +43,14 @@ def smooth_surface(frame: Frame) -> Surface:
     variance = cv2.blur(raw * raw, window) / support - mean * mean
     enclosed = grown(grown(measured, FILLED // 2), -(FILLED // 2))
     fillable = enclosed & (variance < (JUMP / 3 * mean) ** 2)
-    depth = cv2.medianBlur(np.where(measured, raw, mean * fillable), 3)
+    depth = np.where(measured, raw, mean * fillable)
+
+    # A mean leaves steps on a slope, which would pass for creases. Diffusion evens them out.
+    holes = np.flatnonzero(fillable & ~measured)
+    weights = cv2.blur((depth > 0).astype(np.float32), (5, 5)).ravel()[holes]
+    for _ in range(3):
+        depth.ravel()[holes] = cv2.blur(depth, (5, 5)).ravel()[holes] / np.maximum(weights, 1e-6)
+    depth = np.asarray(cv2.medianBlur(depth, 3), np.float32)
 
     # Smoothing the logarithm keeps edges that are the same share of the range, near and far.
     valid = depth > 0
