@@ -29,8 +29,8 @@ from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.live import LivePerception
 from pyrua.evaluator.pages import update_pages
 from pyrua.evaluator.perception import Perception
-from pyrua.evaluator.record.recorder import Recorder
 from pyrua.evaluator.record.writer import RunRecord
+from pyrua.evaluator.recorder import Recorder
 from pyrua.evaluator.requests import OperatorRequest, OperatorRequests
 from pyrua.evaluator.review import MovePreview
 from pyrua.evaluator.settings import Settings
