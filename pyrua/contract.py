@@ -93,6 +93,9 @@ class Run:
 
     With `wait` the answer comes when the run has ended and, with `settle`, the robot has come to rest.
     Without it the answer comes at once, and the next run is appended to this one or replaces it.
+
+    Contact ends a run. One that means to touch gives the most `force` that it expects, up to the cell's
+    `max_force`, which is the default for a run with `stop_on`.
     """
 
     times: Values
@@ -103,6 +106,7 @@ class Run:
     mode: Literal["append", "replace"] = "append"
     wait: bool = True
     settle: bool = True
+    force: float | None = None
 
 
 @frozen
@@ -130,7 +134,9 @@ class Observation:
     An effort that is not reported is None, and so is `efforts` unless the arms and torso report theirs.
 
     A backend fills `images` for the cameras asked for. The mapping may be lazy, so that the work is
-    done outside the control loop, but must pickle. The evaluator fills the last three fields.
+    done outside the control loop, but must pickle. The evaluator fills the last four fields.
+    `forces` has, by arm, the estimated force and moment from outside on its tool centre, in the world's
+    axes, less the weight of what it holds. It is empty without `efforts`.
     """
 
     time: float
@@ -142,14 +148,23 @@ class Observation:
     command: Values = ()
     moving: bool = False
     stopped_by: str | None = None
+    forces: dict[str, Values] = field(factory=dict)
 
 
 @frozen
 class Timing:
-    """A backend's control period, and whether its clock waits for the next command."""
+    """A backend's control period, whether its clock waits for the next command, and how well it follows.
+
+    A free joint is within `tracking_error` (rad; a quarter of it in metres) of a command of the last `delay`
+    seconds. Friction and noise in a reported effort are within the share `effort_error` of the joint's
+    rating. Anything beyond these is contact.
+    """
 
     period: float
     waits: bool
+    delay: float = 0.2
+    tracking_error: float = 0.1
+    effort_error: float = 0.1
 
 
 class Backend(Protocol):

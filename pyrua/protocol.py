@@ -107,6 +107,7 @@ def pack_observation(observation: Observation) -> dict[str, Any]:
 
 def unpack_observation(packed: dict[str, Any]) -> Observation:
     fields: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in packed.items()}
+    fields["forces"] = {arm: tuple(wrench) for arm, wrench in packed.get("forces", {}).items()}
     return Observation(**fields)
 
 

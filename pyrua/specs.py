@@ -280,7 +280,8 @@ class Cell:
     `work_surface` is a table top above a mobile robot's floor, in the world frame, that only fingers touch.
 
     `base_speed` (m/s) and `base_turn_speed` (rad/s) default to the base's own limits. `payload` is the most
-    that each hand of a mobile robot carries (kg), by default a fiftieth of the robot's mass.
+    that each hand of a mobile robot carries (kg), by default a fiftieth of the robot's mass. `max_force` is
+    the most contact that a run may declare (N).
     """
 
     box_min: Vec3
@@ -296,3 +297,4 @@ class Cell:
     base_turn_speed: float | None = None
     payload: float | None = None
     work_surface: Area | None = None
+    max_force: float = 60.0

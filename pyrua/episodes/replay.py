@@ -156,7 +156,7 @@ def _follow(loop: ControlLoop, run: Path, episode: int, last: int) -> None:
             loop.disarm("as in the run")
         elif now == episode and event == "request" and entry["op"] == "run":
             asked[entry["client"]] = entry["arguments"].get("run")
-        elif now == episode and event == "held":
+        elif now == episode and event == "held" and not entry.get("guard"):
             loop.halt(entry["reason"])
         elif now == episode and event == "load":
             _load(loop, gate, msgspec.convert(entry.get("run") or asked[entry["client"]], Run), entry)

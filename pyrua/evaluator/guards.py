@@ -1,18 +1,19 @@
-"""What ends a run early: its own stop conditions, and a joint or a base that has run into something."""
+"""What ends a run early: its own stop conditions, and contact."""
 
 import math
 
 import numpy as np
-from attrs import define, evolve
+from attrs import define, evolve, frozen
 
-from pyrua.contract import Observation, Timing
+from pyrua.contract import Observation, Timing, Values
+from pyrua.evaluator.contact.forces import TOUCH, ForceGuard
+from pyrua.evaluator.contact.lag import BaseGuard, LagGuard
+from pyrua.evaluator.contact.retreat import Retreat
 from pyrua.motion.transforms import Array
-from pyrua.specs import Body
+from pyrua.specs import Body, Cell
 
-BLOCKED = {"rad": 0.2, "m": 0.05}  # a joint that is this far from its command is blocked
-BASE_BLOCKED = (0.05, 0.1)  # metres and radians, beside what the base's delay explains
-BASE_DELAY = 0.25  # seconds that a base may take to follow its command
-BASE_SLIP = 1.5  # a base that makes 1 / this of its commanded way is not falling behind
+CONTACT = "contact"  # the reason for every halt by contact begins with this
+SETTLING = 0.1  # seconds beyond the backend's delay in which a limb's last command still adds force
 
 
 @define(eq=False)
@@ -36,35 +37,13 @@ class Guard:
         return bool(abs(self.weights @ signal) > self.limit)
 
 
-class BaseGuard:
-    """Adds up the driving and the turning that were commanded and that odometry did not show.
+@frozen(eq=False)
+class RunGuards:
+    """A run's stop conditions, the `force` of the contact that it declares, and the cell that it runs in."""
 
-    The sum carries over from run to run, so short or slow pushes trip it too.
-    """
-
-    def __init__(self, columns: list[int], period: float) -> None:
-        self._columns = columns
-        self._period = period
-        self.reset()
-
-    def reset(self) -> None:
-        self._place: Array | None = None
-        self._shortfall = np.zeros(2)
-
-    def blocked(self, command: Array, seen: Observation) -> bool:
-        before = self._place
-        self._place = np.array(seen.positions)[self._columns]
-        if before is None:
-            return False
-        forward, left, turn = command[self._columns]
-        x, y, yaw = self._place - before
-        speeds = np.array([math.hypot(forward, left), abs(turn)])
-        made = np.array([math.hypot(x, y), abs(math.remainder(yaw, math.tau))])
-        self._shortfall = np.maximum(self._shortfall + speeds * self._period - BASE_SLIP * made, 0)
-        if ((self._shortfall > BASE_BLOCKED + BASE_DELAY * speeds) & (speeds > 0)).any():
-            self.reset()
-            return True
-        return False
+    conditions: list[Guard]
+    force: float | None
+    cell: Cell
 
 
 class Guards:
@@ -72,35 +51,78 @@ class Guards:
 
     def __init__(self, body: Body, timing: Timing, joints: list[int]) -> None:
         space = body.space
-        self._space = space
         self._joints = joints
         self._positions = np.array([channel.kind == "position" for channel in space.channels])
-        self._blocked = np.array([BLOCKED[space.channels[index].unit] for index in joints])
-        self._base = BaseGuard(space.indices(body.base.channels), timing.period) if body.base else None
-        self._active: list[Guard] = []
+        self._wheels = space.indices(body.base.channels if body.base else ())
+        self._force = ForceGuard(body, timing)
+        self._lag = LagGuard(space, timing, joints)
+        self._base = BaseGuard(self._wheels, timing.period) if body.base else None
+        self._retreat = Retreat(body, timing.period, joints)
+        self._settling = math.ceil((timing.delay + SETTLING) / timing.period)
 
-    def reset(self) -> None:
-        """Forgets everything, for a new episode."""
-        self._active = []
-        if self._base:
-            self._base.reset()
+    def reset(self, command: Array, seen: Observation) -> None:
+        """Forgets everything. Until the next run, nothing is taken to touch the robot."""
+        self._active: list[Guard] = []
+        self._runs: list[tuple[int, RunGuards]] = []  # by their first row; the first is in force
+        self._command = command
+        self._still_for = self._settling
+        self._retreat_ends: int | None = None
+        for part in self._force, self._lag, self._base, self._retreat:
+            if part:
+                part.reset()
+        self._contact(0, command, seen)
+
+    def forces(self, seen: Observation) -> dict[str, Values]:
+        return self._force.forces(seen)
 
     def end(self, at: int) -> None:
+        """Drops the guards of the rows from number `at` on."""
         self._active = [evolve(guard, end=min(guard.end, at)) for guard in self._active]
+        self._runs = self._runs[:1] + [(start, run) for start, run in self._runs[1:] if start < at]
+        self._retreat_ends = None
 
-    def add(self, guards: list[Guard], start: int, end: int) -> None:
-        self._active += [evolve(guard, start=start, end=end) for guard in guards]
+    def add(self, run: RunGuards, start: int, end: int) -> None:
+        self._active += [evolve(guard, start=start, end=end) for guard in run.conditions]
+        self._runs.append((start, run))
+        if self._retreat_ends is not None:
+            self._retreat_ends = min(self._retreat_ends, start)
+        self._force.begin(run.cell)
 
-    def tripped(self, cursor: int, command: Array, seen: Observation) -> str | None:
-        """Why the motion must stop now, if it must."""
+    def update(self, cursor: int, command: Array, seen: Observation) -> str | None:
+        """Takes every period's measurement, and says why a motion must stop now, if it must."""
+        while len(self._runs) > 1 and self._runs[1][0] < cursor:
+            del self._runs[0]
+        contact = self._contact(cursor, command, seen)
         lag = np.where(self._positions, command - seen.positions, 0.0)
         self._active = [guard for guard in self._active if guard.end >= cursor]
-        for guard in self._active:
-            if guard.start < cursor and guard.tripped(lag, seen):
-                return guard.signal
-        excess = np.abs(lag[self._joints]) / self._blocked
-        if excess.max(initial=0) > 1:
-            return f"{self._space.names[self._joints[excess.argmax()]]} is blocked"
+        tripped = (
+            guard.signal for guard in self._active if guard.start < cursor and guard.tripped(lag, seen)
+        )
+        return contact or next(tripped, None)
+
+    def back_off(self, cursor: int, holding: Array, seen: Observation) -> Array:
+        """The rows that take the load off, from number `cursor` on. Contact does not end them."""
+        if not self._runs:
+            return holding[None]
+        rows = self._retreat.rows(holding, self._command, seen, self._runs[0][1].cell)
+        self._retreat_ends = cursor + len(rows)
+        return rows
+
+    def _contact(self, cursor: int, command: Array, seen: Observation) -> str | None:
+        moved = (command != self._command)[self._joints].any() or command[self._wheels].any()
+        self._command = command
+        self._still_for = 0 if moved else self._still_for + 1
+        still = self._still_for >= self._settling
+        declared = self._runs[0][1].force if self._runs else None
+        felt = self._force.update(command, seen, declared, still)
+        blocked = self._lag.update(command, seen, (declared or TOUCH) / TOUCH)
         if self._base and self._base.blocked(command, seen):
-            return "the base is blocked"
-        return None
+            blocked = f"{CONTACT}: the base is blocked"
+        if self._retreat_ends is not None and cursor <= self._retreat_ends:
+            if cursor == self._retreat_ends:
+                self._force.accept()
+            return None
+        contact = felt or blocked
+        clear = self._force.clear
+        self._retreat.update(seen, not contact and (self._lag.clear if clear is None else clear))
+        return contact

@@ -93,7 +93,13 @@ class HardwareBackend(
         except BaseException:
             self.close()
             raise
-        return Timing(self._period, waits=False)
+        return Timing(
+            self._period,
+            waits=False,
+            delay=max(device.delay for device in self._devices),
+            tracking_error=max(device.tracking_error for device in self._devices),
+            effort_error=max(device.effort_error for device in self._devices),
+        )
 
     def model(self) -> tuple[Body, tuple[Camera, ...]]:
         """The body with the devices' own calibration and limits, and the cameras with their own lenses."""

@@ -75,6 +75,10 @@ class LimitsTable(Table):
     base_turn_speed: Annotated[
         Annotated[float, Meta(ge=0.02, le=3.2)] | None, about("How fast it may turn, in radians a second.")
     ] = None
+    max_force: Annotated[
+        Annotated[float, Meta(ge=10, le=500)] | None,
+        about("The most force that a run may declare, in newtons. Any other run ends at 15 N."),
+    ] = None
     payload: Annotated[
         Annotated[float, Meta(ge=0, le=50)] | None,
         about("The most that each hand of a mobile robot carries, in kg. Default: 2% of the robot's mass."),
@@ -253,6 +257,7 @@ def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
         (*cell.keep_outs, *keep_outs),
         payload=cell.payload if limits.payload is None else limits.payload,
         work_surface=area if raised else cell.work_surface,
+        max_force=limits.max_force or cell.max_force,
         **speeds,
     )
 

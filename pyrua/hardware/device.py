@@ -36,10 +36,14 @@ class Device:
 
     `label` names it in messages, with its address. `unramped` channels cannot be streamed to, and get the
     end of each ramp at once. `keeps_target` says that `hold` leaves the last target in force.
-    `install` says how to get the SDK, and `stuck` what to do about a missed deadline.
+    `install` says how to get the SDK, and `stuck` what to do about a missed deadline. `delay`,
+    `tracking_error` and `effort_error` are those of `Timing`, from which contact is told.
     """
 
     period = 0.02
+    delay = 0.2
+    tracking_error = 0.1
+    effort_error = 0.1
     deadline = 2.0  # seconds for `read`, `send` and `hold`
     patience = 30.0  # seconds for the rest
     parking = 0.0  # seconds more for `park`

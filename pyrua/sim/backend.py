@@ -23,6 +23,11 @@ from pyrua.sim.world import World
 from pyrua.specs import Area, Pose
 
 PERIOD = 0.02
+DELAY, TRACKING_ERROR, EFFORT_ERROR = (
+    0.06,
+    0.03,
+    0.006,
+)  # those of `Timing`, which cover every servo and sensor
 TABLE_RIM = 0.03  # metres of a table's edge that the gate is not told of, since odometry drifts
 VERSION = 2  # raise it with any change to physics, scenes or judges that makes old episodes end otherwise
 
@@ -63,7 +68,7 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
 
     def connect(self) -> Timing:
         self.reset(self.config.seed)
-        return Timing(self.period, waits=not self.config.free_clock)
+        return Timing(self.period, not self.config.free_clock, DELAY, TRACKING_ERROR, EFFORT_ERROR)
 
     def reset(self, seed: int) -> None:
         _check_seed(seed)

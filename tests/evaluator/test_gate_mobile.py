@@ -189,4 +189,4 @@ def test_in_the_simulator_the_table_stops_the_base_and_is_kept_from_the_hand(sta
     with pytest.raises(Refused, match="the work surface"):
         w.robo.control(set={"base_vx": 0.75}, steps=200)
     pushes = (w.robo.control(set={"base_vx": 0.1}, steps=15) for _ in range(9))  # the legs are 0.14 m ahead
-    assert any(push.stopped_by == "the base is blocked" for push in pushes)
+    assert any(push.stopped_by == "contact: the base is blocked" for push in pushes)

@@ -50,6 +50,7 @@ class R1Pro(Device):
 
     install = INSTALL
     keeps_target = True
+    delay = 0.4  # its controllers limit jerk, so they are slow to start
 
     def __init__(self, keys: R1ProDriver, config: BackendConfig) -> None:
         body = config.body

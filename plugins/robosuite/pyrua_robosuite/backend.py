@@ -26,6 +26,7 @@ from pyrua.motion.transforms import Array, to_quat, vec3
 from pyrua_robosuite.tasks import INITIAL_STATES, BenchmarkTask
 
 PERIOD = 0.05
+TRACKING_ERROR = 0.02  # radians, beyond a period's delay
 REVISION = 1  # of the set-up in remote/; raise it when a change alters episodes
 SIZES = range(64, 2049)
 REACH = 1.0  # metres from a base to each side of the cell's box
@@ -52,7 +53,7 @@ class BenchmarkBackend(Episodic, Describing, Replayable, SelfCalibrated):
     def connect(self) -> Timing:
         self._environment = Environment(self._spec, self._task.name, self._size)
         self.reset(self._config.seed)
-        return Timing(PERIOD, waits=True)
+        return Timing(PERIOD, waits=True, delay=PERIOD, tracking_error=TRACKING_ERROR)
 
     def reset(self, seed: int) -> None:
         _check_seed(seed)

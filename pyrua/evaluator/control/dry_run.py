@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class DryRun(BackendWrapper):
-    """Joints read as if every command had been followed. Pictures come with the true pose.
+    """Joints read as if every command had been followed, with no efforts. Pictures come with the true pose.
 
     It has the capabilities of the real backend, but for those that would power or move the robot.
     """
@@ -42,7 +42,9 @@ class DryRun(BackendWrapper):
             return seen
         time = self._time if self._timing.waits else seen.time
         still = (0.0,) * len(seen.positions)
-        return evolve(seen, time=time, positions=tuple(self._predicted.tolist()), velocities=still)
+        return evolve(
+            seen, time=time, positions=tuple(self._predicted.tolist()), velocities=still, efforts=None
+        )
 
     def command(self, command: JointCommand) -> None:
         values = np.array(command.values)

@@ -8,37 +8,23 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from pyrua.capabilities import (
-    BackendWrapper,
-    Brief,
-    Describing,
-    Episodic,
-    Guidable,
-    Hosted,
-    Parkable,
-    Powered,
-    Recoverable,
-    Replayable,
-    SelfCalibrated,
-    Simulated,
-    Unramped,
-    capability,
-)
-from pyrua.contract import Backend, Grip, JointCommand, Observation, Verdict
+from pyrua.capabilities import BackendWrapper, Guidable, Parkable, Powered, Recoverable, Unramped, capability
+from pyrua.contract import Backend, Grip, JointCommand, Observation
 from pyrua.errors import EpisodeFinished, PyruaError, Refused
 from pyrua.evaluator.control.arming import OPERATOR_STOP, Arming
+from pyrua.evaluator.control.episodes import EpisodeControl
 from pyrua.evaluator.control.rest import RestDetector
 from pyrua.evaluator.control.schedule import Schedule
 from pyrua.evaluator.control.status import RECOVER, LoopStatus, MotionState, require_armed
-from pyrua.evaluator.guards import Guard, Guards
+from pyrua.evaluator.guards import CONTACT, Guards, RunGuards
 from pyrua.motion.transforms import Array
-from pyrua.specs import Body, Camera
+from pyrua.specs import Body
 
 FRAMES_PER_SECOND = 10
 MAX_DEFLECTION = 0.01  # rad or m by which a press may leave a joint's command ahead of the joint
 
 
-class ControlLoop:
+class ControlLoop(EpisodeControl):
     """Drives a connected backend. `emit` receives each "state", "audit" entry and video "frame".
 
     A disarmed robot gets no commands once it is at rest, except in lock-step, where commands advance time.
@@ -74,7 +60,7 @@ class ControlLoop:
             self.backend.restart()
         self._measure()
         self.schedule.hold(np.where(self.schedule.kinds == "position", self.seen.positions, 0.0))
-        self.guards.reset()
+        self.guards.reset(self.schedule.sent, self.seen)
         self.rest.restart(at_rest=True)
         self.fault: str | None = None
         self.finished: str | None = None
@@ -113,9 +99,11 @@ class ControlLoop:
         self.rest.update(self.seen, commanded)
         if not (self.driving or self.timing.waits):
             self.schedule.hold(self._holding_command())
+        reason = self.guards.update(self.schedule.cursor, self.schedule.sent, self.seen)
         if busy:
             self.steps += 1
-            self._check_guards()
+            if reason:
+                self._trip_guard(reason)
             self._record_step()
         if self.confirming and self.settled:
             self._confirm_stop()
@@ -143,10 +131,16 @@ class ControlLoop:
         self.seen = self.backend.observe()
         self.measured = True
 
-    def _check_guards(self) -> None:
-        if reason := self.guards.tripped(self.schedule.cursor, self.schedule.sent, self.seen):
-            self.in_contact = True
-            self.trip(reason)
+    def _trip_guard(self, reason: str) -> None:
+        """Halts and, after contact, backs off. A robot that has been told to stop only holds."""
+        may_move = self.arming.armed and not self.confirming
+        if self.stopped_by and not may_move:
+            return
+        self.in_contact = True
+        self.trip(reason, guard=True)
+        if reason.startswith(CONTACT) and may_move and self.fault is None:
+            rows = self.guards.back_off(self.schedule.cursor, self.schedule.resting, self.seen)
+            self.schedule.load(self.schedule.cursor, rows, np.tile((1.0, 0.0), (len(rows), 1)), Grip())
 
     def _record_step(self) -> None:
         self.emit("state", self._with_command(self.seen))
@@ -186,7 +180,10 @@ class ControlLoop:
     def _with_command(self, seen: Observation) -> Observation:
         moving = self.schedule.moving
         command = self.schedule.sent if moving else self.schedule.resting
-        return evolve(seen, command=tuple(command.tolist()), moving=moving, stopped_by=self.stopped_by)
+        forces = self.guards.forces(seen)
+        return evolve(
+            seen, command=tuple(command.tolist()), moving=moving, stopped_by=self.stopped_by, forces=forces
+        )
 
     def _log(self, event: str, **details: Any) -> None:
         self.emit("audit", {"event": event, "tick": self.ticks, **details})
@@ -221,7 +218,7 @@ class ControlLoop:
         rows: Array,
         strain: Array,
         grip: Grip,
-        guards: list[Guard],
+        guards: RunGuards,
         replace: bool,
         origin: dict[str, Any],
     ) -> bool:
@@ -250,8 +247,11 @@ class ControlLoop:
 
     # Stops, from the weakest to the strongest.
 
-    def halt(self, reason: str) -> None:
-        """Drops every queued command. Joints keep their measured pose, hands their grip; the base stops."""
+    def halt(self, reason: str, guard: bool = False) -> None:
+        """Drops every queued command. Joints keep their measured pose, hands their grip; the base stops.
+
+        The audit log says if it is by a `guard`, since a replay makes those halts by itself.
+        """
         try:
             self.backend.hold()
             self.guide(False)
@@ -259,18 +259,18 @@ class ControlLoop:
             pass
         except Exception as error:
             self.fault = self.fault or f"the backend failed to hold: {error}"
-        self._log("held", reason=reason)
+        self._log("held", reason=reason, guard=guard)
         self.schedule.hold(self._pressing_command() if reason == "effort" else self._holding_command())
         self.guards.end(-1)
         self.rest.restart()
         self.epoch += 1
         self.stopped_by = reason
 
-    def trip(self, reason: str) -> None:
+    def trip(self, reason: str, guard: bool = False) -> None:
         """A halt that the moving client must hear of before its next run."""
         if self.client:
             self.trips[self.client] = reason
-        self.halt(reason)
+        self.halt(reason, guard)
 
     def acknowledge_trip(self, client: str) -> None:
         self.trips.pop(client, None)
@@ -300,6 +300,7 @@ class ControlLoop:
                 powered.enable()
             self._measure()
             self.schedule.hold(self._holding_command())
+            self.guards.reset(self.schedule.sent, self.seen)
             self.epoch += 1
         self.arming.arm(seconds)
         self.driving = True
@@ -347,55 +348,6 @@ class ControlLoop:
             parkable.park(stopped)
         except PyruaError as error:
             self._log("notice", unparked=True, message=f"the robot was not parked: {error}")
-
-    # Episodes.
-
-    def reset(self, seed: int) -> None:
-        """Begins an episode. If a person lays out the scene, only the counters restart."""
-        self.ticks = 0
-        self.steps = 0
-        if episodic := capability(self.backend, Episodic):
-            episodic.reset(seed)
-            self.epoch += 1
-            self._begin_episode()
-
-    def meet(self) -> Brief:
-        """Begins the episode that a benchmark's client has started."""
-        hosted = capability(self.backend, Hosted)
-        assert hosted
-        brief = hosted.meet()
-        self.epoch += 1
-        self._begin_episode()
-        return brief
-
-    def brief(self) -> Brief:
-        describing = capability(self.backend, Describing)
-        return describing.brief() if describing else Brief()
-
-    def verdict(self) -> Verdict | None:
-        episodic = capability(self.backend, Episodic)
-        return episodic.verdict() if episodic else None
-
-    def ending(self) -> dict[str, Any]:
-        """The record of an episode's end. A benchmark's client is told that it has ended."""
-        hosted = capability(self.backend, Hosted)
-        replayable = capability(self.backend, Replayable)
-        return {
-            "steps": self.steps,
-            "tick": self.ticks,
-            "positions": self.seen.positions,
-            "verdict": hosted.conclude() if hosted else self.verdict(),
-            "items": replayable.items() if replayable else None,
-        }
-
-    def model(self) -> tuple[Body, tuple[Camera, ...]] | None:
-        """The body and the cameras with the devices' own calibration, if they have one."""
-        calibrated = capability(self.backend, SelfCalibrated)
-        return calibrated.model() if calibrated else None
-
-    def simulator(self) -> str | None:
-        simulated = capability(self.backend, Simulated)
-        return simulated.version() if simulated else None
 
     def film(self, camera: str | None) -> None:
         self.camera = camera

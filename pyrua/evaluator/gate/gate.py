@@ -8,8 +8,8 @@ from pyrua.errors import Refused
 from pyrua.evaluator.gate.checks import CHECKS
 from pyrua.evaluator.gate.model import Model
 from pyrua.evaluator.gate.planner import SENT, Candidate, Planner, Queue
-from pyrua.evaluator.gate.request import parse_conditions, parse_run
-from pyrua.evaluator.guards import Guard
+from pyrua.evaluator.gate.request import parse_guards, parse_run
+from pyrua.evaluator.guards import RunGuards
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell
 
@@ -25,7 +25,7 @@ class CheckedRun:
     keep: int
     rows: Array
     strain: Array
-    guards: list[Guard]
+    guards: RunGuards
 
 
 class Gate(Model):
@@ -46,7 +46,7 @@ class Gate(Model):
             unsent: The share of the step to the last one sent that a slow pace has left for later.
         """
         parsed = parse_run(run, self.body.space, self.kinematics.hands)
-        guards = parse_conditions(run.stop_on, self.body.space, seen)
+        guards = parse_guards(run, self.body.space, self.cell, seen)
         queue = Queue(commands, min(SENT + lead, len(commands)), unsent, np.array(seen.positions))
         try:
             candidate = self._checked(Planner(self, parsed, queue, on_path=False))

@@ -8,9 +8,9 @@ from attrs import frozen
 
 from pyrua.contract import CommandSpace, Grip, Observation, Run, StopCondition
 from pyrua.errors import Refused
-from pyrua.evaluator.guards import Guard
+from pyrua.evaluator.guards import Guard, RunGuards
 from pyrua.motion.transforms import Array
-from pyrua.specs import Hand
+from pyrua.specs import Cell, Hand
 
 MAX_ROWS = 10_000
 MAX_CONDITIONS = 32
@@ -49,7 +49,16 @@ def parse_run(run: Run, space: CommandSpace, hands: Sequence[Hand]) -> ParsedRun
     return ParsedRun(times, values, columns, run.mode == "replace", run.grip)
 
 
-def parse_conditions(
+def parse_guards(run: Run, space: CommandSpace, cell: Cell, seen: Observation) -> RunGuards:
+    if run.force is not None and not 0 < run.force <= cell.max_force:
+        raise Refused(
+            f"force {run.force:g} is out of range: above 0 and at most the cell's {cell.max_force:g} N"
+        )
+    force = run.force or (cell.max_force if run.stop_on else None)
+    return RunGuards(_parse_conditions(run.stop_on, space, seen), force, cell)
+
+
+def _parse_conditions(
     conditions: Sequence[StopCondition], space: CommandSpace, seen: Observation
 ) -> list[Guard]:
     if len(conditions) > MAX_CONDITIONS:

@@ -1,0 +1,83 @@
+"""Finds a joint or a base that falls behind its command by more than the backend's own lag explains."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from pyrua.contract import CommandSpace, Observation, Timing
+from pyrua.motion.transforms import Array
+
+PER_RADIAN = {"rad": 1.0, "m": 0.25}
+MOST_ERROR = 0.2  # radians that declared contact may allow, if the backend's own error is less
+BASE_BLOCKED = (0.05, 0.1)  # metres and radians, beside what the base's delay explains
+BASE_DELAY = 0.25  # seconds that a base may take to follow its command
+BASE_SLIP = 1.5  # a base that makes 1 / this of its commanded way is not falling behind
+
+
+class LagGuard:
+    """`joints` are the channels that are expected to follow their command, which fingers are not."""
+
+    def __init__(self, space: CommandSpace, timing: Timing, joints: list[int]) -> None:
+        self._names = [space.names[index] for index in joints]
+        self._joints = joints
+        self._units = np.array([PER_RADIAN[space.channels[index].unit] for index in joints])
+        self._error = timing.tracking_error
+        self._commands: deque[Array] = deque(maxlen=math.ceil(timing.delay / timing.period - 1e-9) + 1)
+        self.reset()
+
+    def reset(self) -> None:
+        self._commands.clear()
+        self._lags = np.zeros(len(self._joints))
+        self._standing = 0.0
+
+    @property
+    def clear(self) -> bool:
+        return bool(self._lags.max(initial=0) < self._standing + self._error / 4)
+
+    def update(self, command: Array, seen: Observation, allowance: float) -> str | None:
+        """Takes every period's measurement. `allowance` multiplies the error, for declared contact."""
+        self._commands.append(command[self._joints])
+        commands = np.array(self._commands)
+        measured = np.take(seen.positions, self._joints)
+        self._lags = (
+            np.abs(measured - measured.clip(commands.min(axis=0), commands.max(axis=0))) / self._units
+        )
+        lag = float(self._lags.max(initial=0))
+        allowed = max(min(self._error * allowance, MOST_ERROR), self._error)
+        # What a press has left may stay while the arm moves away.
+        self._standing = min(lag, max(self._standing, allowed - self._error))
+        if lag > max(allowed, self._standing + self._error):
+            return f"contact: {self._names[self._lags.argmax()]} is blocked"
+        return None
+
+
+class BaseGuard:
+    """Adds up the driving and the turning that were commanded and that odometry did not show.
+
+    The sum carries over from run to run, so short or slow pushes trip it too.
+    """
+
+    def __init__(self, columns: list[int], period: float) -> None:
+        self._columns = columns
+        self._period = period
+        self.reset()
+
+    def reset(self) -> None:
+        self._place: Array | None = None
+        self._shortfall = np.zeros(2)
+
+    def blocked(self, command: Array, seen: Observation) -> bool:
+        before = self._place
+        self._place = np.array(seen.positions)[self._columns]
+        if before is None:
+            return False
+        forward, left, turn = command[self._columns]
+        x, y, yaw = self._place - before
+        speeds = np.array([math.hypot(forward, left), abs(turn)])
+        made = np.array([math.hypot(x, y), abs(math.remainder(yaw, math.tau))])
+        self._shortfall = np.maximum(self._shortfall + speeds * self._period - BASE_SLIP * made, 0)
+        if ((self._shortfall > BASE_BLOCKED + BASE_DELAY * speeds) & (speeds > 0)).any():
+            self.reset()
+            return True
+        return False
