@@ -109,7 +109,7 @@ def _without_gripper(
             report.estimates.append(f"the fingers of {name} are taken to stay where the file fixes them")
         elif after:
             report.warnings.append(
-                f"{name} cannot pick: {some(after, 4)} were not understood as a gripper; "
+                f"{name} cannot pick: no gripper was made out in {some(after, 4)}; "
                 "--gripper names the joint that drives each finger"
             )
         else:

@@ -131,10 +131,17 @@ class Wrist:
         }
         return [name for name in self.tree.after(self.joint) if leaders[name] in drivers]
 
+    def _tops(self, drivers: Sequence[str]) -> list[str]:
+        """The first joint of each finger. A lone slider that carries several fingers is not one itself."""
+        family = self._family(drivers)
+        depths = {joint: len(set(self.tree.path(joint)) & set(family)) for joint in family}
+        tops, carried = ([joint for joint in family if depths[joint] == depth] for depth in (1, 2))
+        slider = len(tops) == 1 and self.tree.moving[tops[0]].kind == "prismatic"
+        return carried if slider and len(carried) > 1 else tops
+
     def _branches(self, drivers: Sequence[str]) -> list[list[str]]:
         """The links with points that the drivers move, finger by finger."""
-        family = self._family(drivers)
-        tops = [joint for joint in family if not set(self.tree.path(joint)[:-1]) & set(family)]
+        tops = self._tops(drivers)
         branches = ([link for link in self.tree.carried(top) if link in self.clouds] for top in tops)
         return list(filter(None, branches))
 
@@ -164,6 +171,8 @@ class Wrist:
         sweep, branches = [at(value) for value in values], self._branches([driver, *geared])
         if not branches:
             return None
+        if driver in self.tree.path(first := self._tops([driver, *geared])[0]):
+            joint = evolve(self.tree.moving[first], lower=joint.lower, upper=joint.upper, effort=joint.effort)
         single, near = len(branches) == 1, int(np.clip(np.argmin(np.abs(values - rest(joint))), 2, 38))
         moving = [link for links in branches for link in links]
         mount = self.tree.moving[self._family([driver])[0]].parent

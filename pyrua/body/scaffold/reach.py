@@ -89,7 +89,8 @@ class Reach:
     def lifts(self, tilt: float | None) -> Array:
         """The tool's heights over the table when it carries an object, and when it grips one."""
         carry = np.clip(0.16 * self.length, *CARRY_HEIGHTS)
-        return self._overhang + np.array([carry, (0.03 + 0.04 * (tilt or 0)) * min(self.length, 1.0)])
+        grip = (0.03 + 0.04 * (tilt or 0)) * min(self.length, 1.0)
+        return np.array([self._overhang + carry, self._overhang + grip])
 
     def lines(self, homes: Array, points: Array, tilt: float | None) -> NDArray[np.bool_]:
         """Whether, from each of the arm's postures, the tool goes straight over each point and down to it.

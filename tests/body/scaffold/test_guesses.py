@@ -85,6 +85,16 @@ def test_a_linkage(toy):
     assert gap(made.body, 0.03) == pytest.approx(0.03, abs=1e-3)
 
 
+def test_hinged_jaws_that_ride_on_the_slider_that_drives_them(toy):
+    toy.remove(*FINGERS)
+    toy.add(part("slider", "palm", "0 0 0.03", "0.01 0.01 0.01", "0 0 0", "0 0 1", (0, 0.01), "prismatic"))
+    for side, sign in ("left", 1), ("right", -1):
+        jaw = side, "slider", f"0 {0.005 * sign} 0", "0.02 0.01 0.08", "0 0 0.04", f"{-sign} 0 0"
+        toy.add(part(*jaw, extra='<mimic joint="slider_joint" multiplier="50"/>'))
+    body = toy.make().body
+    assert body.space.names == (*JOINTS, "gripper") and gap(body, 0.03) == pytest.approx(0.03, abs=3e-3)
+
+
 @pytest.mark.parametrize("swing", [0.7, 1.57])
 def test_one_hinged_jaw_on_five_joints(toy, swing):
     toy.remove(*FINGERS)

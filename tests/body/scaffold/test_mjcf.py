@@ -110,6 +110,13 @@ def test_includes_are_followed_and_missing_meshes_and_textures_stop_nothing(toy)
     assert sorted(path.parent.rglob("*")) == before
 
 
+def test_a_joint_that_only_a_spring_holds_is_no_channel(toy):
+    text = ARM.replace('<position joint="twist"/>', "").replace('name="twist"', 'name="twist" stiffness="1"')
+    model, report = read(toy.save(text))
+    assert "twist" not in model.tree.moving and "bend" in model.tree.moving
+    assert any("twist have only a spring" in line for line in report.estimates)
+
+
 def test_a_flat_mesh_is_drawn(toy):
     sheet = '<mesh name="sheet" vertex="0 0 0  1 0 0  0 1 0  1 1 0" face="0 1 2  1 3 2" scale=".1 .1 .1"/>'
     text = ARM.replace("</asset>", f"{sheet}</asset>")

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve
 
 from pyrua.body.export import save
-from pyrua.body.scaffold.choices import ImportReport, unused_name
+from pyrua.body.scaffold.choices import ImportReport, some, unused_name
 from pyrua.body.scaffold.limbs import says
 from pyrua.body.scaffold.limited import serve
 from pyrua.body.scaffold.mjcf.actuators import joint_effort, joint_limits, read_actuators
@@ -34,11 +34,28 @@ class UrdfBuilder:
         self._actuators = read_actuators(model)
         self.parts = find_parts(model, {joint for each in self._actuators for joint in each.joints}, report)
         self._mimics = Couplings(model, self.parts.joints, self._actuators).mimics(report)
+        self._sprung = self._find_sprung(report)
         self._taken = {*self.parts.bodies.values(), *self.parts.joints.values()}
         self._links: list[Link] = []
         self._joints: list[Joint] = []
         self._visuals: dict[str, tuple[Visual, ...]] = {}
         self._meshes: dict[str, tuple[Mesh, ...]] = {}
+
+    def _find_sprung(self, report: ImportReport) -> list[int]:
+        """Joints that only a spring holds, such as those of a soft pad. No command could move them."""
+        driven = {joint for each in self._actuators for joint in each.joints} | self._mimics.keys()
+        leaders = {mimic.joint for mimic in self._mimics.values()}
+        sprung = {
+            joint: name
+            for joint, name in self.parts.joints.items()
+            if self._actuators
+            and self._model.jnt_stiffness[joint]
+            and joint not in driven
+            and name not in leaders
+        }
+        if sprung:
+            report.estimates.append(f"{some(list(sprung.values()))} have only a spring, and are now fixed")
+        return list(sprung)
 
     def build(self) -> Urdf:
         model = self._model
@@ -86,7 +103,11 @@ class UrdfBuilder:
         name = self.parts.bodies[body]
         parent = self.parts.bodies[model.body_parentid[body]]
         pose = placement(model.body_pos[body], model.body_quat[body])
-        joints = [joint for joint in self.parts.joints if model.jnt_bodyid[joint] == body]
+        joints = [
+            joint
+            for joint in self.parts.joints
+            if model.jnt_bodyid[joint] == body and joint not in self._sprung
+        ]
         for joint in joints:
             hinge = model.jnt_type[joint] == HINGE
             anchor = model.jnt_pos[joint] * hinge
