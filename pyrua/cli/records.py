@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from pyrua.cli import output
-from pyrua.cli.controllers import Against
+from pyrua.cli.controllers import Against, resumable
 from pyrua.cli.options import HERE, Dir, Json, workspace
 
 export = typer.Typer(
-    help="Make a controller, a regression test or an MCAP file of a run.", no_args_is_help=True
+    help="Make a dataset, a controller, a regression test or an MCAP file of a run.", no_args_is_help=True
 )
 
 RUN = "A run folder or its name; or a workspace, for its last run."
@@ -27,7 +27,7 @@ def replay(
     from pyrua.episodes import replay as replays
     from pyrua.errors import PyruaError
 
-    endings = replays.ended_episodes(folder := _run(run))
+    endings = replays.ended_episodes(folder := find_run(run))
     numbers = (
         [episode] if episode else [n for n, ending in endings.items() if ending["steps"]] or list(endings)
     )
@@ -89,7 +89,7 @@ def controller(
     from pyrua.errors import PyruaError
     from pyrua.evaluator.record import audit
 
-    endings = audit.entries(folder := _run(run), "episodes")
+    endings = audit.entries(folder := find_run(run), "episodes")
     episode = episode or max(
         (e["number"] for e in endings if (e["verdict"] or {}).get("success")), default=None
     )
@@ -104,9 +104,9 @@ def controller(
 
 @export.command()
 def test(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help=RUN)],
     sequence: Annotated[int, typer.Option(min=0, help="The observation: a number in the run's frames/.")],
     name: Annotated[str, typer.Option(help="It is written to tests/test_NAME.py in the workspace.")],
+    run: Annotated[Path | None, typer.Argument(metavar="[RUN]", help=RUN)] = None,
     folder: Dir = HERE,
     json: Json = False,
 ) -> None:
@@ -115,7 +115,7 @@ def test(
     from pyrua.training.regression import save_from_run
 
     read_manifest(root := workspace(folder))
-    path = save_from_run(_run(run), sequence, root, name)
+    path = save_from_run(find_run(run or root), sequence, root, name)
     output.report({"path": path}, f"Run it with: python3 {path}", json)
 
 
@@ -130,7 +130,7 @@ def mcap(
     """Write a run's joints, pictures and calls as MCAP, for Foxglove and Rerun."""
     from pyrua.episodes.export.mcap import write_mcap
 
-    folder = _run(run)
+    folder = find_run(run)
     topics = write_mcap(folder, path := (out or folder / "run.mcap").absolute())
     note = (
         "" if "/joint_states" in topics else "\nThe run recorded no motion; `pyrua eval` needs --record-mb."
@@ -140,7 +140,46 @@ def mcap(
     )
 
 
-def _run(path: Path) -> Path:
+@export.command()
+def lerobot(
+    out: Annotated[Path, typer.Option(file_okay=False, help="A new folder. Give it again to resume.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="An evaluation or a run; or a workspace, for its last.")
+    ] = HERE,
+    episodes: Annotated[int | None, typer.Option(min=1, help="Only the first so many.")] = None,
+    failures: Annotated[bool, typer.Option("--failures", help="Also those that did not succeed.")] = False,
+    camera: Annotated[list[str] | None, typer.Option(help="Repeat it for several. Default: all.")] = None,
+    fps: Annotated[int | None, typer.Option(min=1, help="Default: 10, or the recording's.")] = None,
+    width: Annotated[int | None, typer.Option(help="The most pixels across. Default: the camera's.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=4096, help="Default: one for each core.")] = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Draw on this Ray cluster.")] = None,
+    json: Json = False,
+) -> None:
+    """Write the successful episodes of an evaluation or a run as a LeRobot dataset."""
+    import os
+    import sys
+    from contextlib import redirect_stdout
+
+    from pyrua.episodes.export.lerobot.export import Selection, export_dataset
+
+    source = folder if (folder / "study.json").exists() else find_run(folder)
+    selection = Selection(episodes, failures, camera or None, fps, width)
+    with (
+        resumable("give the same command again"),
+        redirect_stdout(sys.stderr),
+        output.progress("Encoding episodes") as advance,
+    ):
+        done = export_dataset(source, out, selection, advance, jobs or os.cpu_count() or 1, ray)
+    lines = [f"Left out episode {each.episode} of {each.run}: {each.why}" for each in done.left_out]
+    if done.dropped_frames:
+        lines.append(f"{done.dropped_frames} dropped frames were filled in; meta/pyrua.json lists them.")
+    if episodes and done.episodes < episodes:
+        lines.append(f"Only {done.episodes} of the {episodes} episodes asked for are there.")
+    lines.append(f"Wrote {done.episodes} episodes, {done.frames:,} frames at {done.fps} fps, to {done.path}")
+    output.report(done, "\n".join(lines), json)
+
+
+def find_run(path: Path) -> Path:
     from pyrua.client.manifest import enclosing_workspace
     from pyrua.evaluator.launch import last_run
     from pyrua.evaluator.record.audit import run_folder

@@ -1,7 +1,7 @@
 """Runs a simulated episode again from its audit log: each run through the gate, at the same period."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from pyrua.evaluator.control.loop import ControlLoop
 from pyrua.evaluator.gate.gate import Gate
 from pyrua.evaluator.record import audit
 from pyrua.evaluator.video import Video
+from pyrua.hookspecs import BackendConfig
 from pyrua.motion.kinematics import Kinematics
 from pyrua.registry import get_adapter
 from pyrua.specs import Cell
@@ -47,8 +48,17 @@ def ended_episodes(run: Path) -> dict[int, audit.Entry]:
     return {entry["number"]: entry for entry in audit.entries(run, "episodes")}
 
 
-def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
-    """Raises PyruaError if the run cannot be reproduced, as when another simulator made it."""
+def replay(
+    run: Path,
+    episode: int,
+    video: Path | None = None,
+    make_loop: Callable[..., ControlLoop] = ControlLoop,
+    adapt: Callable[[BackendConfig], BackendConfig] = lambda config: config,
+) -> Replayed:
+    """Raises PyruaError if the run cannot be reproduced, as when another simulator made it.
+
+    An export gives a `make_loop` that samples the episode, and has `adapt` set the size of its pictures.
+    """
     settings = audit.settings_of(run)
     endings = ended_episodes(run)
     if episode not in endings:
@@ -61,11 +71,11 @@ def replay(run: Path, episode: int, video: Path | None = None) -> Replayed:
     adapter = get_adapter(
         settings.robot, settings.variant, Path(settings.meshes) if settings.meshes else None
     )
-    config = configure(evolve(settings, seed=ending["seed"]), adapter)
+    config = adapt(configure(evolve(settings, seed=ending["seed"]), adapter))
     with ExitStack() as stack:
         backend = stack.enter_context(closing(adapter.backend(settings.backend)(config)))
         film: Video | None = None
-        loop = ControlLoop(
+        loop = make_loop(
             backend, config.body, lambda kind, value: film.add(value) if film and kind == "frame" else None
         )
         if video and (cameras := loop.brief().cameras or config.cameras):
