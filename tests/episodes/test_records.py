@@ -146,6 +146,7 @@ def test_mcap_has_the_joints_pictures_and_calls(solved, answer, tmp_path):
     for schema, channel, message in messages:
         by_topic.setdefault((channel.topic, schema.name), []).append(message.data)
     assert len(by_topic["/joint_states", "foxglove.JointStates"]) == len(w.log("states"))
+    assert b"link6" in by_topic["/robot", "foxglove.SceneUpdate"][0]
     first = min(Path(w.state["run_dir"], "frames").glob("*-wrist.jpg"))
     assert first.read_bytes() in by_topic["/cameras/wrist/rgb", "foxglove.CompressedImage"][0]
     depth = cv2.imread(str(first.with_suffix(".depth.png")), cv2.IMREAD_UNCHANGED)

@@ -13,6 +13,7 @@ import cv2
 import msgspec
 import numpy as np
 
+from pyrua.episodes.visuals import robot_meshes
 from pyrua.errors import PyruaError
 from pyrua.evaluator.record import audit
 from pyrua.motion.kinematics import Kinematics
@@ -37,7 +38,7 @@ def write_mcap(run: Path, path: Path) -> dict[str, int]:
     published = audit.published_in(run)
     clock = _Clock(run)
     context = foxglove.Context()
-    streams = _states(run, published, clock), _frames(run, published, clock), _log(run, clock)
+    streams = _robot(run), _states(run, published, clock), _frames(run, published, clock), _log(run, clock)
     opened = dict[str, Any]()
     counts = Counter[str]()
     with foxglove.open_mcap(path, allow_overwrite=True, context=context):
@@ -48,7 +49,7 @@ def write_mcap(run: Path, path: Path) -> dict[str, int]:
             stamp = messages.Timestamp(*divmod(nanoseconds, 10**9))
             if schema == "FrameTransforms":
                 fields = {"transforms": [_transform(stamp, *each) for each in fields.items()]}
-            else:
+            elif schema != "SceneUpdate":
                 fields = fields | {"timestamp": stamp}
             opened[topic].log(getattr(messages, schema)(**fields), log_time=nanoseconds)
             counts[topic] += 1
@@ -90,6 +91,28 @@ def _timed_audit(run: Path) -> Iterator[tuple[int, float | None, audit.Entry]]:
             time = None
         time = time if (told := audit.observation_time(entry)) is None else told
         yield episode, time, entry
+
+
+def _robot(run: Path) -> Iterator[Timed]:
+    """Each mesh is locked to its link's frame, and so moves with /tf."""
+    entities = []
+    for number, (link, vertices, faces, (r, g, b)) in enumerate(robot_meshes(run)):
+        mesh = messages.TriangleListPrimitive(
+            pose=messages.Pose(position=messages.Vector3(), orientation=messages.Quaternion(w=1)),
+            points=[messages.Point3(x=x, y=y, z=z) for x, y, z in vertices.tolist()],
+            indices=faces.ravel().tolist(),
+            color=messages.Color(r=r, g=g, b=b, a=1),
+        )
+        entities.append(
+            messages.SceneEntity(
+                timestamp=messages.Timestamp(0),
+                frame_id=link,
+                id=f"{link}/{number}",
+                frame_locked=True,
+                triangles=[mesh],
+            )
+        )
+    yield 0.0, "/robot", "SceneUpdate", {"entities": entities}
 
 
 def _states(run: Path, published: Published, clock: _Clock) -> Iterator[Timed]:

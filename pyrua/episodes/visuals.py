@@ -1,0 +1,35 @@
+"""The triangles that show a run's robot."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pyrua.body.meshes import Faces, triangles
+from pyrua.errors import PyruaError
+from pyrua.evaluator.record import audit
+from pyrua.motion.transforms import Array
+from pyrua.registry import get_adapter
+from pyrua.specs import Vec3, Visual
+
+GREY = 0.7, 0.7, 0.7
+
+LinkMesh = tuple[str, Array, Faces, Vec3]
+"""A link's name, vertices in its frame, faces and a colour."""
+
+
+def robot_meshes(run: Path) -> list[LinkMesh]:
+    """Where the plugin or its meshes are not on this machine, the collision shapes stand in."""
+    settings = audit.settings_of(run)
+    links = audit.published_in(run).body.links
+    try:
+        adapter = get_adapter(
+            settings.robot, settings.variant, Path(settings.meshes) if settings.meshes else None
+        )
+        return [mesh for link in links for mesh in _meshes(link.name, adapter.visuals.get(link.name, ()))]
+    except (PyruaError, ValueError, OSError):
+        shapes = {link.name: tuple(Visual(shape, GREY) for shape in link.shapes) for link in links}
+        return [mesh for name, visuals in shapes.items() for mesh in _meshes(name, visuals)]
+
+
+def _meshes(link: str, visuals: tuple[Visual, ...]) -> Iterator[LinkMesh]:
+    for visual in visuals:
+        yield link, *triangles(visual.geometry), visual.color
