@@ -8,7 +8,7 @@ import typer
 from pyrua.cli.options import HERE, Dir, Json, Robot, Task, Variant, workspace
 from pyrua.cli.output import progress, report
 
-app = typer.Typer(help="Create and upgrade workspaces.", no_args_is_help=True)
+app = typer.Typer(help="Create, upgrade and merge workspaces.", no_args_is_help=True)
 
 
 @app.command()
@@ -47,4 +47,21 @@ def upgrade(folder: Dir = HERE, json: Json = False) -> None:
     lines = [f"{len(done.written)} files written, {len(done.removed)} removed."]
     lines += [f"Kept your {path}; the new version is {NEWER}/{path}" for path in done.kept]
     lines += [f"Kept {path}, which is no longer generated: your files import it" for path in done.retained]
+    report(done, "\n".join(lines), json)
+
+
+@app.command()
+def adopt(
+    source: Annotated[Path, typer.Argument(metavar="FROM", help="The workspace to copy from.")],
+    folder: Dir = HERE,
+    json: Json = False,
+) -> None:
+    """Copy another workspace's own tools, skills, notes and controllers into this one."""
+    from pyrua.workspace import adopt as adoption
+
+    done = adoption.adopt(workspace(source), workspace(folder))
+    lines = [f"Copied {path}" for path in done.copied]
+    lines += [f"Not copied: {path}: {why}" for path, why in done.conflicts.items()]
+    lines += [f"Will not work on this robot: {path} {why}" for path, why in done.lacking.items()]
+    lines.append(f"{len(done.copied)} copied, {len(done.same)} the same, {len(done.conflicts)} in conflict.")
     report(done, "\n".join(lines), json)

@@ -17,6 +17,7 @@ from pyrua.client.manifest import Manifest, read_manifest
 from pyrua.errors import PyruaError, ToolError
 from pyrua.evaluator.pages import SCENE_ROWS, with_scene_rows
 from pyrua.registry import RobotAdapter, get_adapter
+from pyrua.workspace.additions import find_additions, with_additions
 from pyrua.workspace.code import SHEBANG, code_files
 from pyrua.workspace.pages import page_files, suited_skills
 from pyrua.workspace.upgrade import plan_code_upgrade, without_forwarding
@@ -24,6 +25,7 @@ from pyrua.workspace.upgrade import plan_code_upgrade, without_forwarding
 Progress = Callable[[int, int], None]
 
 SKILL_FOLDERS = (".claude/skills", ".agents/skills")
+LISTINGS = "AGENTS.md", "robo.pyi"  # the files that list the agent's own tools
 NEWER = ".pyrua/newer"
 LARGEST = 2**28  # bytes in a generated file
 LARGEST_CODE = 2**22  # bytes in a Python file whose imports are followed
@@ -77,9 +79,12 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
     files = _generated(adapter, None, suited_skills(adapter), progress, manual=True)
     with Folder(root) as folder:
         task_digest = _keep_in_force(folder, manifest, files)
+        additions = find_additions(folder, {*files, *manifest.files})
+        files |= {path: with_additions(path, files[path], additions) for path in LISTINGS}
+        _link_skills(folder, additions.skills)
         before = {path: digest for path, digest in manifest.files.items() if path not in task_digest}
         now = {path: _present(folder, path) for path in {*files, *before}}
-        outdated = [path for path in files if _digest(files[path]) not in (now[path], before.get(path))]
+        outdated = [path for path in files if digest_of(files[path]) not in (now[path], before.get(path))]
         changed = {path: files[path] for path in outdated if now[path] == before.get(path)}
         unedited = {path for path in before if now[path] == before[path] != ""}
         code = plan_code_upgrade(
@@ -103,10 +108,32 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
         _link_skills(
             folder, [name for name in suited_skills(adapter) if f"skills/{name}/SKILL.md" in report.written]
         )
-        digests = {path: _digest(content) for path, content in (files | code.write).items()}
+        digests = {path: digest_of(content) for path, content in (files | code.write).items()}
         digests |= {path: before[path] for path in code.retain} | task_digest
         _store(folder, msgspec.structs.replace(manifest, format=manifests.FORMAT, files=digests))
     return report
+
+
+def list_additions(root: Path, link: bool = False) -> None:
+    """Lists the agent's own tools and skills in the generated files, and keeps every edit of those.
+
+    With `link`, its skills also go into the agents' skill folders.
+    """
+    manifest = read_manifest(root)
+    digests = dict(manifest.files)
+    with Folder(root) as folder:
+        additions = find_additions(folder, manifest.files)
+        for path in LISTINGS:
+            with suppress(OSError, ToolError):
+                present = folder.read(path, LARGEST_CODE)
+                if (listed := with_additions(path, present, additions)) != present:
+                    folder.write(path, listed)
+                    if digests.get(path) == digest_of(present):
+                        digests[path] = digest_of(listed)
+        if link:
+            _link_skills(folder, additions.skills)
+        if digests != manifest.files:
+            _store(folder, msgspec.structs.replace(manifest, files=digests))
 
 
 def _keep_in_force(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> dict[str, str]:
@@ -152,7 +179,7 @@ def _write(folder: Folder, path: str, content: bytes) -> None:
 
 
 def _link_skills(folder: Folder, names: Iterable[str]) -> None:
-    """Agents find skills in these folders. The agent's own are left off: that is the user's choice."""
+    """Agents find skills in these folders. The agent's own go there only at the user's command."""
     for name in names:
         for skills in SKILL_FOLDERS:
             folder.link(f"{skills}/{name}", f"../../skills/{name}")
@@ -161,7 +188,7 @@ def _link_skills(folder: Folder, names: Iterable[str]) -> None:
 def _present(folder: Folder, path: str) -> str | None:
     """The digest of what is at a path: None for nothing, and "" for anything but a plain file."""
     try:
-        return _digest(folder.read(path, LARGEST))
+        return digest_of(folder.read(path, LARGEST))
     except FileNotFoundError:
         return None
     except (OSError, ToolError):
@@ -180,12 +207,12 @@ def _python_files(root: Path, folder: Folder) -> dict[str, bytes]:
     return files
 
 
-def _digest(content: bytes) -> str:
+def digest_of(content: bytes) -> str:
     return hashlib.sha256(without_forwarding(content)).hexdigest()
 
 
 def _save(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> None:
-    _store(folder, msgspec.structs.replace(manifest, files={path: _digest(c) for path, c in files.items()}))
+    _store(folder, msgspec.structs.replace(manifest, files={path: digest_of(c) for path, c in files.items()}))
 
 
 def _store(folder: Folder, manifest: Manifest) -> None:

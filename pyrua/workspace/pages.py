@@ -63,22 +63,28 @@ def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path])
 def suited_skills(adapter: RobotAdapter) -> dict[str, Path]:
     """The folders of the skills whose `needs`, under `metadata`, the robot meets."""
     has = features(adapter.body, adapter.cameras, adapter.services)
-    return {name: folder for name, folder in adapter.skills.items() if _needs(folder) <= has}
+    return {name: folder for name, folder in adapter.skills.items() if skill_needs(folder) <= has}
 
 
-def _needs(skill: Path) -> set[str]:
+def skill_needs(skill: Path) -> set[str]:
     found = re.search(r"^ +needs: *(.*)", (skill / "SKILL.md").read_text("utf-8-sig"), re.MULTILINE)
     return set(re.findall(r"\w+", found[1])) if found else set()
 
 
 def _entry(path: Path) -> str:
+    function = tool_function(path.stem, path.read_bytes())
+    return tool_entry(function) if function else f"`{path.stem}`"
+
+
+def tool_function(name: str, source: bytes) -> ast.FunctionDef | None:
+    nodes = ast.parse(source).body
+    return next((node for node in nodes if isinstance(node, ast.FunctionDef) and node.name == name), None)
+
+
+def tool_entry(function: ast.FunctionDef) -> str:
     """A line on a tool: its arguments, the optional ones in brackets, and its summary."""
-    nodes = ast.parse(path.read_bytes()).body
-    function = next((n for n in nodes if isinstance(n, ast.FunctionDef) and n.name == path.stem), None)
-    if function is None:
-        return f"`{path.stem}`"
     names = [argument.arg for argument in function.args.args[1:]]
     required = len(names) - len(function.args.defaults)
     optional = [*names[required:], *(argument.arg for argument in function.args.kwonlyargs)]
-    call = " ".join([path.stem, *names[:required], *([f"[{' '.join(optional)}]"] if optional else [])])
+    call = " ".join([function.name, *names[:required], *([f"[{' '.join(optional)}]"] if optional else [])])
     return f"`{call}`: {' '.join((ast.get_docstring(function) or '').partition('Args:')[0].split())}"
