@@ -58,6 +58,10 @@ PUBLIC: dict[str, dict[str, str]] = {
         "pyrua.training.regression": "assert_close recorded",
         "pyrua.registry": "read_plugin_settings",
     },
+    "Simulations and environments": {
+        "pyrua.episodes.simulation": "simulate Operator",
+        "pyrua.episodes.environment": "make_env RobotEnv",
+    },
     "Tools": {
         "pyrua.tools.util.robot": "Robot",
         "pyrua.results": "Box JointsMoved Motion Moved",

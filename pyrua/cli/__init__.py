@@ -35,6 +35,8 @@ COMMANDS = {
     "train": "training:train",
     "trial": "training:trial",
     "freeze": "training:freeze",
+    "record": "record:record",
+    "runs": "runs:app",
     "replay": "records:replay",
     "report": "records:report",
     "export": "records:export",
