@@ -40,6 +40,7 @@ def up(
     from pyrua.evaluator.pages import REPLACED
     from pyrua.evaluator.settings import Settings
     from pyrua.registry import get_adapter
+    from pyrua.workspace.generator import list_additions
 
     if task and scene:
         raise ValueError("give --task or --scene, not both")
@@ -77,6 +78,7 @@ def up(
         engine=engine,
         objects=options.prepared_objects(objects),
     )
+    list_additions(root)
     replaced = set(root.glob(f"{REPLACED}/*"))
     state = launch.up(settings)
     replaced = set(root.glob(f"{REPLACED}/*")) - replaced
