@@ -20,7 +20,6 @@ from pyrua.tools.util.plans import Lowering, Step, fresh
 from pyrua.tools.util.robot import Robot
 
 BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
-EARLY = 0.05  # how much sooner than planned an object may come to rest in a container
 DOWN = (0.0, 0.0, -1.0)
 LOWERING = 0.02  # m/s
 
@@ -76,7 +75,7 @@ def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
     result = moved(robot, arm, commanded_pose(robot, arm))
     goal = robot.kinematics.tool_pose(rows[-1], arm)[:3, 3]
     short = np.linalg.norm(goal - result.position)
-    blocked = short > EARLY if step.may_touch else robot.state.stopped_by or short > BLOCKED
+    blocked = short > step.may_touch if step.may_touch else robot.state.stopped_by or short > BLOCKED
     return result.note if blocked or SLIPPED in (result.note or "") else None
 
 
@@ -87,9 +86,7 @@ def _lower(robot: Robot, arm: Arm, lowering: Lowering) -> Motion[str | None]:
     object lowered that has already met something.
     """
     behind = np.linalg.norm((robot.tool_pose(arm) - commanded_pose(robot, arm))[:3, 3])
-    if not lowering.needed and (
-        robot.state.efforts is None or robot.state.stopped_by or behind > BLOCKED / 2
-    ):
+    if not lowering.needed and (robot.state.efforts is None or behind > BLOCKED / 2):
         return None
     for travel in lowering.travel * np.array([1, 0.5, 0.25]):  # the cell may not allow all of it
         with suppress(Refused):

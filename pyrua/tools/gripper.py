@@ -77,7 +77,9 @@ def gripper(
         holding = width > least + THIN or bool(robot.state.grasped.get(chosen.name))
     unmoved = abs(width - before) < STILL and not robot.state.grasped.get(chosen.name)
     if holding and unmoved and not recall_held(robot, chosen):
-        raise FingersStuck(f"the fingers stayed {width:.3f} m apart: they are jammed, or do not respond")
+        raise FingersStuck(
+            f"the fingers stayed {width:.3f} m apart: they are stuck on something, or do not respond"
+        )
     held = (recall_held(robot, chosen) or guess_held(robot, chosen, width)) if holding else None
     remember_held(robot, chosen, held)
     return Gripped(width, holding, abs(width - opening) <= NEAR)

@@ -48,6 +48,7 @@ HOVER = 0.003  # how far above its rest the object is brought, before it is lowe
 SEAT_HOVER = 0.011  # the same for a part that is pressed home, which may stand on studs or a chamfer
 OVERSHOOT = 0.02  # how far below its expected rest it may be lowered
 TOUCH, STRONGEST = 4.0, 60.0  # newtons
+EARLY_ON, EARLY_IN = 0.012, 0.05  # how much sooner than planned it may touch a surface, or in a container
 RELEASE = 0.016  # how much the fingers open
 
 
@@ -111,7 +112,7 @@ def plan_place(
         lowering = Lowering(force or TOUCH, min(hover + OVERSHOOT, spare), force is not None or not borne)
         steps = [
             along(robot, chosen, way.transit),
-            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=into),
+            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=EARLY_IN if into else EARLY_ON),
             *([] if drop else [Step(lowering=lowering)]),
             Step(opening=opening),
             along(robot, chosen, way.outward),

@@ -15,11 +15,13 @@ from pyrua.tools.util.objects import object_points, remember_objects
 from pyrua.tools.util.obstacles import BLUR, check_boxes, obstacle_points
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
+from pyrua.vision.depth import depth_at
 from pyrua.vision.frame import Frame
 from pyrua.vision.grasps import beyond
 from pyrua.vision.grasps.sampler import Request
 from pyrua.vision.grasps.shape import SPACING, Surface, complete
 
+WINDOW = np.mgrid[-2:3, -2:3].reshape(2, -1).T  # the pixels round one, whose depths are pooled
 ON_IT = 0.03  # a point to grip at is within this of its object's box
 
 
@@ -62,15 +64,16 @@ def grasp_request(
 ) -> Request:
     """The request to grip the object in a box, at a point or at the camera's pixel that was `pointed` to."""
     surface = Surface.of_box(box)
+    believed = {frame.camera.name: frame for frame in trusted(frames.values(), robot.collider)[0]}
     if box.id is not None and frames:
         seen = object_points(robot, box, next(iter(frames.values())).sequence)
-        surface = complete(box, seen, trusted(frames.values(), robot.collider)[0])
+        surface = complete(box, seen, list(believed.values()))
     others = obstacle_points(robot, frames, obstacles, [box] if surface.square else [], surface.floor)
     if not surface.square:
         others = _without(others, surface)
     spot = None if point is None else np.array(point)
     if pointed is not None:
-        spot = _first_hit(frames[robot.camera(pointed[0]).name], pointed[1], surface.points)
+        spot = _pointed_at({**frames, **believed}[robot.camera(pointed[0]).name], pointed[1], surface)
     return Request(surface, others, spot, failed_grips(robot))
 
 
@@ -84,9 +87,18 @@ def _without(points: Array, surface: Surface) -> Array:
     return np.delete(points, near[distances < BLUR**2], axis=0)
 
 
+def _pointed_at(frame: Frame, pixel: tuple[float, float], surface: Surface) -> Array:
+    """The point of an object at a pixel: by its depth or, where that is missing or off it, by its ray."""
+    depths = depth_at(frame, np.add(frame.index(pixel), WINDOW))
+    if depths.any():
+        point = frame.unproject(pixel, np.median(depths[depths > 0]))
+        if beyond(surface.box, point) < BLUR:
+            return point
+    return _first_hit(frame, pixel, surface.points)
+
+
 def _first_hit(frame: Frame, pixel: tuple[float, float], points: Array) -> Array:
     """Where a pixel's ray first meets a surface's points (n, 3), or comes nearest to them."""
-    frame.index(pixel)
     ray = unit(frame.rays(pixel))
     offsets = points - frame.pose[:3, 3]
     ranges = offsets @ ray

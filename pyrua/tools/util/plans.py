@@ -28,7 +28,7 @@ class Lowering:
 class Step:
     """`rows` of some `channels`, a `lowering`, or an `opening` after which the hand should hold `grips`.
 
-    Rows that `may_touch` put the object in a container, and are done if it meets something there early.
+    Rows that put an object down are done if it meets something within `may_touch` metres of their end.
     """
 
     channels: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Step:
     opening: float | None = None
     grips: Held | None = None
     lowering: Lowering | None = None
-    may_touch: bool = False
+    may_touch: float = 0.0
 
 
 @frozen

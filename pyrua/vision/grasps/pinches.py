@@ -26,7 +26,7 @@ FLAT_BITE = 0.002  # enough for something that lies flat, where the floor lets t
 BEHIND, AHEAD = 0.01, 0.004  # a part's width is compared between these distances from the fingertips
 SNUG = 0.003  # how much wider than a pinch the hand must open
 # Slopes, as tangents. Friction holds contacts that converge by little, and a skewed object turns square.
-STEEPEST_TAPER, STEEPEST_SKEW, STEEPEST_FLARE = 0.35, 0.7, 0.3
+STEEPEST_SKEW, STEEPEST_FLARE = 0.7, 0.3
 STEEPEST_WALL, THIN_WALL = 0.55, 0.03
 
 
@@ -44,8 +44,11 @@ class Pinches:
     costs: Array
 
 
-def pinches(jaws: Jaws, own: Array, others: Array, deepest: float) -> Pinches:
-    """Every pinch on the points `own` (n, 3) among `others`, with fingertips no further in than `deepest`."""
+def pinches(jaws: Jaws, own: Array, others: Array, deepest: float, taper: float) -> Pinches:
+    """Every pinch on the points `own` (n, 3) among `others`, with fingertips no further in than `deepest`.
+
+    The two sides may converge by a slope of up to `taper` each.
+    """
     low = np.round(own[:, :2].min(axis=0) / (STRIP, CELL)).astype(int) - (2, GAP + 1)
     high = np.round(own[:, :2].max(axis=0) / (STRIP, CELL)).astype(int) + np.array([3, GAP + 2])
     front = _depth_map(own, low, high)
@@ -62,7 +65,7 @@ def pinches(jaws: Jaws, own: Array, others: Array, deepest: float) -> Pinches:
     kept &= depth - swept[strip[:, None], span].min(axis=1) < jaws.throat
     strip, depth, span, bites = strip[kept], depth[kept], span[kept], bites[kept]
 
-    costs = _taper_costs(front, strip, span, depth) + _flare_costs(swept, strip, span, depth, bites)
+    costs = _taper_costs(front, strip, span, depth, taper) + _flare_costs(swept, strip, span, depth, bites)
     beside = np.stack([span[:, :1] - 1 - np.arange(GAP), span[:, -1:] + 1 + np.arange(GAP)], axis=1)
     taken = np.minimum(swept, around)[strip[:, None, None], beside] < depth[:, None, None]
     gaps = CELL * np.where(taken.any(axis=2), taken.argmax(axis=2), GAP).min(axis=1)
@@ -111,7 +114,7 @@ def _outlines(depths: Array, cut: Array) -> Array:
     return np.where(filled.any(axis=-1, keepdims=True), CELL * ends, np.nan)
 
 
-def _taper_costs(front: Array, strip: Indices, span: Indices, depth: Array) -> Array:
+def _taper_costs(front: Array, strip: Indices, span: Indices, depth: Array, steepest: float) -> Array:
     """How far each pinch's sides are from straight and parallel. It is infinite if they would not hold."""
     width = span[:, -1:] - span[:, :1]
     rows = front[strip[:, None, None] + np.arange(-1, 2)[:, None], span[:, None]]
@@ -125,7 +128,7 @@ def _taper_costs(front: Array, strip: Indices, span: Indices, depth: Array) -> A
     skew = np.abs(slopes.mean(axis=1))
     sharp = np.where(ends == 0, np.abs(steps[1] - steps[0]).mean(axis=1), 0)
     costs = 4 * taper**2 + 3 * skew**2 + 0.5 * sharp**2 + 0.5 * ends
-    return np.where((taper < STEEPEST_TAPER) & (skew < STEEPEST_SKEW), costs, np.inf)
+    return np.where((taper < steepest) & (skew < STEEPEST_SKEW), costs, np.inf)
 
 
 def _flare_costs(swept: Array, strip: Indices, span: Indices, depth: Array, bites: Array) -> Array:

@@ -11,7 +11,7 @@ from pyrua.vision.cloud import thin
 from pyrua.vision.grasps.boxes import UP, box_points
 from pyrua.vision.grasps.jaws import AMPLE, LEAST_ROOM, Grasps, Jaws
 from pyrua.vision.grasps.orientations import Turns
-from pyrua.vision.grasps.pinches import BITE, CELL, SNUG, STRIP, pinches, spare_room
+from pyrua.vision.grasps.pinches import BITE, CELL, LEAST_BITE, SNUG, STRIP, pinches, spare_room
 from pyrua.vision.grasps.shape import Surface
 
 FLOOR_ROOM = 0.005  # under the fingertips; a fifth of a lower object's height
@@ -24,7 +24,8 @@ BATCH, BATCHES, ENOUGH = 24, 5, 16  # pinches are tested in batches until there 
 SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
 # Costs per metre: of the weight's lever about the jaws, which only friction resists, and about other axes.
 TWIST, LEAN = 25.0, 8.0
-AWAY = 120.0  # per metre from the point that was asked for
+TAPER, ASKED_TAPER = 0.35, 0.6  # slopes: more is risked where a point was asked for
+AWAY = 200.0  # per metre from the point that was asked for
 BLIND = 2.0  # for a finger that goes where the object may be, unseen
 AGAIN = 1.5  # for a grasp like one that has failed
 
@@ -83,7 +84,9 @@ def _candidates(
     deepest = own[:, 2].max()
     if turn[2, 2] < -0.999:
         deepest = origin[2] - request.floor
-    found = pinches(jaws, own, (others - origin) @ turn, deepest)
+    found = pinches(
+        jaws, own, (others - origin) @ turn, deepest, TAPER if request.point is None else ASKED_TAPER
+    )
     tips = origin + found.tips @ turn.T
     closed = jaws.hand.openings[0]
     below = -jaws.lowest(transform(-jaws.tip(closed) * turn[:, 2], turn)[None], closed)[0]
@@ -100,6 +103,7 @@ def _candidates(
         fingers = pads + np.outer(side * (found.widths / 2 + STRIP), turn[:, 1])
         costs += BLIND * surface.may_fill(fingers)
     if request.point is not None:
+        costs += 2 * np.maximum(1 - spare / STRIP, 0)
         costs += AWAY * _misses(found.tips, found.widths, found.bites)
     for pose in request.failed:
         alike = abs(pose[:3, 1] @ turn[:, 1]) > 0.9 and pose[:3, 2] @ turn[:, 2] > 0.95
@@ -123,11 +127,12 @@ def miss(jaws: Jaws, pose: Array, width: float, point: Array) -> float:
 
 
 def _misses(tips: Array, widths: Array, bites: Array) -> Array:
-    """How far the origin is from what each pinch holds. Being off its middle counts a little."""
+    """How far the origin is from what each pinch holds; and a little, from its middle."""
     x, y, z = tips.T
-    sideways = np.maximum(np.abs(y) - widths / 2, 0) + 0.4 * np.abs(y)
+    sideways = np.maximum(np.abs(y) - widths / 2, 0)
     lengthways = np.maximum(np.maximum(-z, z - bites - STRIP), 0)
-    return np.asarray(np.sqrt(x**2 + sideways**2 + lengthways**2))
+    outside = np.sqrt(x**2 + sideways**2 + lengthways**2)
+    return np.asarray(outside + 0.2 * np.hypot(x, y))
 
 
 def _clear(
@@ -158,6 +163,8 @@ def _clear(
         spare = candidates["spare"][chosen]
         crowded = (1 - np.minimum(rooms, spare) / AMPLE) ** 2 - (1 - spare / AMPLE) ** 2
         costs = candidates["cost"][chosen] + 2 * crowded
+        if request.point is not None:  # nearness is not worth a finger that lands on the object
+            costs += 6 * np.maximum(1 - rooms / STRIP, 0)
         if (kept := rooms >= OWN_ROOM).any():
             found.append(Grasps(opening, narrowest, poses, rooms, costs, widths[chosen]).only(kept))
     return found
@@ -175,5 +182,5 @@ def _measured(points: Array, tips: Array, turns: Array, widths: Array) -> tuple[
     low, high = np.nan_to_num([low, high], posinf=0, neginf=0)
     beside = (np.abs(x) <= 2.5 * STRIP) & (z <= CHORD) & (np.abs(y) <= widths[:, None] / 2 + CHORD)
     wider = np.where(beside, y, 0).max(axis=1) - np.where(beside, y, 0).min(axis=1) - (high - low)
-    chord = (high - low > WIDE) & (wider > 0.7 * CHORD)
+    chord = (high - low > WIDE) & (wider > 0.7 * CHORD) & (np.where(held, z, 0).min(axis=1) < -LEAST_BITE)
     return tips + turns[:, :, 1] * (low + high)[:, None] / 2, np.where(chord, np.inf, high - low)

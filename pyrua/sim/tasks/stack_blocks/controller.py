@@ -4,12 +4,13 @@ It looks while the arms are out of the way, and builds from what it saw: one cam
 how high a stacked block is.
 """
 
+import itertools
 import math
 from typing import Any
 
 from attrs import evolve
 
-from pyrua.errors import ToolError
+from pyrua.errors import Stopped, ToolError
 from pyrua.results import Box
 from pyrua.specs import Vec3
 
@@ -25,7 +26,7 @@ def run(robo: Any) -> None:
         last = robo.plan_grasp(
             blocks["green"], obstacles=obstacles, sequence=sequence, to=top(blocks["red"])
         ).arm
-        robo.locate_closely(blocks["green"], "green", last, obstacles, turn=False)
+        last = look_closely(robo, blocks, sorted(homes, key=lambda arm: arm != last), others)
         sequence, blocks, others = survey(robo, ORDER, sequence)
     tower, waiting, misses = blocks.pop("red"), list(ORDER[1:]), 0
     while waiting:
@@ -44,6 +45,21 @@ def run(robo: Any) -> None:
         tower, last = raised(tower, block.size[2]), picked.arm
         waiting.pop(0)
     robo.home()
+
+
+def look_closely(robo: Any, blocks: dict[str, Box], arms: list[str], others: list[Box]) -> str | None:
+    """Corrects the fixed cameras by a close look at any block that a wrist can get over. Returns that arm."""
+    for color, arm in itertools.product(("green", "red", "blue"), arms):
+        obstacles = [*(box for name, box in blocks.items() if name != color), *others]
+        try:
+            robo.locate_closely(blocks[color], color, arm, obstacles, turn=False)
+        except Stopped:
+            raise
+        except ToolError as error:
+            print(error)
+        else:
+            return arm
+    return None
 
 
 def grip(
