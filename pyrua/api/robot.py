@@ -60,12 +60,12 @@ class RobotBase:
         return frame
 
     def points(self, box: Box) -> "NDArray[np.float64]":
-        """Its object's, (N,3)."""
+        """In the world, (N,3)."""
         points: NDArray[np.float64] = self._about_object("object_points", box)
         return points
 
     def mask(self, box: Box, camera: str) -> "NDArray[np.bool_]":
-        """Its object's, [v,u]."""
+        """Its pixels, [v,u]."""
         mask: NDArray[np.bool_] = self._about_object("object_mask", box, camera)
         return mask
 

@@ -40,7 +40,8 @@ def draw_box(picture: Pixels, frame: Frame, corners: ArrayLike, name: str) -> No
     if depths.min() > 0.02 and frame.contains(pixels).any():
         edges = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
         cv2.polylines(picture, list(np.round(pixels[edges]).astype(np.int32)), False, MARK, 1, cv2.LINE_AA)
-        label(picture, name, (round(pixels[:, 0].max()) + 4, round(pixels[:, 1].mean())))
+        u, v = np.round(pixels[1::2].mean(axis=0)).astype(int).tolist()
+        label(picture, name, (u - 4, v + 5))  # on its top, where no neighbour can claim it
 
 
 def zoom(picture: Pixels, crop: tuple[int, int, int, int]) -> tuple[Pixels, float]:

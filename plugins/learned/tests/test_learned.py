@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from labelled_frames import score
 
 from pyrua import PyruaError, Refused, ToolError, get_adapter
 from pyrua.bridge.server import listening
@@ -192,8 +193,35 @@ def test_sam_outlines_the_thing_at_a_pixel(configure, start):
         (region,) = robo.segment("head", sequence=sequence, **prompt).regions
         assert region.bounds == pytest.approx(brick.bounds, abs=3)
         assert region.box.center == pytest.approx(robo.locate(color="red").box.center, abs=0.005)
+    table = min(each.bounds[0] for each in robo.segment("head", sequence=sequence).regions) - 30, 150
+    nothing = robo.segment("head", pixel=table, sequence=sequence)
+    assert nothing.note and "table" in nothing.note
     with pytest.raises(ToolError, match="text needs SAM 3"):
         robo.segment("head", text="brick")
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize(("source", "least"), [("osd", 112), ("cleargrasp", 13), ("arc2017", 6)])
+def test_sam_finds_the_objects_of_real_frames(configure, start, reference_data, source, least):
+    """`-s` prints the figures."""
+    python = os.environ.get("PYRUA_TEST_SAM_PYTHON") or pytest.skip("PYRUA_TEST_SAM_PYTHON is not set")
+    configure(f"[sam]\nmodel = 'facebook/sam2.1-hiera-tiny'\npython = '{python}'")
+    folder = reference_data / "frames" / source
+    counts, _ = score(start(backend="frames", options={"folder": str(folder)}), folder, everything=False)
+    print(f"\n{source}: {counts['at a pixel']} of {counts['objects']}")
+    assert counts["at a pixel"] >= least
+
+
+@pytest.mark.acceptance
+def test_a_detector_finds_what_a_text_names(configure, start, reference_data):
+    python = os.environ.get("PYRUA_TEST_SAM_PYTHON") or pytest.skip("PYRUA_TEST_SAM_PYTHON is not set")
+    models = "model = 'facebook/sam2.1-hiera-tiny'\ndetector = 'google/owlvit-base-patch32'"
+    configure(f"[sam]\n{models}\npython = '{python}'")
+    robo = start(backend="frames", options={"folder": str(reference_data / "frames/osd/test63")}).robo
+    mug = robo.locate(text="mug")
+    assert robo.mask(mug.box, "camera")[215, 245] and not mug.others
+    assert 0.07 < mug.box.size[1] < 0.1
+    assert not robo.locate(text="elephant").found
 
 
 UNTRAINED_SAM3 = """
@@ -227,7 +255,8 @@ def test_sam_3_takes_text_and_pixels(configure, start, tmp_path):
     robo = start("x5", task="brick-in-tray").robo
     found = robo.segment("head", text="brick")
     assert found.regions and all(region.box for region in found.regions)
-    assert len(robo.segment("head", pixel=(320, 400), sequence=found.sequence).regions) == 1
+    (brick,) = robo.segment("head", "red", sequence=found.sequence).regions
+    assert len(robo.segment("head", pixel=brick.pixel, sequence=found.sequence).regions) == 1
 
 
 def test_a_python_without_sam_is_named(configure, start):

@@ -26,6 +26,8 @@ def sam_at(
     by_depth: Region | None,
 ) -> Region | None:
     """The object at a pixel or in a rectangle: of SAM's guesses, the one that depth bears out."""
+    if pixel is not None and by_depth is None and scene.robot[scene.frame.index(pixel)[::-1]]:
+        return None
     return best_proposal(scene, _masks(robot, scene, pixel=pixel, bounds=bounds), by_depth)
 
 
