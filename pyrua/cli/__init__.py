@@ -41,6 +41,7 @@ COMMANDS = {
     "report": "records:report",
     "export": "records:export",
     "dashboard": "dashboard:dashboard",
+    "view": "view:view",
     "bench": "speed:bench",
 }
 
