@@ -81,6 +81,7 @@ def test_the_view_follows_a_move_and_lets_no_other_page_in(w, background, page):
         connect(address, proxy=None)
 
 
+@pytest.mark.acceptance
 def test_a_recorded_run_has_a_slider(w, background, page):
     w.robo.move_joints({"joint1": 0.3})
     assert not opened(background, page, w.state["run_dir"])["live"]
