@@ -54,7 +54,9 @@ def seen_in(
             pixels, measured = pixels[clear], measured[clear]
             local = apply(inverse(pose), frame.unproject(pixels, measured))
             solid = (measured > 0) & (np.abs(local) < np.divide(size, 2) + slack / 2).all(axis=1)
-            solid &= local[:, 2] > min(slack - size[2], 0) / 2  # and is not the surface under the box
+            solid &= (
+                local[:, 2] > min(float(slack) - size[2], 0.0) / 2
+            )  # and is not the surface under the box
             alike = solid if looks is None else looks(frame.rgb[pixels[:, 1], pixels[:, 0]])
             filled = (alike & (solid | (measured == 0))).mean() > FILLED
             sparse = (alike & solid).mean() > max(SPARSE, FILLED * solid.mean())
