@@ -13,7 +13,10 @@ surface = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("surface
 
 
 def holds(fact, facts):
-    """A call whose last required arguments have become optional, in the same places, still works."""
+    """A call still works if some of its required arguments have become optional, in the same places."""
+    if command := re.fullmatch(r"(command .*) \((.*)\)", fact):
+        required = (each.rpartition("(")[2][:-1] for each in facts if each.startswith(f"{command[1]} ("))
+        return any(set(names.split()) <= set(command[2].split()) for names in required)
     if fact in facts or not (call := re.fullmatch(r"(.*)\((.+)\)", fact)):
         return fact in facts
     *required, last = call[2].split(", ")
