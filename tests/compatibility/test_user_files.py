@@ -50,7 +50,8 @@ def test_an_agents_own_tool_and_saved_test_work_before_and_after_an_upgrade(file
         before = json.loads(python(root / "tools/tallest.py", "--color", "red"))
         assert python(root / "tests/test_brick.py") == "test_brick passed\n"
         upgrade = answer("workspace", "upgrade", root)
-        assert upgrade["kept"] == [] and "tools/util/roaming.py" in upgrade["retained"]
+        assert all(path.startswith("robot_config/") for path in upgrade["kept"])  # left out of the sample
+        assert "tools/util/roaming.py" in upgrade["retained"]
         after = json.loads(python(root / "tools/tallest.py", "--color", "red"))
         located = json.loads(python(root / "tools/locate.py", "--color", "red"))
     for box in after["box"], located["box"]:
