@@ -147,7 +147,7 @@ def test_a_grip_on_nothing_is_reported(w):
 def test_the_benchmark_times_both_planners():
     rows = planning.measure(["xarm6"], scenes=1)
     assert [row["what"].split()[0] for row in rows] == ["locate", "plan_grasp", "plan_path"]
-    assert all(row["figure"].endswith("over 1 plans") for row in rows[1:])
+    assert all(row["figure"].endswith("over 1 calls") for row in rows[1:])
 
 
 def test_the_manual_s_examples_run(w):
