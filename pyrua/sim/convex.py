@@ -25,7 +25,7 @@ FLAT = 2e-5  # metres by which a vertex of a convex shell may lie outside a face
 MAX_EXACT_FACES, MAX_EXACT_PIECES = 1500, 150
 SLIVER = 1e-12  # cubic metres
 THINNEST = 5e-4
-STAVES = 16  # pieces round a vessel's wall
+STAVES = 24  # pieces round a vessel's wall
 
 
 @frozen(eq=False)

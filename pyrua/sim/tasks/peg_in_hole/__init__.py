@@ -13,7 +13,7 @@ from pyrua.sim.task import States, Task, conclude_all, unsettled
 from pyrua.specs import Body, Cell
 
 PEG, LENGTH = 0.02, 0.08
-PLAY = 0.003  # by which the hole is wider than the peg
+PLAY = 0.001  # by which the hole is wider than the peg
 SOCKET, DEPTH = 0.06, 0.03
 SEATED = 0.003  # the most by which the peg may be short of the bottom
 
@@ -43,7 +43,7 @@ def judge(states: States) -> Verdict:
 
 TASK = Task(
     "peg-in-hole",
-    "Put the red peg in the hole in the blue socket, which is 3 mm wider than the peg. It is done when the "
+    "Put the red peg in the hole in the blue socket, which is 1 mm wider than the peg. It is done when the "
     "peg is within 3 mm of the bottom of the hole and the robot has let go of it.",
     generate,
     judge,
