@@ -103,6 +103,13 @@ def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Mot
                         f"it reads {value:.4g}, outside {channel.min:g} to {channel.max:g} {channel.unit}"
                     )
                     yield Diagnosis(channel.name, "failed", detail, "check its unit, its sign and its zero")
+        efforts = dict(zip(device.channels, reading.efforts or (), strict=False))
+        limbs = {*body.torso, *(name for arm in body.arms for name in arm.joints)} & set(device.channels)
+        if any(efforts.get(name) is None for name in limbs):
+            detail = f"no efforts, so it is felt only once a joint is {device.tracking_error:g} rad behind"
+            yield Diagnosis("contact", "warning", detail, "keep the speeds low, and limit the motors' torque")
+        elif limbs:
+            yield Diagnosis("contact", "ok", f"felt by efforts; max_force is {config.cell.max_force:g} N")
         yield from child.call("examine", body, within=device.patience)
     except PyruaError as error:
         yield Diagnosis("link", "failed", str(error), f"do as that says, {AGAIN}")

@@ -24,11 +24,13 @@ class FrankyDriver(Driver, kw_only=True):
         tuple[Offset, Offset, Offset], about("Its centre of mass in the flange's frame, in metres.")
     ] = (0.0, 0.0, 0.03)
     torque_threshold: Annotated[
-        float, about("The torque that counts as a collision, in N m.", ge=1, le=100)
-    ] = 20.0
-    force_threshold: Annotated[float, about("The force that counts as a collision, in N.", ge=1, le=100)] = (
-        30.0
-    )
+        Annotated[float, Meta(ge=1, le=100)] | None,
+        about("The torque that causes a reflex, in N m. Default: that of force_threshold at 0.5 m.", 35.0),
+    ] = None
+    force_threshold: Annotated[
+        Annotated[float, Meta(ge=1, le=100)] | None,
+        about("The force that causes a reflex, in N. Default: 10 N over max_force, and at most 100.", 70.0),
+    ] = None
     real_time: Annotated[bool, about("Require a real-time kernel. Turn it off only for a simulator.")] = True
 
     def devices(self, config: BackendConfig) -> list[Device]:

@@ -24,6 +24,8 @@ LET_GO_AFTER = 25  # periods at one target, after which the 1 kHz loop ends and 
 STROKE, LEAST_FORCE = 0.08, 5.0
 POINT_INERTIA = (1e-4 * np.eye(3)).ravel().tolist()
 MODEL_WARNING = 0.002  # metres
+REFLEX_MARGIN, MOST_FORCE = 10.0, 100.0  # newtons
+REFLEX_LEVER = 0.5  # metres
 # At distance d from an end, a joint that nears it faster than sqrt(gain * d) - offset causes a reflex.
 # By joint: the two ends, the gain and the offset, from libfranka's rate_limiting.h.
 SPEED_NEAR_ENDS = (
@@ -72,6 +74,7 @@ def clear_of_ends(body: Body, cell: Cell) -> Body:
 class FciArm(Device):
     install = INSTALL
     deadline = 5.0
+    effort_error = 0.03  # its torque sensors are behind the gears, so they measure little friction
 
     def __init__(self, keys: "FrankyDriver", config: BackendConfig) -> None:
         arm = config.body.arm()
@@ -79,6 +82,8 @@ class FciArm(Device):
         super().__init__(f"the Franka at {keys.address}", (*arm.joints, *arm.hand.channels))
         self.keys = keys
         self.cell = config.cell
+        self.force_threshold = keys.force_threshold or min(config.cell.max_force + REFLEX_MARGIN, MOST_FORCE)
+        self.torque_threshold = keys.torque_threshold or self.force_threshold * REFLEX_LEVER
         self.arm = arm
         self.unramped = arm.hand.channels
         self.hand = FrankaHand(arm.hand, FciHand(keys.address))
@@ -96,7 +101,7 @@ class FciArm(Device):
         kernel = franky.RealtimeConfig.Enforce if keys.real_time else franky.RealtimeConfig.Ignore
         with explained(self.label):
             self.robot = franky.Robot(
-                keys.address, share, keys.torque_threshold, keys.force_threshold, realtime_config=kernel
+                keys.address, share, self.torque_threshold, self.force_threshold, realtime_config=kernel
             )
         self.hand.connect()
 
@@ -167,6 +172,12 @@ class FciArm(Device):
             yield Diagnosis(
                 "controller", "failed", str(error), "remove the cause, then `pyrua operator recover`"
             )
+        detail = f"a reflex at {self.force_threshold:g} N or {self.torque_threshold:g} N m"
+        if self.cell.max_force < self.force_threshold <= self.cell.max_force + 2 * REFLEX_MARGIN:
+            yield Diagnosis("collision detection", "ok", detail)
+        else:
+            detail += f", but max_force is {self.cell.max_force:g} N"
+            yield Diagnosis("collision detection", "warning", detail, "set `force_threshold` just above it")
         if not self.keys.real_time:
             yield Diagnosis(
                 "kernel", "warning", "the real-time check is off", "remove `real_time` for a real arm"

@@ -178,6 +178,9 @@ class XArm(Device):
             yield Diagnosis(
                 "controller", "failed", str(error), "remove the cause, then `pyrua operator recover`"
             )
+        if self.keys.collision_sensitivity == 0:
+            fix = "set `collision_sensitivity` from 1 to 5"
+            yield Diagnosis("collision detection", "warning", "the cell file turns it off", fix)
         if (self.api.tcp_load[0] if self.keys.payload is None else self.keys.payload) == 0:
             yield Diagnosis(
                 "payload", "warning", "it is 0 kg, which misleads collision detection", "set `payload`"
