@@ -16,6 +16,7 @@ from pyrua.sim.backend import SimBackend
 from pyrua.sim.layout import Layout
 from pyrua.sim.task import Task
 from pyrua.specs import Pose
+from pyrua.tools.util.robot import Robot
 
 
 def with_load(body, kg):
@@ -54,9 +55,11 @@ class InProcess:
         self.kinematics = self.gate.kinematics
         self.loop.arm()
         self.trace = []
+        self.watched = None
+        self.history = []
 
-    def true_force(self, item):
-        """The size of the net force that an item's contacts with anything but the table put on it."""
+    def true_force(self, item, along=None):
+        """The size of the net force on a fixed item, or of its part `along` a unit vector."""
         model, data = self.sim.world.engine._model, self.sim.world.engine._data
         total, wrench = np.zeros(3), np.zeros(6)
         for index, contact in enumerate(data.contact):
@@ -64,7 +67,7 @@ class InProcess:
             if f"item/{item}" in names:
                 mujoco.mj_contactForce(model, data, index, wrench)
                 total += (1 if names[0] == f"item/{item}" else -1) * wrench[:3] @ contact.frame.reshape(3, 3)
-        return float(np.linalg.norm(total))
+        return float(np.linalg.norm(total if along is None else total @ along))
 
     def run(self, run, watch=None):
         """Returns the last observation. `trace` then has the force on the item `watch` in each period."""
@@ -78,6 +81,24 @@ class InProcess:
             if watch:
                 self.trace.append(self.true_force(watch))
         return self.loop.status().observation
+
+    def call(self, tool, *arguments, **keywords):
+        """Runs a tool that needs no picture. `history` gains each period's force on `watched`."""
+        robot = Robot.__new__(Robot)
+        robot.body = self.body
+        robot.cell = self.cell
+        robot.period = self.loop.timing.period
+        robot.state = self.loop.status().observation
+        robot.refusal = lambda run: None
+        motion = tool(robot, *arguments, **keywords)
+        try:
+            run = next(motion)
+            while True:
+                robot.state = self.run(run, self.watched)
+                self.history += self.trace
+                run = motion.send(robot.state)
+        except StopIteration as end:
+            return end.value
 
     @property
     def setpoint(self):

@@ -26,6 +26,7 @@ from pyrua.evaluator.control.status import RECOVER, LoopStatus, require_armed
 from pyrua.evaluator.drawing_lock import DRAWING
 from pyrua.evaluator.episodes import Episodes
 from pyrua.evaluator.gate.gate import Gate
+from pyrua.evaluator.gate.held import HeldThings
 from pyrua.evaluator.live import LivePerception
 from pyrua.evaluator.pages import update_pages
 from pyrua.evaluator.perception import Perception
@@ -33,12 +34,13 @@ from pyrua.evaluator.record.writer import RunRecord
 from pyrua.evaluator.recorder import Recorder
 from pyrua.evaluator.requests import OperatorRequest, OperatorRequests
 from pyrua.evaluator.review import MovePreview
-from pyrua.evaluator.settings import Settings
+from pyrua.evaluator.settings import Settings, state_dir
 from pyrua.evaluator.teaching import named_poses
 from pyrua.evaluator.video import Video
 from pyrua.hookspecs import ServiceCall
 from pyrua.protocol import Published, Request, Snapshot, pack_observation
 from pyrua.registry import get_adapter
+from pyrua.specs import Shape
 
 MAX_WAIT = 3600.0
 MAX_PICTURE_AGE = 0.5  # seconds after which a real camera's picture is refused
@@ -52,7 +54,7 @@ class Evaluator:
 
     OPERATIONS = (
         *("state", "observe", "check", "run", "wait", "stop", "release", "abandon"),
-        *("tracks", "poses", "service", "note", "ask", "answer", "finish"),
+        *("holding", "tracks", "poses", "service", "note", "ask", "answer", "finish"),
     )
 
     def __init__(self, settings: Settings, folder: Folder, stops: StopInputs) -> None:
@@ -84,7 +86,8 @@ class Evaluator:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
         self.simulator: str | None = self.control.call("simulator")
         self.record = RunRecord(home() / "runs" / name, self.published, settings, self.simulator)
-        self.lease = MotionLease(self.control, Gate(body, self.published.cell, timing.period))
+        held = HeldThings(state_dir(Path(settings.root)) / "held.json" if self.physical else None)
+        self.lease = MotionLease(self.control, Gate(body, self.published.cell, timing.period), held)
         self.episodes = Episodes(settings, backend, self.lease, self.record)
         self.episodes.limit_steps(brief)
         self.requests = OperatorRequests(self.record)
@@ -152,6 +155,10 @@ class Evaluator:
         """Halts the robot if it is the caller that moves it."""
         if (owner := self.lease.owner) and owner.client == caller.client:
             self.lease.stop(caller.client)
+
+    def holding(self, caller: Request, arm: str, shape: Shape) -> None:
+        """Adds a measured shape, in the tool frame, to what an arm's hand holds."""
+        self.lease.held.add(self.lease.gate, self.lease.status().observation, arm, shape)
 
     def tracks(self, caller: Request, sequence: int, tracks: dict[str, Any]) -> None:
         self.perception.set_tracks(sequence, tracks)
@@ -227,8 +234,10 @@ class Evaluator:
             self._begin_hosted_episode()
         self.live.refresh()
 
-    def film(self, path: str | None, camera: str | None = None) -> None:
-        """Finishes the video that is being made, and starts one at `path`, if that is given."""
+    def film(self, path: str | None, camera: str | None = None, speedup: int = 1) -> None:
+        """Finishes any video, and starts one at `path` if that is given, to play `speedup` times as fast."""
+        if speedup < 1:
+            raise ValueError(f"speedup {speedup} must be 1 or more")
         fixed_first = sorted(self.published.cameras, key=lambda each: each.link is not None)
         cameras = {each.name: each for each in fixed_first}
         if path and (camera := camera or next(iter(cameras), "")) not in cameras:
@@ -240,7 +249,7 @@ class Evaluator:
         if path and camera:
             self.video = Video(Path(path), cameras[camera])
             self.video.add(self.look([camera]))
-            self.control.call("film", camera)
+            self.control.call("film", camera, speedup)
 
     def record_at(self, fps: int | None) -> None:
         """Records every camera at that rate, or with None no longer."""

@@ -1,19 +1,24 @@
-"""Bar handles on drawers and doors: which way one faces, and where a hand can grip it."""
+"""Bars, knobs and lips on drawers and doors: which way one faces, and where a hand can grip it."""
 
 import itertools
 
 import numpy as np
 
-from pyrua.motion.transforms import Array, rotation, transform, unit
+from pyrua.motion.transforms import Array, rotation, transform, unit, vec3
 from pyrua.results import Box
+from pyrua.specs import Vec3
 from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Grasps, Jaws, beyond, box_points, box_pose
 
 AROUND = 0.2  # how far from a handle its drawer or door is looked for
 FLAT = 0.008  # half the thickness of a flat face, as a camera sees it
 LEAST_POINTS = 20
-ROLLS = np.radians([0, 30, -30, 45, -45, 60, -60, 90, -90])  # of the hand about the bar, from head on
+ROLLS = np.radians(
+    [0, 8, 15, 22, -15, 30, -30, 45, -45, 60, -60, 90, -90]
+)  # of the hand about the bar, from head on
 SLANTS = np.radians([0, 25, -25, 50, -50])  # of the hand along the bar
-BITE = 0.014  # how far fingertips reach past the bar's middle
+BITES = (0.014, 0.004)  # how far fingertips reach past the bar's middle; less, where a face is close behind
+PROUD = 0.012  # by which a handle stands out from its face, at least
+LINK = 0.015  # points of one handle are no farther from their neighbours
 THINNEST, THICKEST, TALLEST = 0.015, 0.04, 0.17  # of a bar; of a taller one only the top is gripped
 DOOR_HEIGHT = 0.4  # how much of a door, round its handle, is taken to be there
 
@@ -23,8 +28,8 @@ def as_bar(box: Box) -> Box:
     (x, y, z), (length, width, height) = box.center, box.size
     thickness = min(max(width, THINNEST), THICKEST)
     size = (length, thickness, thickness)
-    if length < THICKEST < height:
-        size = (thickness, thickness, min(height, TALLEST))
+    if length < THICKEST:  # a knob counts as a short upright bar, since its yaw says nothing
+        size = (thickness, thickness, min(max(height, 1.01 * thickness), TALLEST))
     return Box((x, y, z + (height - min(size[2], height)) / 2), size, box.yaw)
 
 
@@ -44,16 +49,52 @@ def facing(handle: Box, points: Array, viewer: Array) -> Array | None:
         across = box_pose(handle)[:3, 1]
         behind = around.mean(axis=0) if len(around) >= LEAST_POINTS else (handle.center - viewer)[:2]
         return across if across[:2] @ behind < 0 else -across
+    face = _face(around, 0.02)
+    return None if face is None else face[0]
+
+
+def _face(around: Array, nearest: float) -> tuple[Array, float] | None:
+    """The upright face with the most of the level offsets (n, 2): its outward normal, and its distance."""
     if len(around) < LEAST_POINTS:
         return None
     angles = np.radians(np.arange(0, 360, 3))
     depths = -np.column_stack([np.cos(angles), np.sin(angles)]) @ around.T
-    faces = np.abs(depths[:, None] - np.arange(0.02, 0.12, FLAT)[:, None]) < FLAT
+    faces = np.abs(depths[:, None] - np.arange(nearest, 0.12, FLAT)[:, None]) < FLAT
     face = around[faces.reshape(-1, len(around))[faces.sum(axis=2).argmax()]]
     if len(face) < LEAST_POINTS:
         return None
     normal = np.linalg.eigh(np.cov(face.T))[1][:, 0]
-    return np.append(normal if normal @ face.mean(axis=0) < 0 else -normal, 0)
+    offset = float(normal @ face.mean(axis=0))
+    return np.append(normal if offset < 0 else -normal, 0), abs(offset)
+
+
+def handle_at(point: Vec3, points: Array) -> Box | None:
+    """The bar that stands out from an upright face at a point, among what the cameras saw (n, 3)."""
+    offsets = points - point
+    offsets = offsets[(np.linalg.norm(offsets, axis=1) < AROUND) & (np.abs(offsets[:, 2]) < TALLEST / 2)]
+    near = offsets[np.linalg.norm(offsets, axis=1) < AROUND / 2]
+    if (face := _face(near[:, :2], PROUD)) is None:
+        return None
+    outward, distance = face
+    axes = np.array([np.cross(UP, outward), outward, UP])
+    proud = offsets[offsets @ outward > max(PROUD - distance, -THINNEST)] @ axes.T
+    member = np.linalg.norm(proud, axis=1) < 1.5 * LINK
+    front = member
+    while front.any():
+        front = ~member & (np.linalg.norm(proud[:, None] - proud[front], axis=2) < LINK).any(axis=1)
+        member = member | front
+    if member.sum() < 3:
+        return None
+    low, high = np.quantile(proud[member], (0.03, 0.97), axis=0)
+    length, _, height = high - low
+    thickness = min(max(min(length, height), THINNEST), THICKEST)
+    centre = (low + high) / 2
+    centre[1] = high[1] - min(thickness, high[1] + distance) / 2
+    upright = height > length or length < THICKEST
+    size = (
+        (thickness, thickness, max(height, 1.01 * thickness)) if upright else (length, thickness, thickness)
+    )
+    return Box(vec3(point + centre @ axes), vec3(size), float(np.arctan2(axes[0, 1], axes[0, 0])))
 
 
 def door_points(handle: Box, outward: Array, hinge: Array) -> Array:
@@ -73,8 +114,9 @@ def handle_grips(jaws: Jaws, handle: Box, outward: Array, points: Array) -> list
         approach, across = np.cos(slant) * inward + np.sin(slant) * axis, sign * unit(np.cross(axis, inward))
         turns.append(np.column_stack([np.cross(across, approach), across, approach]))
         costs.append(0.3 * abs(roll) + abs(slant))
-    for opening in sorted({min(width + spare, jaws.hand.openings[-1]) for spare in (0.04, 0.022)})[::-1]:
-        grip = np.array([0, jaws.middle(opening), jaws.tip(width) - BITE])
+    openings = sorted({min(width + spare, jaws.hand.openings[-1]) for spare in (0.04, 0.022)})[::-1]
+    for bite, opening in itertools.product(BITES, openings):
+        grip = np.array([0, jaws.middle(opening), jaws.tip(width) - bite])
         poses = transform(handle.center - np.array(turns) @ grip, np.array(turns))
         rooms = np.minimum(jaws.room(poses, opening, points), jaws.room(poses, width, points))
         rooms = np.minimum(rooms, jaws.room(poses, opening, box_points(handle)))

@@ -15,9 +15,10 @@ GROUPS = {
     "Measure": "locate locate_closely pixel_to_position project_point triangulate fit_plane segment "
     "track_points check_grasp",
     "Plan (moves nothing)": "solve_ik plan_path plan_grasp plan_place",
-    "Move": "move_pose adjust_eef move_joints execute_plan move_both press follow_arc gripper home hold",
+    "Move": "move_pose adjust_eef move_joints execute_plan move_both press wipe follow_arc "
+    "gripper home wait hold",
     "Base and torso": "move_base drive_to_point face_point adjust_torso look_at",
-    "Composed": "pick place pull_handle hand_over",
+    "Composed": "pick place push insert turn pull_handle hand_over",
     "Episode": "activate_skill request_operator request_trial save_test finish",
 }
 _TEMPLATES = templates_in(Path(__file__).parent / "templates")

@@ -1,4 +1,4 @@
-"""press, follow_arc and pull_handle, called as a user does."""
+"""The contact tools, called as a user does."""
 
 import json
 import math
@@ -11,7 +11,8 @@ from attrs import asdict
 from pyrua.errors import Refused, ToolError
 from pyrua.motion.transforms import angle_between, from_quat
 from pyrua.results import Box
-from pyrua.vision.handles import as_bar
+from pyrua.vision.grasps import box_points
+from pyrua.vision.handles import as_bar, handle_at
 
 DOWN = (1, 0, 0, 0)
 
@@ -37,11 +38,11 @@ def test_a_press_stops_at_its_force(buttons, robo):
     over_the_button(robo)
     light = robo.press(force=3.0, max_travel=0.05)
     assert light.contact
-    assert 3 <= light.force < 5
+    assert 2 <= light.force < 4
     robo.adjust_eef(shift=(0, 0, 0.01))
     assert re.search(r"down by 0\.[0-2] ", buttons.operator("verdict")["reason"])
     firm = robo.press(force=15.0)
-    assert 15 <= firm.force < 19
+    assert 13 <= firm.force < 17
     assert light.position[2] - firm.position[2] == pytest.approx(0.01, abs=0.003)
     robo.adjust_eef(shift=(0, 0, 0.03))
     assert buttons.operator("verdict")["success"]
@@ -87,6 +88,11 @@ def test_an_arc_ends_where_it_is_blocked(robo):
         ("press", {"force": 500.0}, "at most 60 N"),
         ("press", {"max_travel": 1.0}, "max_travel"),
         ("press", {"speed": 1.0}, "speed"),
+        ("wait", {"seconds": -1.0}, "seconds"),
+        ("wipe", {"path": [(0.4, 0, 0)]}, "2 or more points"),
+        ("push", {"box": Box((0.4, 0, 0.1), (0.1, 0.1, 0.1)), "to": (400, 0, 0)}, "within 1 m"),
+        ("turn", {"knob": Box((0.4, 0, 0.1), (0.05, 0.02, 0.02)), "angle": 90.0}, "degrees"),
+        ("insert", {"hole": (0.4, 0, 0.1), "depth": 30.0}, "depth"),
         ("follow_arc", {"center": (0, 0, 0), "axis": (0, 0, 0), "angle": 1.0}, "points nowhere"),
         ("follow_arc", {"center": (0, 0, 0), "axis": (0, 0, 1), "angle": 90.0}, "angle"),
         ("pull_handle", {"handle": Box((0.4, 0, 0.1), (0.1, 0.02, 0.02)), "distance": 10.0}, "distance"),
@@ -97,6 +103,23 @@ def test_bad_arguments_move_nothing(buttons, robo, tool, arguments, message):
     with pytest.raises(ValueError, match=message):
         getattr(robo, tool)(**arguments)
     assert buttons.link.call("state")["episode"]["steps"] == 0
+
+
+def test_waiting_takes_the_time_and_keeps_a_press(robo):
+    over_the_button(robo)
+    robo.press(force=20.0, max_travel=0.06)
+    before = robo.wait(0.1).time
+    assert robo.wait(2.0).time - before == pytest.approx(2.0, abs=0.1)
+    assert robo.press(force=20.0).travel == pytest.approx(0, abs=0.001)
+
+
+def test_a_handle_is_found_among_several_from_a_point():
+    bars = [Box((0.47, 0.0, z), (0.12, 0.016, 0.016), math.pi / 2) for z in (0.05, 0.12, 0.19)]
+    face = Box((0.51, 0.0, 0.12), (0.26, 0.001, 0.24), math.pi / 2)
+    points = np.vstack([box_points(box, 0.005) for box in (face, *bars)])
+    found = handle_at((0.464, 0.03, 0.125), points)
+    assert (*found.center, *found.size) == pytest.approx((0.47, 0, 0.12, 0.12, 0.016, 0.016), abs=0.006)
+    assert handle_at((0.51, 0.0, 0.4), points) is None
 
 
 def test_a_handle_that_is_out_of_reach_or_not_there_is_reported(robo):

@@ -9,6 +9,7 @@ from pyrua.sim.tasks.lego_stack import controller as lego_stack
 
 CASES = [
     *(("xarm6", task) for task in ("stack-blocks", "lego-stack", "press-button")),
+    *(("xarm6", task) for task in ("push", "peg-in-hole", "turn-knob")),
     ("x5", "handover"),
     *(("r1pro", task) for task in ("open-drawer", "open-door", "fetch")),
 ]

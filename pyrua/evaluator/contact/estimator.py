@@ -97,7 +97,9 @@ class ForceEstimator:
         exact = self._gains(jacobians, *EXACT)
         # Each of these is what the outside adds to the joints' efforts.
         static = posture.gravity + self._bias - efforts
-        nominal = static + sum(each[0] for each in self._commanded) / len(self._commanded)
+        commanded = np.array(self._commanded)[:, 0]
+        bounds = commanded.min(axis=0, initial=0), commanded.max(axis=0, initial=0)
+        nominal = static + self._measured[-1][0].clip(*bounds)
         weights = self._weigh(command, seen, tools, -exact[:, 2] @ nominal, touching)
         carried = weights @ jacobians[:, 2]
         inertial, gross = np.array([*self._commanded, *self._measured]).swapaxes(0, 1)

@@ -15,6 +15,7 @@ TOUCH = 15.0  # newtons that end a run which has declared no contact
 CLEAR = 4.0  # and under which nothing is taken to touch the robot
 SLACK = 8.0  # by which a load that a run begins with may grow
 PAYLOAD = 3.0  # kg that a hand may lift. On a mobile robot it is what the gate counts in stability
+NOISE, SMOOTHING = 2.5, 0.4  # the reported force follows a change of fewer newtons by only this share
 CONFIRM = 2  # fresh readings in a row that must agree, where the clock does not wait and readings jitter
 
 
@@ -39,6 +40,7 @@ class ForceGuard:
         self._cell: Cell | None = None
         self._estimate: Estimate | None = None
         self._efforts: object = None
+        self._wrenches = np.zeros((len(self._body.arms), 6))
         self._standing = np.zeros(len(self._body.arms) + 1)
         self._recent.clear()
 
@@ -55,7 +57,7 @@ class ForceGuard:
     def forces(self, seen: Observation) -> dict[str, Values]:
         if self._estimate is None:
             return {}
-        wrenches = self._estimate.wrenches.reshape(-1, 2, 3) @ self._base_pose(seen)[:3, :3].T
+        wrenches = self._wrenches.reshape(-1, 2, 3) @ self._base_pose(seen)[:3, :3].T
         rows = wrenches.reshape(-1, 6).round(3).tolist()
         return {arm.name: tuple(row) for arm, row in zip(self._body.arms, rows, strict=True)}
 
@@ -69,6 +71,10 @@ class ForceGuard:
         before = self._estimate
         now = self._estimator.update(command, seen, self._cell is None, declared is not None)
         self._estimate = now
+        if now:
+            change = now.wrenches - self._wrenches
+            steady = np.linalg.norm(change[:, :3], axis=1, keepdims=True) < NOISE
+            self._wrenches += np.where(steady, SMOOTHING, 1.0) * change
         if now is None or before is None or self._cell is None:
             return None
         if seen.efforts != self._efforts:

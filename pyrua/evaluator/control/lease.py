@@ -4,11 +4,15 @@ import threading
 from collections.abc import Callable
 from typing import cast
 
+import numpy as np
+
 from pyrua.contract import Run
 from pyrua.errors import Refused, Stopped
 from pyrua.evaluator.control.process import ControlProcess
 from pyrua.evaluator.control.status import RECOVER, LoopStatus, require_armed
 from pyrua.evaluator.gate.gate import CheckedRun, Gate
+from pyrua.evaluator.gate.held import HeldThings
+from pyrua.evaluator.gate.planner import SENT
 from pyrua.protocol import Request
 
 LEAD = 0.1  # seconds of a running motion that a new run leaves unchanged, on a real-time clock
@@ -21,9 +25,10 @@ class MotionLease:
     `absent` says why a client counts as gone, or returns None while it is there.
     """
 
-    def __init__(self, control: ControlProcess, gate: Gate) -> None:
+    def __init__(self, control: ControlProcess, gate: Gate, held: HeldThings) -> None:
         self.control = control
         self.gate = gate
+        self.held = held
         self.absent: Callable[[str], str | None] = lambda client: None
         self.owner: Request | None = None
         self.busy = False
@@ -63,7 +68,10 @@ class MotionLease:
 
     def check(self, run: Run, status: LoopStatus, lead: float = LEAD) -> CheckedRun:
         periods = 0 if self.control.timing.waits else round(lead / self.control.timing.period)
-        return self.gate.plan(run, status.commands, status.observation, periods, status.unsent)
+        plan = self.gate.plan(run, status.commands, status.observation, periods, status.unsent)
+        commands = np.vstack([status.commands[SENT - 1 : SENT + plan.keep], plan.rows])
+        self.held.check(self.gate, commands, status.observation, status.unsent)
+        return plan
 
     def start(self, caller: Request, run: Run, admit: Callable[[int], None]) -> None:
         """Checks a run, and loads it. `admit` is told the steps that the episode would then have used."""

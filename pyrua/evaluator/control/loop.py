@@ -49,6 +49,7 @@ class ControlLoop(EpisodeControl):
         self.epoch = 0
         self.stops = 0
         self.camera: str | None = None
+        self.frame_steps = 1
         self.sampling: tuple[tuple[str, ...], int] | None = None  # cameras, and periods in a frame
         self.driving = False  # commands are being sent
         self.guided = False
@@ -144,7 +145,7 @@ class ControlLoop(EpisodeControl):
 
     def _record_step(self) -> None:
         self.emit("state", self._with_command(self.seen))
-        if self.camera and self.steps % max(round(1 / FRAMES_PER_SECOND / self.timing.period), 1) == 0:
+        if self.camera and self.steps % self.frame_steps == 0:
             self.emit("frame", self.backend.observe([self.camera]))
         if self.sampling and (self.steps - 1) % self.sampling[1] == 0:
             with suppress(PyruaError):  # the frame is dropped
@@ -349,8 +350,9 @@ class ControlLoop(EpisodeControl):
         except PyruaError as error:
             self._log("notice", unparked=True, message=f"the robot was not parked: {error}")
 
-    def film(self, camera: str | None) -> None:
+    def film(self, camera: str | None, speedup: int = 1) -> None:
         self.camera = camera
+        self.frame_steps = speedup * max(round(1 / FRAMES_PER_SECOND / self.timing.period), 1)
 
     def sample(self, sampling: tuple[tuple[str, ...], int] | None) -> None:
         self.sampling = sampling

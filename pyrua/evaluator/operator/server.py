@@ -166,8 +166,8 @@ class OperatorServer:
         self._evaluator.episodes.end(why)
         return {"over": self._evaluator.episodes.over}
 
-    def film(self, path: str | None = None, camera: str | None = None) -> None:
-        self._evaluator.film(path, camera)
+    def film(self, path: str | None = None, camera: str | None = None, speedup: int = 1) -> None:
+        self._evaluator.film(path, camera, speedup)
 
     def record(self, fps: int | None) -> dict[str, int | None]:
         """Begins the fixed-rate recording, or with None ends it. Returns its counts of frames."""

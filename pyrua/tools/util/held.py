@@ -10,6 +10,7 @@ from pyrua.client.link import plain
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_pose, transform, vec3
+from pyrua.results import Box
 from pyrua.specs import Arm, Hand, Pose, Shape, Vec3
 from pyrua.tools.util.robot import Robot
 
@@ -24,13 +25,14 @@ STANDING = 0.08  # a thing gripped lower than this is taken to have stood on the
 class Held:
     """A box of `size` at `pose` in the tool frame, whose z was up, between fingers `width` apart.
 
-    `yaw` was its heading when it was gripped.
+    `yaw` was its heading when it was gripped. A box that is `guessed` is not reported to the gate.
     """
 
     size: Vec3
     pose: Pose
     width: float
     yaw: float = 0.0
+    guessed: bool = False
 
 
 @frozen
@@ -62,11 +64,19 @@ def remember_held(robot: Robot, arm: Arm, held: Held | None) -> None:
     if held is None:
         path.unlink(missing_ok=True)
         return
+    if not held.guessed:
+        robot.link.call("holding", arm=arm.name, shape=Shape("box", held.size, held.pose))
     record = HeldRecord(held, robot.link.published.session, robot.episode.number)
     path.parent.mkdir(exist_ok=True)
     draft = path.with_suffix(".draft")
     draft.write_bytes(msgspec.json.encode(record, enc_hook=plain))
     draft.replace(path)
+
+
+def report_held_box(robot: Robot, arm: Arm, box: Box) -> None:
+    """Tells the gate that the fingers have closed on something, such as a handle, that is now at `box`."""
+    pose = inverse(robot.tool_pose(arm)) @ transform(box.center, rotation((0, 0, box.yaw)))
+    robot.link.call("holding", arm=arm.name, shape=Shape("box", box.size, to_pose(pose)))
 
 
 def lost_grip(robot: Robot, arm: Arm) -> str | None:
@@ -116,7 +126,7 @@ def guess_held(robot: Robot, arm: Arm, width: float) -> Held:
     below = height if 0 < height < STANDING else width / 2
     yaw = np.arctan2(-tool[0, 1], tool[1, 1])
     pose = transform(tool[:3, 3] + (0, 0, (0.01 - below) / 2), rotation((0, 0, yaw)))
-    return Held(vec3((width, width, below + 0.01)), to_pose(inverse(tool) @ pose), width, float(yaw))
+    return Held(vec3((width, width, below + 0.01)), to_pose(inverse(tool) @ pose), width, float(yaw), True)
 
 
 def held_pose(robot: Robot, arm: Arm, held: Held, q: Array) -> Array:
