@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -106,3 +107,15 @@ def test_boxes_clouds_and_paths_are_where_the_things_are(w):
     assert geometry.tool_paths(belief.plan, Kinematics(published.body))[-1, 1] == pytest.approx(
         tool, abs=0.003
     )
+
+
+def test_a_move_that_awaits_consent_is_shown_as_such_until_it_is_refused(start):
+    w = start("xarm6", confirm=True)
+    run = Path(w.state["run_dir"])
+    log = BeliefLog(run, audit.published_in(run))
+    with subprocess.Popen(w.command("adjust_eef", "--shift", 0, 0, 0.02), stdout=subprocess.DEVNULL):
+        asked = until(lambda: w.operator("requests"))[0]
+        plan = list(log.read())[-1].plan
+        w.operator("reply", id=asked["id"], granted=False)
+    assert plan.awaiting
+    assert list(log.read())[-1].plan is None

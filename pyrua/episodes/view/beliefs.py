@@ -49,7 +49,7 @@ class BeliefLog:
         self.now = Belief(published.cameras, published.cell)
         self._run = run
         self._offset = 0
-        self._asked: Any = None
+        self._asked: dict[str, Any] = {}  # the last run of each client, and of each sender
 
     def read(self) -> Iterator[Belief]:
         """Each belief since the last call."""
@@ -74,9 +74,10 @@ class BeliefLog:
             cameras = msgspec.convert(entry["cameras"], tuple[Camera, ...])
             return evolve(now, cameras=cameras, cell=msgspec.convert(entry["cell"], Cell))
         if event == "request" and op == "run":
-            self._asked = entry["arguments"].get("run")
+            self._asked |= dict.fromkeys((entry["client"], entry["sender"]), entry["arguments"].get("run"))
         elif event in ("load", "move") and now.positions:
-            run = msgspec.convert(entry.get("run") or self._asked, Run)
+            asked = entry.get("run") or self._asked[entry.get("client") or entry["sender"]]
+            run = msgspec.convert(asked, Run)
             return evolve(now, plan=Plan(run, now.positions, awaiting=event == "move"))
         elif event == "held" or (event == "refusal" and op == "run"):
             return evolve(now, plan=None)
