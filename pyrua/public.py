@@ -73,7 +73,7 @@ PUBLIC: dict[str, dict[str, str]] = {
     },
     "What a workspace's copied tools import": {
         "pyrua.contract": "Grip JointCommand Observation Run StopCondition Values Wait",
-        "pyrua.errors": "Disarmed PyruaError Refused ToolError unknown",
+        "pyrua.errors": "Disarmed PyruaError Refused Stopped ToolError unknown",
         "pyrua.specs": "Area Arm Base Body Camera Cell CoupledLimit Hand Joint Mimic Pose Quat Shape Vec3",
         "pyrua.protocol": "Episode Snapshot unpack_observation",
         "pyrua.client.link": "Link plain",
