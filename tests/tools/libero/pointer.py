@@ -16,7 +16,7 @@ STRIDE, WINDOW = 3, 75  # pixels between rays, and from an object's centre to th
 VISUAL = np.array([0, 1, 0, 0, 0, 0], np.uint8)  # robosuite's group of geoms that are drawn
 
 
-def LiberoScene(*arguments):
+def libero_scene(*arguments):
     from .libero_scene import LiberoScene
 
     return type("Pointing", (Pointer, LiberoScene), {})(*arguments)
