@@ -80,7 +80,7 @@ def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
     with Folder(root) as folder:
         task_digest = _keep_in_force(folder, manifest, files)
         additions = find_additions(folder, {*files, *manifest.files})
-        files |= {path: with_additions(path, files[path], additions) for path in LISTINGS}
+        files |= {path: with_additions(path, files[path], additions) for path in files.keys() & LISTINGS}
         _link_skills(folder, additions.skills)
         before = {path: digest for path, digest in manifest.files.items() if path not in task_digest}
         now = {path: _present(folder, path) for path in {*files, *before}}
