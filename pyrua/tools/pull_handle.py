@@ -26,7 +26,7 @@ from pyrua.tools.util.obstacles import check_boxes, obstacle_points
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.cloud import scene_points
 from pyrua.vision.grasps import UP, Jaws, box_points
-from pyrua.vision.handles import as_bar, door_points, facing, handle_at, handle_grips
+from pyrua.vision.handles import door_points, facing, handle_at, handle_grips, handle_in
 
 NEEDS = ("hand",)
 FARTHEST, WIDEST = 0.6, 2.0
@@ -74,7 +74,7 @@ def pull_handle(
     arms = free_arms(robot, arm, centre)
     frames = robot.look()
     cloud = scene_points(frames.values(), robot.collider)
-    bar = as_bar(handle) if isinstance(handle, Box) else handle_at(centre, cloud)
+    bar = handle_in(handle, cloud) if isinstance(handle, Box) else handle_at(centre, cloud)
     if bar is None:
         raise ToolError(f"no depth shows a handle on an upright face at {shown(centre)}; look from nearer")
     points = obstacle_points(robot, frames, (), [bar], cloud=cloud)

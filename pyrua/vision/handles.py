@@ -33,6 +33,12 @@ def as_bar(box: Box) -> Box:
     return Box((x, y, z + (height - min(size[2], height)) / 2), size, box.yaw)
 
 
+def handle_in(box: Box, points: Array) -> Box:
+    """The bar in a box. One that is deeper than it is tall holds posts or a lip, so its front is measured."""
+    front = handle_at(box.center, points) if box.size[1] > 1.5 * box.size[2] else None
+    return front if front and beyond(box, np.array([front.center]))[0] < FLAT else as_bar(box)
+
+
 def bar_axis(handle: Box) -> Array:
     return UP if handle.size[2] > handle.size[0] else box_pose(handle)[:3, 0]
 

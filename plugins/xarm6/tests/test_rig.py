@@ -1,6 +1,7 @@
 """The whole of pyrua on the rehearsal rig: the real SDKs, an emulated controller and software cameras."""
 
 import json
+import math
 import os
 import signal
 import subprocess
@@ -65,6 +66,24 @@ def play(cli, tmp_path, seeds, limits):
 @isolated
 def test_the_reference_controller_puts_the_brick_in_the_tray(cli, tmp_path):
     play(cli, tmp_path, [0], FAST)
+
+
+@isolated
+def test_a_move_into_something_fixed_ends_in_contact_and_not_in_a_fault(start):
+    """The simulator has the same scene, and shows where the button is."""
+    x, y, z = start(task="press-button").robo.locate(color="green").box.center
+    with rehearsal(XARM, "press-button", cameras=[]) as rig:
+        rig.reset(0)
+        w = start(backend="hardware", cell=str(rig.cell))
+        w.operator("arm")
+        w.robo.gripper(0.0)
+        assert w.robo.move_pose((x, y, z + 0.04), (1, 0, 0, 0)).reached
+        ended = w.robo.adjust_eef(shift=(0, 0, -0.04 - z + 0.005))
+        assert "contact: " in ended.note and ended.position[2] > z - 0.01
+        force = w.link.call("state")["observation"]["forces"]["arm"][:3]
+        print(ended.note, force)
+        assert math.hypot(*force) < 20
+        assert w.robo.adjust_eef(shift=(0, 0, 0.03)).reached
 
 
 @pytest.mark.acceptance
