@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -26,10 +27,9 @@ def test_one_scene(cli, robot, task, seed):
     assert report["successes"] == 1, report
 
 
-def test_a_scanned_bowl_goes_in_the_bin(cli, reference_data):
-    (result,) = evaluate(cli, "franka", "pick-anything", "38", "--objects", reference_data / "objects")[
-        "results"
-    ]
+def test_a_scanned_bowl_goes_in_the_bin(cli, reference_data, tmp_path):
+    shutil.copytree(reference_data / "objects/bowl", tmp_path / "bowl")
+    (result,) = evaluate(cli, "franka", "pick-anything", "0", "--objects", tmp_path)["results"]
     assert result["success"] and "bowl" in result["reason"], result
 
 
