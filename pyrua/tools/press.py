@@ -1,7 +1,7 @@
 """Push along a straight line until something pushes back.
 
-It goes at `speed` until it touches, then steps up to the force by the stiffness that it measures. The first
-touch on something hard peaks higher the faster it is. The tool stays where it stopped, still pressing. A
+It goes at `speed` until it touches, then steps up to the force by the stiffness that it measures. A light
+press goes slower, since a fast touch would overshoot. The tool stays where it stopped, still pressing. A
 robot that reports no efforts stops when the tool falls behind its command, and its `force` is None.
 """
 

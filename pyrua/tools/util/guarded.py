@@ -21,6 +21,7 @@ RADIUS = 0.05  # metres: a turn is as slow as a point at this radius would be
 TOUCH = 4.0  # newtons that count as a touch
 NOISE = 1.5  # and that stand out from noise
 CREEP = 0.004  # m/s, once it has touched
+SPEED_PER_NEWTON = 0.002  # m/s before it has: a faster touch on something hard overshoots the force
 STIFFEST = 50_000.0  # N/m that a contact is taken to have, until it is measured
 HEADROOM = 0.85  # the share of the cell's max_force that a press aims at, at most
 LAG, DELAY = 0.002, 0.1  # the tool is blocked when it is behind by this, on top of this many seconds
@@ -100,6 +101,8 @@ class GuardedArm:
         force = min(force, HEADROOM * self.robot.cell.max_force)
         start = self.commanded
         tolerance = max(0.1 * force, NOISE / 2)
+        if self.force(along) is not None:
+            speed = min(speed, max(force * SPEED_PER_NEWTON, CREEP))
         for _ in range(MOST_STEPS):
             felt = self.force(along)
             travel = float((self.commanded - start)[:3, 3] @ along)
