@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from pyrua._util.paths import home
+from pyrua._util.paths import runtime_dir
 from pyrua.capabilities import Exclusive, capability
 from pyrua.contract import Backend
 from pyrua.errors import PyruaError
@@ -15,6 +15,8 @@ from pyrua.evaluator.control.dry_run import DryRun
 from pyrua.evaluator.settings import Settings
 from pyrua.hookspecs import BackendConfig, TaskInfo
 from pyrua.registry import RobotAdapter
+
+NETWORK = Path("/proc/self/ns/net")
 
 
 def configure(settings: Settings, adapter: RobotAdapter) -> BackendConfig:
@@ -45,9 +47,14 @@ def make_backend(settings: Settings, adapter: RobotAdapter, config: BackendConfi
     backend = adapter.backend(settings.backend)(config)
     if exclusive := capability(backend, Exclusive):
         device = exclusive.device
-        (folder := home() / "devices").mkdir(parents=True, exist_ok=True)
-        name = hashlib.sha256(device.encode()).hexdigest()[:12]
-        claim(folder / name, f"another evaluator already drives {device}; end it with `pyrua down`")
+        network = (
+            NETWORK.stat().st_ino if NETWORK.exists() else 0
+        )  # an address names a device only within one
+        name = hashlib.sha256(f"{network} {device}".encode()).hexdigest()[:12]
+        claim(
+            runtime_dir() / f"device-{name}",
+            f"another evaluator already drives {device}; end it with `pyrua down`",
+        )
     return DryRun(backend, config.body) if settings.dry_run else backend
 
 
