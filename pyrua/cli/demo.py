@@ -1,4 +1,4 @@
-"""`pyrua demo`: a simulated pick and place, with a video."""
+"""`pyrua demo`: a simulated task, with a video."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,12 +10,17 @@ import typer
 from pyrua.cli import options
 from pyrua.cli.output import report, say
 
+LONG_TASKS = {"clear-table": 5}  # how many times as fast their videos play
+
 
 def demo(
     robot: options.Robot = "",
     variant: options.Variant = None,
     seed: options.Seed = 0,
-    task: Annotated[str, typer.Option(help="A task from `pyrua robots show`.")] = "brick-in-tray",
+    task: Annotated[
+        str | None,
+        typer.Option(help="From `pyrua robots show`. Default: clear-table, or brick-in-tray with --robot."),
+    ] = None,
     sensors: options.Sensors = "realistic",
     engine: options.Engine = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder for the video.")] = Path(
@@ -23,7 +28,7 @@ def demo(
     ),
     json: options.Json = False,
 ) -> None:
-    """Watch a simulated robot put a brick in a tray."""
+    """Watch a simulated robot clear household things into a bin."""
     from pyrua.episodes.batch import keep, reference_controller
     from pyrua.episodes.identity import evaluation_of
     from pyrua.episodes.policy import Policy
@@ -36,6 +41,8 @@ def demo(
     from pyrua.workspace.frozen import snapshot
 
     adapter = get_adapter(robot or registry().demo, variant)
+    task = task or ("brick-in-tray" if robot else "clear-table")
+    speedup = LONG_TASKS.get(task, 1)
     chosen = adapter.task(task)
     policy = Policy(snapshot(reference_controller(chosen), adapter), unconfined=True)  # it is our own code
     settings = Settings(
@@ -48,13 +55,14 @@ def demo(
         set_up(settings, "empty") as root,
         _narrated(Path(operate(root, "status")["run_dir"], "audit.jsonl")),
     ):
-        attempt = run_episode(root, policy, film=True, on_event=lambda kind, text: say(text))
+        attempt = run_episode(root, policy, film=True, speedup=speedup, on_event=lambda kind, text: say(text))
     video.write_bytes(attempt.video or b"")
     with writing(None, evaluation_of(settings, policy)) as store:
         trial = keep(store, attempt, policy)
     facts = {"success": trial.success, "reason": trial.reason, "video": video, "run_dir": trial.run_dir}
     outcome = f"{'Success' if trial.success else 'Failure'}: {trial.error or trial.reason}"
     text = f"{outcome}, after {trial.robot_seconds:g} s of robot time.\nVideo: {video}"
+    text += f" ({speedup} times as fast)" if speedup > 1 else ""
     report(facts | {"path": store.folder}, text, json)
     raise typer.Exit(0 if trial.success else 1)
 

@@ -32,6 +32,7 @@ def run_episode(
     policy: Policy,
     *,
     film: bool = False,
+    speedup: int = 1,
     on_event: OnEvent | None = None,
     stop: threading.Event | None = None,
     judge: SceneJudge | None = None,
@@ -40,13 +41,13 @@ def run_episode(
     """Drives and ends the episode that the workspace's evaluator has begun.
 
     Where the backend gives no verdict, `judge` asks the operator for one. `task` replaces an agent's
-    instruction.
+    instruction. The video plays `speedup` times as fast as the robot moved.
     """
     state = operate(root, "status")
     run = Path(state["run_dir"])
     start = (run / "audit.jsonl").stat().st_size
     with ExitStack() as stack:
-        video = stack.enter_context(filming(root)) if film else bytearray()
+        video = stack.enter_context(filming(root, speedup)) if film else bytearray()
         driven = policy.drive(root, on_event or _ignore, stop or threading.Event(), task)
         end_episode(root, state["episode"], driven.ended)
         summary = audit.account(audit.entries(run, offset=start), controller=policy.controller is not None)
@@ -116,12 +117,12 @@ def record_of(
 
 
 @contextmanager
-def filming(root: Path) -> Iterator[bytearray]:
+def filming(root: Path, speedup: int = 1) -> Iterator[bytearray]:
     """Films a `with` block. Once it is left, the array holds the WebM file."""
     with tempfile.TemporaryDirectory(prefix="pyrua-film-") as scratch:
         path = Path(scratch, "trial.webm")
         content = bytearray()
-        operate(root, "film", path=str(path))
+        operate(root, "film", path=str(path), speedup=speedup)
         yield content
         operate(root, "film", path=None)
         content += path.read_bytes() if path.exists() else b""
