@@ -7,11 +7,11 @@ While it runs, a link in a fixed place leads to that folder. Nothing in the work
 import fcntl
 import os
 import socket
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pyrua._util.paths import runtime_dir
 from pyrua.evaluator.settings import state_dir
 
 MAX_ADDRESS = 100  # bytes in a Unix socket's path
@@ -74,13 +74,7 @@ def exchange(path: Path, request: bytes, timeout: float | None) -> bytes:
 
 
 def _link(folder: Path) -> Path:
-    """Not under TMPDIR, which may differ between two of the user's terminals."""
-    links = Path(f"/tmp/pyrua-{os.getuid()}")
-    links.mkdir(mode=0o700, exist_ok=True)
-    status = links.lstat()
-    if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode) or status.st_mode & 0o077:
-        raise PermissionError(f"{links} is not a private folder of this user")
-    return links / folder.name
+    return runtime_dir() / folder.name
 
 
 @contextmanager
