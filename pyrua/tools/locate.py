@@ -84,7 +84,7 @@ def locate(
         del found[MOST_OBJECTS:]
     if not found and query.points_at_one:
         notes.append("that shows the robot or the table, or clear glass; choose another place")
-    elif not found and color in (None, "white", "grey") and all(frame.depth is None for frame in frames):
+    elif not found and all(frame.depth is None for frame in frames):
         notes.append("without depth, an object must differ in colour from the table; use triangulate")
     result = located(robot, found, frames[0].sequence, notes)
     if show and found:

@@ -11,7 +11,7 @@ from pyrua.vision.colors import color_range
 from pyrua.vision.frame import Frame
 from pyrua.vision.objects.detection import Detection
 from pyrua.vision.objects.fusion import fuse, work_surface
-from pyrua.vision.segment.by_color import of_color
+from pyrua.vision.segment.by_color import OUTSIDE, of_color
 from pyrua.vision.segment.regions import Region
 from pyrua.vision.segment.scene import Segmentation, segment_frame
 from pyrua.vision.segment.selection import (
@@ -104,7 +104,8 @@ def find_objects(
         return objects_of(robot, scenes, sorted(regions, key=lambda region: -region.score))
     found = fuse(regions, work_surface(scenes, robot.cell))
     certain = [each for each in found if not all(region.note for region in each.regions)]
-    return certain or found
+    outside = [each for each in found if all(region.note == OUTSIDE for region in each.regions)]
+    return certain + outside or found
 
 
 def objects_of(robot: Robot, scenes: Sequence[Segmentation], chosen: Sequence[Region]) -> list[Detection]:

@@ -58,7 +58,7 @@ def fuse(regions: Sequence[Region], surface: float, trusted: Sequence[Region] = 
 
     found = [Detection(tuple(groups[leader]), surface) for leader in leaders()]
     left = [region for region in regions if len(region.points) == 0]
-    left.sort(key=lambda region: (region not in trusted, -apparent_size(region, surface)))
+    left.sort(key=lambda region: (region not in trusted, bool(region.note), -apparent_size(region, surface)))
     found = [_with_outlines(each, left) for each in found]
     for _ in range(MOST_UNMEASURED):
         if left:

@@ -17,7 +17,7 @@ from pyrua.vision.frame import Pixels
 from pyrua.vision.objects.detection import Detection
 from pyrua.vision.objects.fusion import fuse, work_surface
 from pyrua.vision.objects.sightings import in_sight, seen_in
-from pyrua.vision.segment.by_color import of_color
+from pyrua.vision.segment.by_color import OUTSIDE, of_color
 from pyrua.vision.segment.regions import evenly
 from pyrua.vision.segment.scene import Segmentation
 from pyrua.vision.segment.selection import in_reach
@@ -120,7 +120,8 @@ def _objects(scenes: Sequence[Segmentation], collider: Collider, color: str | No
     regions = [
         each for scene in scenes for each in (of_color(scene, color) if color else in_reach(scene, collider))
     ]
-    return fuse([each for each in regions if not each.note], work_surface(scenes, collider.cell))
+    whole = [each for each in regions if each.note in (None, OUTSIDE)]
+    return fuse(whole, work_surface(scenes, collider.cell))
 
 
 def _palette(detection: Detection) -> Pixels:

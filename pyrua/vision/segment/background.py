@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from pyrua.vision.frame import Pixels
-from pyrua.vision.segment.surface import Floats, Mask, grown
+from pyrua.vision.segment.surface import Floats, Mask
 
 BINS = 48  # along each of the two axes of chromaticity
 COMMON = 0.01  # a colour is the surface's if it is at least this frequent, against the commonest
@@ -36,8 +36,7 @@ def like_background(rgb: Pixels, samples: Mask, stride: int) -> Mask:
         dim, middle, bright = np.percentile(brightness[peaks[bins] == peak], (20, 50, 90))
         dimmest[peaks == peak] = SHADOW * dim
         brightest[peaks == peak] = 1.1 * bright + (bright - middle)
-    like = (all_brightness > dimmest.take(all_bins)) & (all_brightness < brightest.take(all_bins))
-    return grown(grown(like, 1), -1)
+    return np.asarray((all_brightness > dimmest.take(all_bins)) & (all_brightness < brightest.take(all_bins)))
 
 
 def chromaticity(rgb: Pixels) -> tuple[Floats, Floats]:

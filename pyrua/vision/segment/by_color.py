@@ -15,6 +15,7 @@ from pyrua.vision.segment.surface import Mask, components, grown
 APART = 0.03  # between two objects of one colour that overlap in the picture
 MOSTLY = 0.8
 ONLY_PART = "no whole object has that color; this is a patch of it on one"
+OUTSIDE = "it is outside the work area, and with no depth it may be a mark or a part of the room"
 
 
 def of_color(scene: Segmentation, name: str) -> list[Region]:
@@ -53,13 +54,33 @@ def of_color(scene: Segmentation, name: str) -> list[Region]:
         loose &= ~grown(region.mask, 2)
     for piece in _pieces(scene, loose):
         unmeasured = len(piece.points) == 0 and len(piece.pixels) > 2 * LEAST_AREA
-        if scene.depth is None or is_solid(piece) or (name in HUES and unmeasured):
+        if scene.depth is None:
+            found += _without_depth(piece, owners)
+        elif is_solid(piece) or (name in HUES and unmeasured):
             found += _split(piece, owners)
     return sorted(found, key=lambda region: -len(region.pixels))[:MOST_REGIONS]
 
 
 def _pieces(scene: Segmentation, mask: Mask) -> list[Region]:
     return regions_of(scene, components(mask, LEAST_AREA))[:MOST_REGIONS]
+
+
+def _without_depth(piece: Region, owners: np.ndarray) -> list[Region]:
+    """The objects in a patch of colour. Outside the work area it may be the floor, a wall or their pattern.
+
+    There it counts only if the table is all round it, and then has the note `OUTSIDE`.
+    """
+    scene = piece.scene
+    u, v = piece.pixels.T
+    if (scene.labels[v, u] > 0).mean() > 0.5:
+        return _split(piece, owners)
+    left, top, right, bottom = piece.bounds
+    width, height = scene.frame.camera.size
+    if left == 0 or top == 0 or right == width or bottom == height:
+        return []
+    u, v = piece.ring(2, 4).T
+    on_table = (scene.background[v, u] | scene.robot[v, u]).mean() > 0.5
+    return [evolve(piece, note=OUTSIDE)] if on_table else []
 
 
 def _split(piece: Region, owners: np.ndarray) -> list[Region]:

@@ -41,7 +41,7 @@ def find_foreground(surface: Surface, robot: Mask, cell: Cell) -> Foreground:
         if level is None and abs(support.height - nominal) < NEAR_NOMINAL:
             level = support.height
         heights, outline = rise(surface, support)
-        like = like_background(surface.frame.rgb, support.samples, STRIDE)
+        like = grown(grown(like_background(surface.frame.rgb, support.samples, STRIDE), 1), -1)
         # Another colour lowers the bar. What has the same colour must pass a higher one nearby.
         limit = np.where(like, np.where(grown(measured & (heights >= 2), 2), 1, 2), np.float32(0.6))
         on = outline & measured & (heights > -3) & (heights < limit)

@@ -3,11 +3,13 @@
 import cv2
 import numpy as np
 from attrs import evolve, frozen
+from numpy.typing import ArrayLike
 
 from pyrua.motion.collision import Collider
+from pyrua.motion.transforms import Array
 from pyrua.specs import Cell
 from pyrua.vision.frame import Frame
-from pyrua.vision.segment.background import like_background
+from pyrua.vision.segment.background import LEAST_SAMPLES, like_background
 from pyrua.vision.segment.blocks import split_by_hue, split_flush
 from pyrua.vision.segment.foreground import LEAST_AREA, find_foreground
 from pyrua.vision.segment.joining import join_parts
@@ -20,6 +22,7 @@ from pyrua.vision.silhouette import robot_mask
 MOST_PIXELS = 500_000  # a larger picture is segmented at a fraction of its size
 MARGIN = 12  # pixels by which colour may take an outline past depth
 BORDER = 0.045  # how far outside the work area a picture without depth is searched
+CORNER = 2  # pixels that an opening takes off a corner
 
 
 @frozen(eq=False)
@@ -107,15 +110,32 @@ def _by_depth(frame: Frame, robot: Mask, cell: Cell) -> Segmentation:
     return Segmentation(frame, labels, robot, background, depth, foreground.level, surface.roughness)
 
 
+def on_work_surface(frame: Frame, pixels: ArrayLike, cell: Cell) -> Array:
+    """Where (..., 2) the rays through pixels meet the work surface's plane. A rising ray ends far away."""
+    eye = frame.pose[:3, 3]
+    rays = frame.rays(pixels)
+    reach = (cell.work_area.center[2] - eye[2]) / np.minimum(rays[..., 2:], -1e-3)
+    return np.asarray(eye[:2] + rays[..., :2] * reach)
+
+
+def within_limits(spots: Array, cell: Cell) -> Mask:
+    """Which places (..., 2) the tool may be over."""
+    return np.asarray(((spots > cell.box_min[:2]) & (spots < cell.box_max[:2])).all(axis=-1))
+
+
 def _by_color(frame: Frame, robot: Mask, cell: Cell) -> Segmentation:
     """Without depth, an object is what differs in colour from the work area."""
     area = cell.work_area
     rows, columns = np.indices(robot.shape)[:, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
-    eye = frame.pose[:3, 3]
-    rays = frame.rays(np.stack([columns, rows], axis=-1))
-    spots = eye + rays * (area.center[2] - eye[2]) / np.minimum(rays[..., 2:], -1e-3)
-    within = (np.abs(spots - area.center)[..., :2] < np.divide(area.size, 2) + BORDER).all(axis=-1)
-    like = like_background(frame.rgb, within & ~robot[rows, columns], STRIDE)
+    spots = on_work_surface(frame, np.stack([columns, rows], axis=-1), cell)
+    within = np.asarray((np.abs(spots - area.center[:2]) < np.divide(area.size, 2) + BORDER).all(axis=-1))
+    free = ~robot[rows, columns]
+    samples = within & free
+    if samples.sum() < LEAST_SAMPLES:  # the camera looks at another part of the table
+        samples = within_limits(spots, cell) & free
+    like = like_background(frame.rgb, samples, STRIDE)
+    # An opening removes specks. It also cuts corners, which tell an object's height, so those are put back.
+    like |= ~grown(grown(~like, -1), 1 + CORNER)
     region = cv2.resize(within.view(np.uint8), frame.camera.size, interpolation=cv2.INTER_NEAREST) > 0
     unlike = ~like & ~grown(robot, 3) & like.any()
     labels = components(unlike, LEAST_AREA)

@@ -11,7 +11,7 @@ from pyrua.vision.segment.background import chromaticity
 from pyrua.vision.segment.foreground import LEAST_AREA
 from pyrua.vision.segment.joining import LARGEST
 from pyrua.vision.segment.regions import Region, regions_of
-from pyrua.vision.segment.scene import Segmentation
+from pyrua.vision.segment.scene import Segmentation, on_work_surface, within_limits
 from pyrua.vision.segment.surface import Mask, components
 
 Bounds = tuple[int, int, int, int]
@@ -43,8 +43,10 @@ def in_reach(scene: Segmentation, collider: Collider) -> list[Region]:
 
 
 def is_in_reach(region: Region, collider: Collider) -> bool:
-    """Without depth, that is taken to be so."""
+    """In a picture without depth, it is taken to be on the work surface."""
     cell = collider.cell
+    if region.scene.depth is None:
+        return bool(within_limits(on_work_surface(region.frame, region.center, cell), cell))
     if len(region.points) == 0:
         return True
     if collider.kinematics.body.base:
