@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ from pyrua.workspace.generator import create_workspace
 
 Contents = Literal["empty", "tools", "all"]
 """Of a temporary workspace: nothing, as a frozen controller brings its tools; no joint manual; or all."""
+
+_GENERATING = threading.Lock()  # the generator parses and imports tools, which two threads cannot do at once
 
 
 @contextmanager
@@ -40,7 +43,8 @@ def set_up(
             stack.callback(shutil.rmtree, state_dir(root), ignore_errors=True)
             if contents != "empty":
                 adapter = adapter or get_adapter(settings.robot, settings.variant)
-                create_workspace(root, adapter, manual=contents == "all", skills=skills)
+                with _GENERATING:
+                    create_workspace(root, adapter, manual=contents == "all", skills=skills)
         stack.enter_context(running(evolve(settings, root=str(root))))
         yield root
 

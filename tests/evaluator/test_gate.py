@@ -154,7 +154,7 @@ def test_a_stop_condition_needs_the_efforts_that_it_weighs():
     def run(channel):
         return Run((0.0,), ((0.1,),), ("joint1",), stop_on=(StopCondition("effort", {channel: 1.0}, 2.0),))
 
-    (guard,) = gate.plan(run("joint2"), *at_home).guards
+    (guard,) = gate.plan(run("joint2"), *at_home).guards.conditions
     assert not guard.tripped(np.zeros(7), at_home[1])
     assert guard.tripped(np.zeros(7), evolve(at_home[1], efforts=(3.0,) * 6 + (None,)))
     with pytest.raises(Refused, match="gripper reports no effort"):
