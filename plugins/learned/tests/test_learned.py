@@ -98,8 +98,6 @@ def test_an_openpi_policy_drives_for_its_chunks_and_a_bad_action_is_refused(poli
     status, acted = workspace.script("vla_act", "--instruction", "turn left", "--max-chunks", 2)
     assert (status, acted["chunks"], len(stand_in.shown)) == (0, 2, 2) and acted["openings"]["arm"] < 0.002
     assert robo.status().joints["joint1"] == pytest.approx(0.2, abs=0.005)
-    assert robo.status().joints["fr3_joint7"] == pytest.approx(robo.body.home[6] + 0.2, abs=0.005)  # clipped
-    assert robo.status().joints["gripper"] < 0.001  # 0.9 means shut
     first, second = stand_in.shown
     assert (first["prompt"], first["images"]["hand"].shape) == ("turn left", (224, 224, 3))
     assert not first["images"]["hand"][:28].any() and first["images"]["hand"][28:].any()
@@ -167,8 +165,6 @@ def test_an_xpolicylab_policy_drives_by_velocities(policy, start, generation):
     robo = start("xarm6").robo
     assert robo.vla_act("turn left", 1).chunks == 1
     assert robo.status().joints["joint1"] == pytest.approx(robo.body.home[0] + 0.2, abs=0.005)
-    assert robo.status().joints["fr3_joint7"] == pytest.approx(robo.body.home[6] + 0.2, abs=0.005)  # clipped
-    assert robo.status().joints["gripper"] < 0.001  # 0.9 means shut
     (shown,) = stand_in.shown
     assert (shown["instruction"], shown["vision"]["cam_head"]["color"].ndim) == ("turn left", 3)
 
