@@ -75,3 +75,10 @@ def test_an_outline_keeps_its_corners(robot):
     (found,) = find_objects(robot, [frame], Query())
     painted = (frame.rgb == GREEN).all(axis=2)
     assert np.array_equal(found.regions[0].mask[100:], painted[100:])
+
+
+def test_a_sliver_of_the_colour_is_not_an_object(robot):
+    frame = drawn(robot, GREY, GREY)
+    u, v = frame.index(tuple(frame.project(cube(robot, INSIDE).center)[0]))
+    frame.rgb[v : v + 3, u : u + 15] = GREEN
+    assert not find_objects(robot, [frame], Query("green"))

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve
 
 from pyrua.vision.colors import HUES, color_range, color_shares, to_hsv
-from pyrua.vision.segment.blocks import PRINTED
+from pyrua.vision.segment.blocks import LEAST_BLOCK, PRINTED
 from pyrua.vision.segment.foreground import LEAST_AREA
 from pyrua.vision.segment.joining import LARGEST
 from pyrua.vision.segment.regions import Region, regions_of
@@ -72,12 +72,15 @@ def _without_depth(piece: Region, owners: np.ndarray) -> list[Region]:
     """
     scene = piece.scene
     u, v = piece.pixels.T
-    if (scene.labels[v, u] > 0).mean() > 0.5:
+    labelled = (scene.labels[v, u] > 0).mean()
+    if labelled > 0.5:
         return _split(piece, owners)
     left, top, right, bottom = piece.bounds
     width, height = scene.frame.camera.size
     if left == 0 or top == 0 or right == width or bottom == height:
         return []
+    if labelled > 0 or not components(grown(piece.mask, -1), LEAST_BLOCK).any():
+        return []  # mostly specks and slivers, such as the shaded edges of something of the table's colour
     u, v = piece.ring(2, 4).T
     on_table = (scene.background[v, u] | scene.robot[v, u]).mean() > 0.5
     return [evolve(piece, note=OUTSIDE)] if on_table else []
