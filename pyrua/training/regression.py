@@ -51,6 +51,8 @@ def assert_close(result: Any, expected: Any, tolerance: float = 0.002) -> None:
 def _misses(got: Any, expected: Any, tolerance: float, path: str) -> Iterator[str]:
     if isinstance(got, dict) and isinstance(expected, dict):
         for key, each in expected.items():
+            if key == "id" and "center" in expected:  # a box's id means something only within its episode
+                continue
             scale = ANGLE if key in ("yaw", "quat_xyzw") else 1
             yield from _misses(got.get(key), each, tolerance * scale, f"{path}.{key}")
     elif isinstance(got, list) and isinstance(expected, list | tuple) and len(got) == len(expected):

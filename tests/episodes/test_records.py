@@ -116,7 +116,7 @@ def test_a_saved_observation_tests_a_tool_with_no_robot(solved, answer, tmp_path
         "export", "test", w.state["run_dir"], w.root, "--sequence", brick["sequence"], "--name", "from_run"
     )
     saved = w.robo.save_test("by_agent", brick["sequence"], arguments={"color": "red"})
-    assert saved.expected["box"] == brick["box"]
+    assert saved.expected["box"] | {"id": None} == brick["box"] | {"id": None}
     root = shutil.copytree(
         w.root, tmp_path / "elsewhere", ignore=shutil.ignore_patterns("link", "perception")
     )
