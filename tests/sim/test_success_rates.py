@@ -48,7 +48,7 @@ def test_a_slow_link_leaves_the_motion_smooth(start):
     speeds = np.array([state["velocities"][:6] for state in states])
     assert np.abs(speeds).max() <= 1.05 * cell.joint_speed
     assert np.abs(np.diff(speeds, axis=0)).max() / 0.02 <= 1.2 * cell.joint_acceleration
-    moving = np.abs(speeds).max(axis=1) > 0.01
+    moving = np.abs(speeds).max(axis=1) > 0.025  # above the settling that follows a touch
     assert (moving[1:] & ~moving[:-1]).sum() <= 6  # to the brick, in and up; to the tray, in and up
 
 
