@@ -155,6 +155,7 @@ def test_a_batch_has_a_policy_for_each_environment(serve, ideal, generation):
     with XPolicyLabClient(host.url, generation=generation) as client:
         deploy.eval_one_episode_batch(environment := ideal(count=2, goal=0.8), client)
     results = sorted((host.results.get(timeout=120) for _ in range(2)), key=lambda result: result.number)
+    assert [result.error for result in results] == [None, None]
     assert environment.success == [result.success for result in results] == [False, True]
     assert [result.steps for result in results] == environment.take_action_cnt
     assert environment.taken[0][-1] == pytest.approx(0.1)
