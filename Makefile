@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, without root. PyBullet has wheels only up to Python 3.11.
+# Each target sets up what it needs in .venv, without root. The tests also use PyBullet, whose wheels end at 3.11.
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
