@@ -121,6 +121,7 @@ def test_a_dead_camera_and_a_cut_link_are_shown_for_what_they_are(opened, real, 
     expect(page.locator("#tools")).to_contain_text("unknown")
     page.click("#stop")
     expect(page.locator("#said")).to_contain_text("NOT confirmed: the robot cannot be measured")
+    expect(page.locator("#arm")).to_have_text("Arm")
     assert page.locator("#arm").bounding_box() == place
     assert not [entry for entry in w.audit() if entry["event"] == "refusal"]
     (tmp_path / "cut").unlink()
