@@ -6,7 +6,6 @@ trials/N.json        one finished trial (`Trial`), renamed into place; N.webm is
 code/HASH.pyrua      each version of the controller, frozen
 """
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import msgspec
 from attrs import evolve, field, frozen
 
+from pyrua._util.locks import sole_writer
 from pyrua._util.paths import home
 from pyrua.errors import PyruaError
 from pyrua.evaluator.record.audit import Intervention
@@ -218,13 +218,7 @@ def new_folder(robot: str) -> Path:
 def writing(folder: Path | None, experiment: Experiment) -> Iterator[TrialStore]:
     """A new store, or the one that is there if its experiment is the same. It has one writer at a time."""
     folder = folder or new_folder(experiment.settings.robot)
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise PyruaError(f"another `pyrua eval`, `train` or `trial` is writing {folder}") from None
+    with sole_writer(folder, f"another `pyrua eval`, `train` or `trial` is writing {folder}"):
         if not (folder / "study.json").exists():
             if any(path.name != ".draft" for path in folder.iterdir()):
                 raise PyruaError(f"{folder} is not an empty folder or an earlier run's, and is left as it is")
@@ -235,8 +229,6 @@ def writing(folder: Path | None, experiment: Experiment) -> Iterator[TrialStore]
                 f"{folder} holds another run ({', '.join(changes)}); give a new folder with --out"
             )
         yield results
-    finally:
-        os.close(lock)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

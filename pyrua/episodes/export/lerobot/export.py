@@ -1,8 +1,6 @@
 """Makes a dataset beside its destination, and renames it into place once it is whole."""
 
-import fcntl
 import hashlib
-import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,6 +9,7 @@ from pathlib import Path
 import msgspec
 from attrs import frozen
 
+from pyrua._util.locks import sole_writer
 from pyrua.episodes.export.lerobot.frames import FrameFormat
 from pyrua.episodes.export.lerobot.layout import write_dataset
 from pyrua.episodes.export.lerobot.sources import LeftOut, Source, find_sources
@@ -114,15 +113,9 @@ def _digest(source: Source, format: FrameFormat) -> str:
 def _staging(out: Path) -> Iterator[Path]:
     """The folder of finished episodes, which outlives an interruption. It has one writer at a time."""
     staging = out.with_name(f".{out.name}.pyrua-export")
-    staging.mkdir(parents=True, exist_ok=True)
-    lock = os.open(staging, os.O_RDONLY)
-    try:
+    with sole_writer(staging, f"another export is writing {out}"):
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise PyruaError(f"another export is writing {out}") from None
-        yield staging
-    finally:
-        with suppress(OSError):
-            staging.rmdir()
-        os.close(lock)
+            yield staging
+        finally:
+            with suppress(OSError):
+                staging.rmdir()
