@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -229,12 +230,21 @@ class RobotAdapter:
         return next((name for name in self.backends if task in self.backend_tasks(name)), None)
 
     def suite(self, name: str, backend: str = DEFAULT_BACKEND) -> list[TaskInfo]:
-        """The task of that name, or else all the tasks of that suite.
+        """The tasks that `name` selects: a task, a suite, a shell pattern of either, or several with commas.
 
         A backend with no tasks of its own, such as a real robot, takes the instructions of the simulator's.
         """
         tasks = self.backend_tasks(backend) if self.backend(backend).tasks() else self.tasks
-        members = [task for task in tasks.values() if task.name.rpartition("/")[0] == name != ""]
+        parts = [name] if name in tasks else [part.strip() for part in name.split(",")]
+        chosen = {task.name: task for part in parts for task in self._matching(part, tasks, backend)}
+        return list(chosen.values())
+
+    def _matching(self, name: str, tasks: Mapping[str, TaskInfo], backend: str) -> list[TaskInfo]:
+        members = [
+            task
+            for task in tasks.values()
+            if fnmatchcase(task.name, name) or fnmatchcase(task.name.rpartition("/")[0] or task.name, name)
+        ]
         if name not in tasks and not members:
             self._suggest_variant(
                 f"the task {name}",

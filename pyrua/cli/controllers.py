@@ -61,7 +61,9 @@ def evaluate(
         Path | None, typer.Argument(metavar="[DIR]", help="The workspace, with --scenes.")
     ] = None,
     robot: Annotated[str | None, typer.Option(help="A name from `pyrua robots list`.")] = None,
-    task: Annotated[str | None, typer.Option(help="A task or a suite from `pyrua robots show`.")] = None,
+    task: Annotated[
+        str | None, typer.Option(help="Tasks or suites from `pyrua robots show`, with commas or patterns.")
+    ] = None,
     seeds: Annotated[str | None, typer.Option(help="Scenes of each task: A-B, both ends included.")] = None,
     scenes: Annotated[
         int | None, typer.Option(min=1, help="That many, on the workspace's running evaluator: for hardware.")

@@ -62,7 +62,7 @@ def evaluation_of(settings: Settings, policy: Policy, published: Published | Non
         budgets=msgspec.to_builtins(budgets) if agent else None,
         seconds=policy.budgets.seconds,
         inputs=inputs,
-        step_limits=dict(tasks[0].step_limits) if tasks else {},
+        step_limits={task.name: dict(task.step_limits) for task in tasks if task.step_limits},
         models_sensors=adapter.backend(settings.backend).models_sensors,
     )
 

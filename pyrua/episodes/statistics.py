@@ -3,13 +3,15 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import NormalDist, fmean, median
 
 from attrs import frozen
 
 from pyrua.episodes.store import BOOKKEEPING, POLICY, Experiment, SceneKey, Trial, TrialStore
 from pyrua.errors import PyruaError
+
+StepLimits = Mapping[str, Mapping[str, int]]  # by task, then by the protocol's name
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -63,7 +65,7 @@ class Summary:
     """`interval` is Wilson's, at 95%. `assisted` counts successes that had help, and `unjudged` the episodes
     with no verdict, which count as no success. Seconds, calls and tokens are totals.
 
-    `tasks` ends with a row for all of them, if there are several.
+    `tasks` ends with a row for all of them, if there are several. `suites` is empty unless there are several.
     """
 
     episodes: int
@@ -78,6 +80,7 @@ class Summary:
     tokens: int
     unjudged: int
     tasks: tuple[TaskRate, ...]
+    suites: tuple[TaskRate, ...]
 
 
 @frozen
@@ -100,7 +103,7 @@ def wilson(successes: int, count: int) -> tuple[float, float]:
     return round(max(centre - half, 0.0), 4), round(min(centre + half, 1.0), 4)
 
 
-def summarise(trials: Sequence[Trial], step_limits: Mapping[str, int] | None = None) -> Summary:
+def summarise(trials: Sequence[Trial], step_limits: StepLimits | None = None) -> Summary:
     successes = sum(bool(trial.success) for trial in trials)
     spent = defaultdict(list)
     for trial in trials:
@@ -122,7 +125,8 @@ def summarise(trials: Sequence[Trial], step_limits: Mapping[str, int] | None = N
         sum(trial.model_calls for trial in trials),
         sum(trial.tokens for trial in trials),
         sum(trial.success is None for trial in trials),
-        _task_rates(trials, step_limits or {}),
+        _rates(trials, step_limits or {}, lambda task: task or "the scene"),
+        _rates(trials, step_limits or {}, _suite_of) if len({_suite_of(t.task) for t in trials}) > 1 else (),
     )
 
 
@@ -142,17 +146,23 @@ def _is_suite(trials: Sequence[Trial]) -> bool:
     return len({trial.task for trial in trials}) > 1
 
 
-def _task_rates(trials: Sequence[Trial], step_limits: Mapping[str, int]) -> tuple[TaskRate, ...]:
+def _suite_of(task: str | None) -> str:
+    return (task or "").rpartition("/")[0] or "in no suite"
+
+
+def _rates(
+    trials: Sequence[Trial], step_limits: StepLimits, row: Callable[[str | None], str]
+) -> tuple[TaskRate, ...]:
     groups: dict[str, list[Trial]] = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: natural_order(trial.task)):
-        groups[trial.task or "the scene"].append(trial)
+        groups[row(trial.task)].append(trial)
     rates = [_rate(task, group, step_limits) for task, group in groups.items()]
     return (*rates, _rate("all", trials, step_limits)) if len(rates) > 1 else tuple(rates)
 
 
-def _rate(task: str, trials: Sequence[Trial], step_limits: Mapping[str, int]) -> TaskRate:
+def _rate(task: str, trials: Sequence[Trial], step_limits: StepLimits) -> TaskRate:
     won = [trial for trial in trials if trial.success]
-    done_at = [trial.steps if trial.first_success_step is None else trial.first_success_step for trial in won]
+    protocols = dict.fromkeys(name for limits in step_limits.values() for name in limits)
     steps = [trial.steps for trial in trials if trial.steps is not None]
     instructions = {trial.instruction for trial in trials} - {None}
     return TaskRate(
@@ -166,10 +176,15 @@ def _rate(task: str, trials: Sequence[Trial], step_limits: Mapping[str, int]) ->
         median(trial.tokens for trial in trials),
         median(steps) if steps else None,
         {
-            name: sum(step is not None and step <= limit for step in done_at)
-            for name, limit in step_limits.items()
+            name: sum(_within(trial, step_limits.get(trial.task or "", {}).get(name)) for trial in won)
+            for name in protocols
         },
     )
+
+
+def _within(trial: Trial, limit: int | None) -> bool:
+    step = trial.steps if trial.first_success_step is None else trial.first_success_step
+    return step is not None and limit is not None and step <= limit
 
 
 def _causes(failed: Sequence[Trial], suite: bool) -> tuple[Cause, ...]:
@@ -238,7 +253,8 @@ def never_ran(store: TrialStore) -> str | None:
 
 def as_text(summary: Summary, comparison: Comparison | None = None) -> str:
     low, high = summary.interval
-    lines = _table(summary.tasks) if len(summary.tasks) > 1 else []
+    lines = _table("Task", summary.tasks) if len(summary.tasks) > 1 else []
+    lines += _table("Suite", summary.suites) if summary.suites else []
     lines.append(
         f"{summary.successes} of {summary.episodes} scenes succeeded: "
         f"{summary.successes / (summary.episodes or 1):.0%} (95% interval: {low:.0%} to {high:.0%})."
@@ -266,9 +282,9 @@ def as_text(summary: Summary, comparison: Comparison | None = None) -> str:
     return "\n".join(lines)
 
 
-def _table(rates: Sequence[TaskRate]) -> list[str]:
-    width = max(len(rate.task) for rate in rates)
-    lines = [f"{'Task':{width}}  Successes  Calls  Steps  (medians)"]
+def _table(title: str, rates: Sequence[TaskRate]) -> list[str]:
+    width = max(len(title), *(len(rate.task) for rate in rates))
+    lines = [f"{title:{width}}  Successes  Calls  Steps  (medians)"]
     for rate in rates:
         steps = "" if rate.steps is None else f"{rate.steps:.0f}"
         count = f"{rate.successes} of {rate.episodes}"

@@ -97,7 +97,7 @@ class Experiment:
     """What is tried, and on what. `settings` have no root and no seed; `seconds` limits each trial.
 
     It is a `controller` with the hash `code`, or the fields of an `agent` and of its `budgets`.
-    `inputs` has the SHA-256 of all else that it uses. `step_limits` are those of published protocols.
+    `inputs` has the SHA-256 of all else that it uses. `step_limits` are the published ones, by task.
     """
 
     kind: Literal["training", "evaluation"]
@@ -109,8 +109,12 @@ class Experiment:
     seconds: float | None = None
     format: int = FORMAT
     inputs: dict[str, str] = field(factory=dict)
-    step_limits: dict[str, int] = field(factory=dict)
+    step_limits: dict[str, dict[str, int]] = field(factory=dict)
     models_sensors: bool = True
+
+    def limits_of(self, protocol: str) -> list[int]:
+        """The step limits that a published protocol sets for these tasks."""
+        return sorted({limits[protocol] for limits in self.step_limits.values() if protocol in limits})
 
     def differences(self, earlier: "Experiment", ignored: Sequence[str] = ()) -> list[str]:
         """In words, each thing that was otherwise in an earlier experiment."""

@@ -61,4 +61,5 @@ def pyrua_backends():
     tasks = [
         TaskInfo(f"turns/{number}", seeds=4, step_limits={"hasty": 1, "patient": 400}) for number in (2, 10)
     ]
+    tasks.append(TaskInfo("far_turns/2", seeds=4, step_limits={"hasty": 300, "patient": 500}))
     return {"reaching": BackendSpec(Reaching, lambda: tasks), "plain": Plain}

@@ -47,6 +47,22 @@ def test_a_suite_gives_a_table_by_task_and_resumes(answer, cli, controller, tmp_
     assert "has the seeds 0-3" in answer(*command, "--seeds", "4", status=2)["error"]
 
 
+def test_patterns_choose_tasks_of_several_suites_each_with_its_own_step_limits(
+    answer, cli, controller, tmp_path
+):
+    command = *SUITE[: SUITE.index("--task")], "--controller", controller(tmp_path / "turn.py", TURN)
+    whole = answer(*command, "--task", "*turns/[2], turns/2", "--seeds", "0", "--out", tmp_path / "out")
+    assert [(row["task"], row["episodes"], row["within"]) for row in whole["suites"]] == [
+        ("far_turns", 1, {"hasty": 1, "patient": 1}),
+        ("turns", 1, {"hasty": 0, "patient": 1}),
+        ("all", 2, {"hasty": 1, "patient": 2}),
+    ]
+    cli("report", tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text()
+    assert "By suite" in page and "Within 1 / 300 steps" in page
+    assert "'near_*'" in answer(*command, "--task", "turns,near_*", "--seeds", "0", status=2)["error"]
+
+
 def test_the_pages_the_prompt_and_the_gate_follow_each_episode(root, answer, tmp_path):
     log = tmp_path / "pictures"
     state = answer("up", root, "--backend", "reaching", "--task", "turns/2", "--option", f"log={log}")
