@@ -6,8 +6,11 @@ from pathlib import Path
 from pyrua.bridge.environment import EnvironmentSpec
 
 REMOTE = Path(__file__).parent / "remote"
-# Software rendering needs no GPU or display. With one thread, parallel jobs do not compete.
-DEFAULTS = {"MUJOCO_GL": "osmesa", "LP_NUM_THREADS": "1"} if sys.platform == "linux" else {}
+# Joint control runs none of robosuite's compiled functions in its loop, so starting Numba only costs time.
+DEFAULTS = {"NUMBA_DISABLE_JIT": "1"}
+if sys.platform == "linux":
+    # Software rendering needs no GPU or display. With one thread, parallel jobs do not compete.
+    DEFAULTS |= {"MUJOCO_GL": "osmesa", "LP_NUM_THREADS": "1"}
 
 ROBOSUITE = EnvironmentSpec(
     "robosuite",

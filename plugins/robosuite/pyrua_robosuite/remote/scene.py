@@ -55,6 +55,8 @@ class Scene(ABC):
     def reset(self, seed: int) -> dict[str, Any]:
         self.lay_out(seed)
         self._remove_drag_on_hands()
+        for observable in self.env._observables.values():  # never read, but updated at every physics step
+            observable.set_enabled(False)
         self.env.sim.forward()
         targets = []
         for robot in self._arms:
