@@ -9,7 +9,18 @@ from pyrua.cli.options import Json
 from pyrua.cli.output import report, say
 from pyrua.errors import PyruaError, unknown
 
-BENCHMARKS = ("startup", "link", "ik", "planning", "gate", "rendering", "episode", "footprint", "stop")
+BENCHMARKS = (
+    "startup",
+    "link",
+    "ik",
+    "planning",
+    "gate",
+    "rendering",
+    "episode",
+    "footprint",
+    "stop",
+    "libero",
+)
 
 
 def bench(
