@@ -19,9 +19,9 @@ Motion = Generator[JointCommand | Run | Wait, Observation, _Result]
 
 @frozen
 class Box:
-    """An upright box: `size` is (long side, short side, height), and `yaw` the long side's heading.
+    """Upright. `size` is (long side, short side, height), and `yaw` the long side's heading.
 
-    `id` names the object that it encloses, by which tools find that object's points within the episode.
+    By `id`, tools find the object's points within the episode.
     """
 
     center: Vec3

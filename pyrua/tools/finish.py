@@ -16,6 +16,6 @@ class Finished:
 
 
 def finish(robot: Robot, summary: str = "") -> Finished:
-    """End the episode, once a fresh look shows the task done. You are not told the verdict."""
+    """End the episode, once a fresh look shows the task done."""
     robot.link.call("finish", summary=summary)
     return Finished(robot.episode.number, robot.episode.steps)

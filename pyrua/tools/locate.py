@@ -6,8 +6,8 @@ object there. A color selects the objects that are mainly of it, and plain parts
 With no depth at all, outlines and the work surface are enough.
 
 Each call gives each box a new id, by which other tools find the object's points for the rest of the episode.
-Pass a box on unchanged. A camera that is frozen,
-or whose depth disagrees with the others, is left out. For the last millimetre, use locate_closely.
+Pass a box on unchanged. Of the `cameras` (by default all), one that is frozen, or whose depth disagrees with
+the others, is left out. For the last millimetre, use locate_closely.
 """
 
 import math
@@ -32,7 +32,7 @@ MOST_OBJECTS = 21
 
 @frozen
 class Located:
-    """`others` also match, and `colors` are of `box` and those. `cameras` saw `box`."""
+    """`.boxes` is `box` and the `others` that match, in the order of `colors` and the close-ups."""
 
     found: bool
     box: Box | None
@@ -42,6 +42,10 @@ class Located:
     note: str | None = None
     colors: tuple[str | None, ...] = ()
     images: tuple[str, ...] = ()
+
+    @property
+    def boxes(self) -> tuple[Box, ...]:
+        return (self.box, *self.others) if self.box else ()
 
 
 def locate(
@@ -59,11 +63,9 @@ def locate(
     """An object's box to about 3 mm (7 with no depth), by color, pixel, bounds or text; else all in reach.
 
     Args:
-        camera: Whose pixel it is.
-        sequence: An earlier observation. A pixel needs it.
-        near: Choose the match nearest to this.
-        cameras: Default: all.
-        show: Close-ups, numbered from 0.
+        pixel: Needs `camera` and `sequence`.
+        near: Puts the nearest match first.
+        show: Numbered close-ups.
         text: Needs a model.
     """
     check_finite("near", near or ())

@@ -19,7 +19,7 @@ MOST_POINTS = 200
 
 @frozen
 class Observed:
-    """`images` has one picture per camera, in the order of `cameras`."""
+    """One picture for each camera, in the same order."""
 
     sequence: int
     cameras: tuple[str, ...]
@@ -33,12 +33,11 @@ def observe(
     crop: tuple[int, int, int, int] | None = None,
     points: list[Vec3] | None = None,
 ) -> Observed:
-    """Take a picture with each camera.
+    """Take a picture with each camera, or with those named.
 
     Args:
-        cameras: Default: all.
         crop: Zoom into (u_min, v_min, u_max, v_max). Its rulers show full-picture pixels.
-        points: World points to draw in, numbered from 0.
+        points: World points to draw in.
     """
     if len(points or []) > MOST_POINTS:
         raise ValueError(f"give at most {MOST_POINTS} points")

@@ -32,7 +32,6 @@ def pixel_to_position(
     """The world position of the surface at a pixel.
 
     Args:
-        sequence: The observation that the pixel is from.
         radius: Half the window's side, in pixels.
     """
     frame, outvoted = trusted_frame(robot, camera, sequence)

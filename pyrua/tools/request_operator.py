@@ -14,7 +14,7 @@ from pyrua.tools.util.robot import Robot
 
 @frozen
 class Requested:
-    """`reply` is None until the operator has answered, and `granted` false if they refused."""
+    """There is no reply until the operator has answered, who may also refuse."""
 
     id: int
     answered: bool

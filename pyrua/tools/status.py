@@ -15,7 +15,7 @@ from pyrua.tools.util.skills import active_skills
 
 @frozen
 class ArmState:
-    """The tool's pose. `grasped` is the hand's own flag; None means that it has none, so use check_grasp."""
+    """`grasped` is the hand's own flag, if it has one."""
 
     position: Vec3
     quat_xyzw: Quat

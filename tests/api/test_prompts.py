@@ -76,7 +76,7 @@ def run(root, *cells, primitives="all"):
     return answers
 
 
-@pytest.mark.parametrize(("primitives", "limit"), [("all", 20_000), ("core", 12_000)])
+@pytest.mark.parametrize(("primitives", "limit"), [("all", 15_000), ("core", 10_000)])
 def test_the_x5_prompt_is_short(cli, primitives, limit):
     done = cli("prompt", "--robot", "x5", "--task", "stack-blocks", "--primitives", primitives)
     assert done.returncode == 0 and len(done.stdout) <= limit
@@ -104,7 +104,7 @@ def test_every_example_runs(robot, start):
     assert any("robo.observe()" in code for code in codes)
     if robot == "x5" or set(codes) - set(examples_for("x5")):
         first, *_ = run(start(robot).root, *codes)
-        assert first.pictures and "True" in first.text and "False" not in first.text
+        assert len(first.pictures) > 1 and "(0, Box(" in first.text
 
 
 def test_the_examples_of_the_manual_run(start):
