@@ -1,11 +1,13 @@
 """Who drives the robot in an episode: a controller, an agent, or the user."""
 
+import compileall
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from pyrua.agents.job import Agent, Budgets
 from pyrua.agents.play import Played, play
@@ -44,6 +46,7 @@ class Policy:
     hold: bool = False
     budgets: Budgets = field(factory=Budgets)
     unconfined: bool = False
+    _unpacked: Path | None = None
 
     def check(self) -> None:
         """Raises what would keep it from driving, before anything is started."""
@@ -53,6 +56,16 @@ class Policy:
             raise ValueError(f"the controller {self.controller} is not a file")
         if self.agent:
             self.agent.check()
+
+    @contextmanager
+    def prepared(self) -> Iterator["Policy"]:
+        """The same policy for a series of episodes: a frozen controller is unpacked and compiled once."""
+        if not isinstance(self.controller, Frozen):
+            yield self
+            return
+        with self.controller.unpacked() as folder:
+            compileall.compile_dir(folder, quiet=2)
+            yield evolve(self, unpacked=folder)
 
     def drive(self, root: Path, on_event: OnEvent, stop: threading.Event, task: str | None = None) -> Driven:
         """Returns when it has finished, or soon after `stop` is set. `task` is an agent's instruction."""
@@ -71,7 +84,9 @@ class Policy:
             printed.append(line[:LINE_LENGTH])
             on_event("output", line)
 
-        outcome = run_controller(root, self.controller, self.budgets.seconds, hear, self.unconfined, stop)
+        outcome = run_controller(
+            root, self.controller, self.budgets.seconds, hear, self.unconfined, stop, self._unpacked
+        )
         ended = outcome.error or "the controller returned"
         if outcome.status == EPISODE_OVER:
             return Driven(ended, cut_short=outcome.error, output=tuple(printed))
@@ -85,13 +100,17 @@ def run_controller(
     on_line: Callable[[str], None],
     unconfined: bool = False,
     stop: threading.Event | None = None,
+    unpacked: Path | None = None,
 ) -> Outcome:
-    """A frozen controller runs with its own tools, and any other with the workspace's."""
+    """A frozen controller runs with its own tools, and any other with the workspace's.
+
+    `unpacked` is a folder that already holds the frozen controller's files.
+    """
     if isinstance(controller, Path):
         named = [] if unconfined else files_beside(controller.resolve())
         return run_program(
             root, controller, seconds, on_line, readable=named, unconfined=unconfined, stop=stop
         )
-    with controller.unpacked() as code:
+    with nullcontext(unpacked) if unpacked else controller.unpacked() as code:
         file = code / controller.label.entry
         return run_program(root, file, seconds, on_line, code, [code], unconfined=unconfined, stop=stop)

@@ -40,6 +40,7 @@ class EpisodeWorker:
 
     def __init__(self, work: Work, on_event: OnEvent | None = None, name: str | None = None) -> None:
         self._work = work
+        self._policy = work.policy
         self._on_event = on_event
         self._name = name or socket.gethostname()
         self._open = ExitStack()
@@ -51,7 +52,7 @@ class EpisodeWorker:
         work = self._work
         root = self._begin(scene)
         try:
-            attempt = run_episode(root, work.policy, film=work.film, on_event=self._on_event)
+            attempt = run_episode(root, self._policy, film=work.film, on_event=self._on_event)
             if operate(root, "status")["operator_stopped"]:
                 raise PyruaError(STOPPED)
         except NotRunning:
@@ -75,6 +76,7 @@ class EpisodeWorker:
                     return self._root
                 raise PyruaError(STOPPED)
         self.close()
+        self._policy = self._open.enter_context(self._work.policy.prepared())
         settings = evolve(self._work.settings, task=scene.task, seed=scene.seed)
         root = self._open.enter_context(set_up(settings, "all" if self._work.policy.agent else "empty"))
         state = operate(root, "status")
