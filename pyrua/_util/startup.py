@@ -1,7 +1,17 @@
-"""What makes a command start and end sooner."""
+"""Settings that make pyrua's own processes start and run faster."""
 
 import atexit
 import gc
+
+# Small matrices and pictures are fastest on one thread. glibc would return the memory of each large array
+# to the system, and fault it in again for the next: an eighth of the time of drawing and of segmenting.
+NUMERIC_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
 
 
 def brief_process() -> None:

@@ -18,6 +18,7 @@ from typing import IO
 import msgspec
 from attrs import frozen
 
+from pyrua._util.startup import brief_process
 from pyrua.api.sandbox.process import MEMORY_MB, confined, death, send
 from pyrua.errors import EpisodeFinished, PyruaError, exit_status
 
@@ -123,6 +124,7 @@ def _line(error: BaseException, file: Path) -> str:
 
 
 if __name__ == "__main__":  # ROOT FILE CODE, which is also how a workspace's tools/_run.py calls it
+    brief_process()
     _answer, _paths = os.dup(1), [Path(word).resolve() for word in sys.argv[1:]]
     os.dup2(2, 1)
     _outcome = _main(*_paths) if len(_paths) == 3 else Outcome(2, "give the controller's file")

@@ -84,6 +84,8 @@ def pack(images: list[Pixels]) -> tuple[Pixels, Array]:
 
     It has a spare fourth channel, with which OpenCV samples it twice as fast.
     """
+    import cv2
+
     width = max(2 * LARGEST, *(image.shape[1] for image in images))
     places = np.zeros((len(images), 2), int)
     column = row = bottom = 0
@@ -96,5 +98,7 @@ def pack(images: list[Pixels]) -> tuple[Pixels, Array]:
         bottom = max(bottom, row + len(images[index]))
     atlas = np.zeros((bottom, width, 4), np.uint8)
     for image, (column, row) in zip(images, places, strict=True):
-        atlas[row : row + len(image), column : column + image.shape[1], :3] = image
+        atlas[row : row + len(image), column : column + image.shape[1]] = cv2.cvtColor(
+            image, cv2.COLOR_RGB2RGBA
+        )
     return atlas, places.astype(float)

@@ -16,6 +16,7 @@ import msgspec
 from pyrua import protocol
 from pyrua._util.folder import Folder
 from pyrua._util.paths import home
+from pyrua._util.startup import NUMERIC_ENVIRONMENT
 from pyrua.errors import NotRunning, PyruaError
 from pyrua.evaluator import sockets
 from pyrua.evaluator.settings import Settings, state_dir
@@ -36,8 +37,8 @@ def up(settings: Settings, attached: bool = False) -> dict[str, Any]:
         raise PyruaError(ALREADY_RUNNING.format(root=root))
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
-    # -P and the folder keep a workspace off its import path; small matrices are fastest on one thread.
-    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYRUA_HOME": str(folder.parents[1])}
+    # -P and the folder keep a workspace off its import path.
+    environment = {**NUMERIC_ENVIRONMENT, **os.environ, "PYRUA_HOME": str(folder.parents[1])}
     paths = environment.pop("PYTHONPATH", "").split(os.pathsep)
     outside = [str(p) for path in paths if not (p := Path(path).resolve()).is_relative_to(settings.root)]
     if outside and any(paths):

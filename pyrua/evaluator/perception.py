@@ -31,6 +31,8 @@ KEPT = 30  # observations that a tool asked for
 KEPT_STREAMED = 30  # other observations, on a real-time clock
 KEPT_LOCK_STEP = 10  # the same in lock-step, where each follows a move
 JPEG = cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
+PREVIEW_COLORS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_TURBO).reshape(256, 1, 3)
+PREVIEW_COLORS[0] = 0  # no depth
 
 
 class Perception:
@@ -160,6 +162,5 @@ def _preview(depth: NDArray[np.float32]) -> bytes:
     sample = depth[::8, ::8]
     near, far = np.percentile(sample[sample > 0], [1, 90]) if sample.any() else (0.0, 1.0)
     shade = np.clip((float(far) - depth) * (255 / max(float(far - near), 0.01)), 16, 255).astype(np.uint8)
-    picture = cv2.applyColorMap(shade, cv2.COLORMAP_TURBO)
-    picture = cv2.bitwise_and(picture, picture, mask=(depth > 0).view(np.uint8))
-    return cv2.imencode(".jpg", picture)[1].tobytes()
+    shade *= depth > 0
+    return cv2.imencode(".jpg", cv2.applyColorMap(shade, PREVIEW_COLORS))[1].tobytes()

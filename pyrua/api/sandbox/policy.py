@@ -8,6 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from pyrua._util.paths import home
+from pyrua._util.startup import NUMERIC_ENVIRONMENT
 from pyrua.errors import PyruaError
 
 
@@ -99,8 +100,8 @@ def environment(root: Path, confined: bool) -> dict[str, str]:
     variables["PYTHONPATH"] = os.pathsep.join(str(path) for path in paths if not path.is_relative_to(root))
     if confined:
         search = os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin"])
-        variables |= {"PATH": search, "TMPDIR": str(root / SCRATCH), "MALLOC_ARENA_MAX": "2"}
-    return {"OPENBLAS_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8:backslashreplace", **variables}
+        variables |= {"PATH": search, "TMPDIR": str(root / SCRATCH)}
+    return {**NUMERIC_ENVIRONMENT, "PYTHONIOENCODING": "utf-8:backslashreplace", **variables}
 
 
 def _import_folders(root: Path) -> list[Path]:
