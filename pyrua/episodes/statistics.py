@@ -113,6 +113,7 @@ def summarise(trials: Sequence[Trial], step_limits: StepLimits | None = None) ->
         StageTimes(name, len(times), *(round(fmean(each), 2) for each in zip(*times, strict=True)))
         for name, times in spent.items()
     ]
+    suites = _rates(trials, step_limits or {}, lambda trial: trial.suite or "in no suite")
     return Summary(
         len(trials),
         successes,
@@ -125,8 +126,8 @@ def summarise(trials: Sequence[Trial], step_limits: StepLimits | None = None) ->
         sum(trial.model_calls for trial in trials),
         sum(trial.tokens for trial in trials),
         sum(trial.success is None for trial in trials),
-        _rates(trials, step_limits or {}, lambda task: task or "the scene"),
-        _rates(trials, step_limits or {}, _suite_of) if len({_suite_of(t.task) for t in trials}) > 1 else (),
+        _rates(trials, step_limits or {}, lambda trial: trial.task or "the scene"),
+        suites if len(suites) > 1 else (),
     )
 
 
@@ -146,16 +147,12 @@ def _is_suite(trials: Sequence[Trial]) -> bool:
     return len({trial.task for trial in trials}) > 1
 
 
-def _suite_of(task: str | None) -> str:
-    return (task or "").rpartition("/")[0] or "in no suite"
-
-
 def _rates(
-    trials: Sequence[Trial], step_limits: StepLimits, row: Callable[[str | None], str]
+    trials: Sequence[Trial], step_limits: StepLimits, row: Callable[[Trial], str]
 ) -> tuple[TaskRate, ...]:
     groups: dict[str, list[Trial]] = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: natural_order(trial.task)):
-        groups[row(trial.task)].append(trial)
+        groups[row(trial)].append(trial)
     rates = [_rate(task, group, step_limits) for task, group in groups.items()]
     return (*rates, _rate("all", trials, step_limits)) if len(rates) > 1 else tuple(rates)
 

@@ -79,6 +79,10 @@ class Trial:
     replayable: bool = True
 
     @property
+    def suite(self) -> str:
+        return (self.task or "").rpartition("/")[0]
+
+    @property
     def unassisted(self) -> bool:
         return bool(self.success) and not self.help
 
@@ -181,7 +185,8 @@ class TrialStore:
 
     def add(self, trial: Trial, video: bytes | None = None, code: Frozen | None = None) -> Trial:
         """Numbers a trial, and has it on the disk before it returns."""
-        earlier = next((each for each in self.trials if each.judge), None)
+        # A benchmark's version may cover its task files, and so differ between suites.
+        earlier = next((each for each in self.trials if each.judge and each.suite == trial.suite), None)
         if (
             self.experiment.kind == "evaluation"
             and earlier

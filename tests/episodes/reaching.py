@@ -53,7 +53,7 @@ class Reaching(Plain, Describing, Simulated):
         return Brief(f"Turn past {self.seed + 1} tenths, in {self.config.task.name}.", 500, (camera,), cell)
 
     def version(self):
-        return "reaching 1"
+        return f"reaching 1, {self.config.task.name.partition('/')[0]}"
 
 
 @hookimpl
