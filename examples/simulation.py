@@ -8,7 +8,7 @@ import sys
 
 import pyrua
 
-with pyrua.simulate("xarm6", task="brick-in-tray", seed=3) as (robo, operator):
+with pyrua.connect(robot="xarm6", task="brick-in-tray", seed=3) as (robo, operator):
     tray = robo.locate(color="blue")
     brick = robo.locate(color="red", sequence=tray.sequence)
     robo.pick(brick.box, obstacles=[tray.box])

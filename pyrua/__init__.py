@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pyrua.capabilities import *  # noqa: F403
     from pyrua.contract import *  # noqa: F403
+    from pyrua.episodes.connection import *  # noqa: F403
     from pyrua.episodes.environment import *  # noqa: F403
-    from pyrua.episodes.simulation import *  # noqa: F403
     from pyrua.errors import *  # noqa: F403
     from pyrua.hookspecs import *  # noqa: F403
     from pyrua.registry import *  # noqa: F403
@@ -17,7 +17,7 @@ _PUBLIC = {
     "capabilities": "Brief Episodic Hosted",
     "contract": "Backend Channel CommandSpace Grip Image JointCommand "
     "Observation Run StopCondition Timing Verdict Wait",
-    "episodes.simulation": "simulate",
+    "episodes.connection": "connect",
     "errors": "Disarmed EpisodeFinished NotRunning PyruaError Refused Stopped ToolError",
     "hookspecs": "BackendConfig BackendSpec RobotInfo ServiceCall TaskInfo hookimpl",
     "registry": "RobotAdapter get_adapter",

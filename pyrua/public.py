@@ -59,7 +59,7 @@ PUBLIC: dict[str, dict[str, str]] = {
         "pyrua.registry": "read_plugin_settings",
     },
     "Simulations and environments": {
-        "pyrua.episodes.simulation": "simulate Operator",
+        "pyrua.episodes.connection": "connect SimulatedRobot Operator",
         "pyrua.episodes.environment": "make_env RobotEnv",
     },
     "Tools": {

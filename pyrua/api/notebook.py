@@ -13,7 +13,7 @@ from pyrua.client.session import Session
 
 
 class NotebookSession(Session):
-    """A result's class belongs to its workspace's tools, so the class can know where the pictures are."""
+    """Gives each result class that has `images` a `_repr_html_`. Every workspace has its own classes."""
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         result = super().call(name, arguments)

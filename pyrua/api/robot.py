@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, get_args, get_origin
 
+from pyrua.api.notebook import NotebookSession
 from pyrua.client.needs import declared_needs
 from pyrua.client.session import Session
 from pyrua.errors import ToolError
@@ -29,7 +30,8 @@ class RobotBase:
     ABSENT_MEMBERS: ClassVar[frozenset[str]] = frozenset()
 
     def __init__(self, session: Session, without: frozenset[str] = frozenset()) -> None:
-        self._session, self._absent = session, without | set(self.ABSENT_MEMBERS)
+        self._session = session
+        self._absent = without | set(self.ABSENT_MEMBERS)
         self._stage: str | None = None
 
     @property
@@ -72,7 +74,8 @@ class RobotBase:
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         """A context manager that names a part of a controller in its trials."""
-        outer, failure = self._stage, None
+        outer = self._stage
+        failure = None
         self._stage = f"{outer}/{name}" if outer else str(name)
         self._session.link.call("note", stage=self._stage)
         try:
@@ -160,4 +163,4 @@ def bind(session: Session, without: frozenset[str] = frozenset()) -> RobotBase:
 
 def connect(root: Path | str = ".", sender: str = "robo") -> RobotBase:
     """`robo` for a workspace whose evaluator is up. It runs the workspace's code in this process."""
-    return bind(Session(Path(root).resolve(), sender))
+    return bind(NotebookSession(Path(root).resolve(), sender))
