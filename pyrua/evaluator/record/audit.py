@@ -41,7 +41,7 @@ def header(run: Path) -> Entry:
 
 
 def settings_of(run: Path) -> Settings:
-    """What the run's evaluator was started with, but for the root and the seed."""
+    """What the run's evaluator was started with, but for the seed and the options."""
     return msgspec.convert(header(run)["settings"], Settings)
 
 
