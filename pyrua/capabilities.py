@@ -6,7 +6,7 @@ protocols, so having their methods declares them too. A wrapper has the capabili
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Protocol, TypeVar, cast, runtime_checkable
+from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 from attrs import frozen
 
@@ -77,6 +77,10 @@ class Replayable(Simulated, ABC):
     @abstractmethod
     def items(self) -> Mapping[str, Pose]:
         """The true pose of each object. It is recorded once an episode has ended."""
+
+    def meshes(self) -> Mapping[str, tuple[Any, Any]]:
+        """For `pyrua view`: vertices (n, 3) and triangles (m, 3) of any of `items`, in its own frame."""
+        return {}
 
 
 class LivePictures:

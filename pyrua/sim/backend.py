@@ -7,11 +7,12 @@ from contextlib import suppress
 import numpy as np
 from attrs import evolve
 
+from pyrua.body.meshes import Faces, joined, triangles
 from pyrua.capabilities import Brief, Describing, Episodic, LivePictures, Replayable
 from pyrua.contract import JointCommand, Observation, Timing, Verdict
 from pyrua.errors import PyruaError, unknown
 from pyrua.hookspecs import BackendConfig
-from pyrua.motion.transforms import transform
+from pyrua.motion.transforms import Array, transform
 from pyrua.sim.cameras import Images, SceneRenderer, SceneState
 from pyrua.sim.engines import check_engine
 from pyrua.sim.layout import Layout, NoRoom, carried
@@ -189,6 +190,13 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         """Where each of the scene's items is, for the record of an episode that has ended."""
         return {
             item.name: pose for item, pose in zip(self.world.scene.items, self.world.poses(), strict=True)
+        }
+
+    def meshes(self) -> dict[str, tuple[Array, Faces]]:
+        items = [item for item in self.world.scene.items if item.name != "floor"]
+        return {
+            item.name: joined(triangles(solid.geometry) for solid in item.solids or item.trim)
+            for item in items
         }
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -17,6 +18,7 @@ from websockets.sync.client import connect
 
 from pyrua.episodes.view import geometry
 from pyrua.episodes.view.beliefs import BeliefLog
+from pyrua.episodes.visuals import object_meshes
 from pyrua.evaluator.operator.dashboard.view import DashboardView
 from pyrua.evaluator.record import audit
 from pyrua.motion.kinematics import Kinematics
@@ -36,8 +38,13 @@ class OtherSite(BaseHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def w(start_shared):
-    return start_shared("xarm6", task="brick-in-tray")
+def w(start_shared, tmp_path_factory):
+    cell = tmp_path_factory.mktemp("cell") / "cell.toml"
+    cell.write_text(
+        'format = 1\nrobot = "xarm6"\n[cameras.left]\n[cameras.right]\n'
+        "[[keep_out]]\ncylinder = [0.15, 0.4]\nposition = [0.1, 0.45, 0.2]\n"
+    )
+    return start_shared("xarm6", task="brick-in-tray", cell=str(cell))
 
 
 def picture(page):
@@ -49,6 +56,16 @@ def picture(page):
 def magenta(page):
     red, green, blue = picture(page).transpose(2, 0, 1)
     return ((red > green + 80) & (blue > green + 80)).sum()
+
+
+def reddish(page):
+    red, green, blue = picture(page).transpose(2, 0, 1)
+    return ((red > green + 20) & (red > blue + 20)).sum()
+
+
+def cyan(page):
+    red, green, blue = picture(page).transpose(2, 0, 1)
+    return ((green > red + 40) & (blue > red + 40) & (abs(green - blue) < 30)).sum()
 
 
 def opened(background, page, folder):
@@ -70,6 +87,12 @@ def test_the_view_follows_a_move_and_lets_no_other_page_in(w, background, page):
     turned = picture(page)
     w.robo.move_joints({"joint1": 0.8})
     until(lambda: (np.abs(picture(page) - turned).max(axis=2) > 30).sum() > 1000)
+    with_keep_out = reddish(page)
+    assert cyan(page) < 200 < with_keep_out
+    page.get_by_text("Tool box and keep-outs").click()
+    until(lambda: reddish(page) < with_keep_out - 200)
+    page.get_by_text("True objects").click()
+    until(lambda: cyan(page) > 2000)
     assert {urlsplit(each).hostname for each in page.addresses if each.startswith("http")} == {"127.0.0.1"}
 
     address = f"ws://127.0.0.1:{served['port']}"
@@ -89,6 +112,20 @@ def test_a_recorded_run_has_a_slider(w, background, page):
     assert page.locator("textarea:visible").input_value() == "Recorded: episode 1, 0.00 s"
     page.get_by_role("slider").press("End")
     until(lambda: f"{w.operator('status')['time']:.2f} s" in page.locator("textarea:visible").input_value())
+
+
+def test_a_recorded_episode_has_the_meshes_that_it_had_live(w):
+    live = w.operator("true_meshes")
+    recorded = object_meshes(Path(w.state["run_dir"]), 0)
+    assert {"brick", "tray", "table"} <= live.keys() == recorded.keys()
+    assert np.allclose(live["tray"][0], recorded["tray"][0])
+
+
+def test_the_example_serves_a_live_view():
+    command = [sys.executable, Path(__file__).parents[2] / "examples/live_view.py"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as example:
+        assert example.stdout.readline().startswith("Open http://127.0.0.1:")
+        assert "success=True" in example.communicate("\n\n\n", timeout=300)[0]
 
 
 def test_boxes_clouds_and_paths_are_where_the_things_are(w):

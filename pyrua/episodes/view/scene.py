@@ -1,7 +1,7 @@
 """Draws a robot in its cell, with what it believes and intends. Each layer has a switch."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ BLUE = 40, 110, 220
 RED = 220, 50, 50
 GREEN = 0, 170, 80
 MAGENTA = 220, 0, 220
+CYAN = 0, 200, 220
 GRID = 70, 70, 70
 WHITE = 230, 230, 230
 ORANGE = 255, 140, 0
@@ -50,7 +51,7 @@ class RunScene:
         self._drawn: dict[str, list[Any]] = {}
         self._frustums: list[tuple[Camera, Any]] = []
         self._held: Mapping[str, Shape] = {}
-        self._true: Mapping[str, Pose] = {}
+        self._true: tuple[int, list[str]] | None = None  # the episode, and its objects
         self._switches = {name: self._layer(server, name) for name in LAYERS}
         self._tool_box = self._scene.add_frame("/limits/base", show_axes=False)
         self._links = self._add_robot()
@@ -98,16 +99,25 @@ class RunScene:
         for node, arm in zip(self._drawn.get("held", ()), shapes, strict=True):
             _place(node, self._kinematics.tool_pose(positions, self._kinematics.body.arm(arm)))
 
-    def show_truth(self, objects: Mapping[str, Pose]) -> None:
-        if objects.keys() != self._true.keys():
+    def show_truth(
+        self, episode: int, objects: Mapping[str, Pose], meshes: Callable[[], Mapping[str, Any]]
+    ) -> None:
+        """`meshes` is called only for a new scene. An object that has none is drawn as its frame."""
+        if (episode, list(objects)) != self._true:
+            self._true = episode, list(objects)
             self._clear("truth")
+            known = meshes() if objects else {}
             for index, name in enumerate(objects):
                 frame = self._scene.add_frame(f"/truth/{index}", axes_length=0.05, axes_radius=0.002)
                 self._scene.add_label(f"/truth/{index}/name", name)
+                if name in known:
+                    vertices, faces = map(np.asarray, known[name])
+                    self._scene.add_mesh_simple(
+                        f"/truth/{index}/mesh", vertices, faces, color=CYAN, opacity=0.5, flat_shading=True
+                    )
                 self._drawn["truth"].append(frame)
         for frame, pose in zip(self._drawn.get("truth", ()), objects.values(), strict=True):
             _place(frame, to_matrix(pose))
-        self._true = objects
 
     def _layer(self, server: viser.ViserServer, name: str) -> Any:
         label, on = LAYERS[name]

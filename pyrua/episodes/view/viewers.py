@@ -1,6 +1,7 @@
 """Keeps a scene up to date with a running evaluator, or with a time slider over a recorded run."""
 
 from bisect import bisect_right
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pyrua.episodes.replay import ended_episodes
 from pyrua.episodes.view.beliefs import BeliefLog
 from pyrua.episodes.view.held import held_shapes
 from pyrua.episodes.view.scene import RunScene
+from pyrua.episodes.visuals import object_meshes
 from pyrua.errors import PyruaError
 from pyrua.evaluator.launch import operate
 from pyrua.evaluator.record import audit
@@ -51,6 +53,8 @@ class LiveViewer:
             if Path(status["run_dir"]) != self._run:
                 self._open(status)
             truth = operate(self._root, "true_objects") if self._scene.wants_truth else {}
+            meshes = partial(operate, self._root, "true_meshes")
+            self._scene.show_truth(status["episode"], msgspec.convert(truth, dict[str, Pose]), meshes)
         except PyruaError as error:
             self._state.value = f"NOT LIVE: {error}"
             return
@@ -59,7 +63,6 @@ class LiveViewer:
         positions = tuple(status["joints"].values())
         self._scene.show(positions, self._log.now)
         self._scene.show_held(positions, held_shapes(self._root, self._published, status["episode"]))
-        self._scene.show_truth(msgspec.convert(truth, dict[str, Pose]))
         self._state.value = f"Live: episode {status['episode']}, {status['motion']}"
 
 
@@ -75,6 +78,7 @@ class RecordedViewer:
         for state in audit.entries(run, "states"):
             states[state["episode"], state["time"]] = tuple(state["positions"])
         self._states = sorted(states.items()) or [((1, 0.0), published.body.home)]
+        self._run = run
         self._endings = ended_episodes(run)
         self._state: Any = server.gui.add_text("State", "", multiline=True, disabled=True)
         self.slider = server.gui.add_slider("Time", 0, max(len(self._states) - 1, 1), 1, 0)
@@ -87,6 +91,8 @@ class RecordedViewer:
         (episode, time), positions = self._states[index]
         self._scene.show(positions, self._beliefs[max(bisect_right(self._times, (episode, time)) - 1, 0)])
         last = index + 1 == len(self._states) or self._states[index + 1][0][0] != episode
-        truth = self._endings.get(episode, {}).get("items") if last else None
-        self._scene.show_truth(msgspec.convert(truth or {}, dict[str, Pose]))
+        ending = self._endings.get(episode, {})
+        truth = ending.get("items") if last and self._scene.wants_truth else None
+        poses = msgspec.convert(truth or {}, dict[str, Pose])
+        self._scene.show_truth(episode, poses, lambda: object_meshes(self._run, ending["seed"]))
         self._state.value = f"Recorded: episode {episode}, {time:.2f} s"

@@ -66,6 +66,10 @@ class EpisodeControl(ABC):
             "items": replayable.items() if replayable else None,
         }
 
+    def meshes(self) -> dict[str, Any]:
+        replayable = capability(self.backend, Replayable)
+        return dict(replayable.meshes()) if replayable else {}
+
     def model(self) -> tuple[Body, tuple[Camera, ...]] | None:
         """The body and the cameras with the devices' own calibration, if they have one."""
         calibrated = capability(self.backend, SelfCalibrated)

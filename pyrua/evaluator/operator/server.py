@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 
 from pyrua import protocol
 from pyrua._util.signatures import validate
@@ -27,16 +28,10 @@ GIVE_VERDICT = "run `pyrua operator verdict --success` or `--failure`"
 class OperatorServer:
     """Stop is not among the `OPERATIONS`, since it goes straight to the control process."""
 
-    QUERIES = (
-        "status",
-        "published",
-        "requests",
-        "poses",
-        "panel",
-        "frame",
-        "drawing",
-        "true_objects",
-    )  # these are not logged
+    QUERIES = (  # these are not logged
+        *("status", "published", "requests", "poses", "panel", "frame", "drawing"),
+        *("true_objects", "true_meshes"),
+    )
     OPERATIONS = (
         *QUERIES,
         *("down", "arm", "disarm", "recover", "speed", "ask", "reply", "reset", "verdict"),
@@ -179,6 +174,11 @@ class OperatorServer:
         evaluator = self._evaluator
         known = evaluator.replayable and not evaluator.episodes.hosted
         return dict(evaluator.control.call("ending")["items"]) if known else {}
+
+    def true_meshes(self) -> dict[str, list[Any]]:
+        """The vertices and triangles of those objects."""
+        meshes = self._evaluator.control.call("meshes")
+        return {name: [np.asarray(part).tolist() for part in mesh] for name, mesh in meshes.items()}
 
     def jog(self, joint: str, by: float) -> dict[str, Any]:
         return self._teaching.jog(joint, by)
