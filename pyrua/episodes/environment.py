@@ -15,6 +15,7 @@ from pyrua.evaluator.configure import configure
 from pyrua.evaluator.control.loop import ControlLoop
 from pyrua.evaluator.episodes import SEEDS
 from pyrua.evaluator.gate.gate import Gate
+from pyrua.evaluator.gate.held import HeldThings
 from pyrua.evaluator.recorder import periods_per_frame
 from pyrua.evaluator.settings import Settings
 from pyrua.registry import get_adapter
@@ -43,6 +44,7 @@ def make_env(
     cameras: Sequence[str] | None = None,
     width: int | None = None,
     max_seconds: float | None = None,
+    force: float | None = None,
     render_mode: str | None = None,
     **settings: Any,
 ) -> "RobotEnv":
@@ -53,6 +55,8 @@ def make_env(
         cameras: Those to observe. Default: all.
         width: The most pixels across a picture. Default: the camera's own.
         max_seconds: Of robot time in an episode. Default: the backend's step limit, or else 120.
+        force: The contact, in newtons, that every action declares. Default: the cell's `max_force`. With 0,
+            any touch halts the robot.
         render_mode: With "rgb_array", `render` gives a fixed camera's picture.
         settings: `sensors`, `engine`, `scene`, `objects` or `options`, as `pyrua eval` takes them.
     """
@@ -61,7 +65,7 @@ def make_env(
         raise TypeError(f"make_env has no argument {min(others)!r}; its settings are {', '.join(allowed)}")
     settings = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}
     chosen = Settings("", robot, variant, backend=backend, task=task, **settings)
-    return RobotEnv(chosen, fps, cameras, width, max_seconds, render_mode)
+    return RobotEnv(chosen, fps, cameras, width, max_seconds, force, render_mode)
 
 
 class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
@@ -78,6 +82,7 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         cameras: Sequence[str] | None,
         width: int | None,
         max_seconds: float | None,
+        force: float | None,
         render_mode: str | None,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
@@ -94,6 +99,7 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         self.render_mode = render_mode
         self.channels = self._config.body.space.names
         self._max_seconds = max_seconds
+        self._force = force
         self._seed: int | None = None
         try:
             self._connect(fps, cameras, width)
@@ -105,10 +111,13 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         body = self._config.body
         self._loop = ControlLoop(self._backend, body, lambda kind, value: None)
         if not self._loop.timing.waits:
-            raise PyruaError("this backend's clock does not wait for commands, so it cannot be stepped")
+            raise PyruaError("this backend does not run in lock-step, so it cannot be stepped")
         self._periods = periods_per_frame(self._loop.timing.period, fps)
         brief = self._loop.brief()
         self._gate = Gate(body, brief.cell or self._config.cell, self._loop.timing.period)
+        most = self._gate.cell.max_force
+        if self._force is not None and not 0 <= self._force <= most:
+            raise ValueError(f"force {self._force:g} must be from 0 to the cell's {most:g} N")
         known = self._config.cameras if brief.cameras is None else brief.cameras
         self._sizes = picture_sizes(known, cameras, width)
         self._scene_camera = min(known, key=lambda each: each.link is not None, default=None)
@@ -132,6 +141,7 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         loop = self._loop
         loop.reset(self._seed)
         loop.arm()
+        self._held = HeldThings()
         brief = loop.brief()
         if (cell := brief.cell or self._config.cell) != self._gate.cell:
             self._gate = Gate(self._config.body, cell, loop.timing.period)
@@ -151,7 +161,9 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         loop = self._loop
         inside = values.clip(self._low, self._high)
         values = np.where(np.abs(values - inside) < ROUNDING, inside, values)
-        refused = send_action(loop, self._gate, values, self._periods * loop.timing.period)
+        force = self._gate.cell.max_force if self._force is None else self._force
+        seconds = self._periods * loop.timing.period
+        refused = send_action(loop, self._gate, self._held, values, seconds, force or None)
         for _ in range(self._periods):
             loop.tick()
         if loop.fault:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,16 @@ from attrs import evolve, frozen
 from pyrua.contract import Run
 from pyrua.errors import PyruaError, Refused
 from pyrua.evaluator.configure import configure
+from pyrua.evaluator.control.lease import check_run
 from pyrua.evaluator.control.loop import ControlLoop
 from pyrua.evaluator.gate.gate import Gate
+from pyrua.evaluator.gate.held import HeldThings
 from pyrua.evaluator.record import audit
 from pyrua.evaluator.video import Video
 from pyrua.hookspecs import BackendConfig
 from pyrua.motion.kinematics import Kinematics
 from pyrua.registry import get_adapter
-from pyrua.specs import Cell
+from pyrua.specs import Cell, Shape
 
 TOLERANCE = 1e-4
 
@@ -80,7 +82,7 @@ def replay(
         )
         if video and (cameras := loop.brief().cameras or config.cameras):
             camera = min(cameras, key=lambda each: each.link is not None)
-            with _hushed():
+            with _stderr_discarded():
                 film = stack.enter_context(closing(Video(video, camera)))
             film.add(backend.observe([camera.name]))
             loop.film(camera.name)
@@ -130,7 +132,7 @@ def _compare(loop: ControlLoop, run: Path, ending: audit.Entry) -> Replayed:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def _stderr_discarded() -> Iterator[None]:
     """OpenCV prints that WebM does not support VP8, whatever its log level, and then writes it."""
     kept = os.dup(2)
     try:
@@ -146,7 +148,9 @@ def _follow(loop: ControlLoop, run: Path, episode: int, last: int) -> None:
     """Arming, the operator's speed and the cell carry over from earlier episodes."""
     published = audit.published_in(run)
     gate = Gate(published.body, published.cell, published.timing.period)
+    held = HeldThings()
     asked: dict[str, Any] = {}
+    measured: list[dict[str, Any]] = []  # shapes of held things, which tools gave since the last run
     now = 1
     loop.arm()
     for entry in audit.entries(run):
@@ -166,22 +170,31 @@ def _follow(loop: ControlLoop, run: Path, episode: int, last: int) -> None:
             loop.disarm("as in the run")
         elif now == episode and event == "request" and entry["op"] == "run":
             asked[entry["client"]] = entry["arguments"].get("run")
+        elif now == episode and event == "request" and entry["op"] == "holding":
+            measured.append(entry["arguments"])
         elif now == episode and event == "held" and not entry.get("guard"):
             loop.halt(entry["reason"])
         elif now == episode and event == "load":
-            _load(loop, gate, msgspec.convert(entry.get("run") or asked[entry["client"]], Run), entry)
+            for each in measured:
+                with suppress(Refused, KeyError, ValueError):  # as the evaluator refused it
+                    shape = msgspec.convert(each["shape"], Shape)
+                    held.add(gate, loop.status().observation, each["arm"], shape)
+            measured.clear()
+            _load(loop, gate, held, msgspec.convert(entry.get("run") or asked[entry["client"]], Run), entry)
     _advance(loop, last)
 
 
-def _load(loop: ControlLoop, gate: Gate, motion: Run, entry: audit.Entry) -> None:
+def _load(loop: ControlLoop, gate: Gate, held: HeldThings, motion: Run, entry: audit.Entry) -> None:
     """On a free clock, periods passed while the gate checked the run."""
-    status, lead = loop.status(), 0 if loop.timing.waits else round(entry["lead"] / loop.timing.period)
+    status = loop.status()
+    lead = 0 if loop.timing.waits else round(entry["lead"] / loop.timing.period)
     try:
-        plan = gate.plan(motion, status.commands, status.observation, lead, status.unsent)
+        plan = check_run(gate, held, motion, status, lead)
     except Refused as error:
-        raise PyruaError(f"the replay parts from the run at period {loop.ticks}: {error}") from None
+        raise PyruaError(f"the replay diverges from the run at period {loop.ticks}: {error}") from None
     _advance(loop, entry["tick"])
-    at, replace = status.cursor + plan.keep, motion.mode == "replace"
+    at = status.cursor + plan.keep
+    replace = motion.mode == "replace"
     loop.load(status.epoch, at, plan.rows, plan.strain, motion.grip, plan.guards, replace, {})
 
 

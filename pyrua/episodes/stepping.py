@@ -4,8 +4,10 @@ import numpy as np
 
 from pyrua.contract import Grip, Run
 from pyrua.errors import Refused
+from pyrua.evaluator.control.lease import check_run
 from pyrua.evaluator.control.loop import ControlLoop
 from pyrua.evaluator.gate.gate import Gate
+from pyrua.evaluator.gate.held import HeldThings
 from pyrua.evaluator.gate.planner import SENT
 from pyrua.motion.transforms import Array
 
@@ -13,25 +15,28 @@ MARGIN = 0.995  # of a step that a motion at full speed may take, so that roundi
 STILL = 1e-6  # rad or m; less than this is no motion
 
 
-def send_action(loop: ControlLoop, gate: Gate, action: Array, seconds: float) -> str:
+def send_action(
+    loop: ControlLoop, gate: Gate, held: HeldThings, action: Array, seconds: float, force: float | None
+) -> str:
     """Queues one step toward a command. Returns why the gate refused it, or "" if it did not.
 
     Steps are appended, which the gate joins into a smooth motion. Only as much of the way is queued as fits
-    in a step, so that the next action is not kept waiting, but the gate must accept the whole way.
+    in a step, so that the next action is not kept waiting, but the gate must accept the whole way. `force` is
+    the contact that the step declares.
     """
     status = loop.status()
     last = status.commands[-1]
 
     def run_to(row: Array) -> Run:
         moves = np.abs(row - last)[gate.positions].max(initial=0) > STILL or row[gate.base].any()
-        return Run((seconds if moves else 0.0,), (tuple(row.tolist()),))
+        return Run((seconds if moves else 0.0,), (tuple(row.tolist()),), force=force)
 
     try:
-        plan = gate.plan(run_to(action), status.commands, status.observation)
+        plan = check_run(gate, held, run_to(action), status)
         if len(status.commands) - SENT > _longest_ramp(gate, action) / gate.period + 1:
             return ""  # sharp turns have taken longer than their steps, and the robot first catches up
         if not np.array_equal(near := _within_a_step(gate, last, action, seconds), action):
-            plan = gate.plan(run_to(near), status.commands, status.observation)
+            plan = check_run(gate, held, run_to(near), status)
         loop.load(
             status.epoch, status.cursor + plan.keep, plan.rows, plan.strain, Grip(), plan.guards, False, {}
         )

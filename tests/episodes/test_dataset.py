@@ -15,6 +15,8 @@ import pytest
 from isolated import isolated
 
 import pyrua
+from pyrua.bridge.server import listening
+from pyrua.bridge.wire import as_openpi, pack, unpack
 from pyrua.episodes.export.lerobot.export import Selection, export_dataset
 from pyrua.hardware.emulation.rig import rehearsal
 
@@ -37,10 +39,17 @@ def origins(dataset):
     return json.loads((dataset / "meta/pyrua.json").read_text())["episodes"]
 
 
-def succeeds_again(env, dataset, number):
+def played_back(env, dataset, number):
+    """Whether an episode's actions succeed in the environment, and the first halt or refusal."""
     actions = episode_of(dataset, number)["action"]
     env.reset(seed=origins(dataset)[number]["seed"])
-    return any(env.step(action)[1] for action in [*actions, *[actions[-1]] * 10])
+    trouble = ""
+    for action in [*actions, *[actions[-1]] * 10]:
+        _, _, success, _, info = env.step(action)
+        trouble = trouble or info["refused"] or info["stopped_by"]
+        if success:
+            break
+    return success, trouble
 
 
 def lerobot(tmp_path, *words):
@@ -50,6 +59,17 @@ def lerobot(tmp_path, *words):
     done = subprocess.run([python, *map(str, words)], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
     return done.stdout + done.stderr
+
+
+def assert_lerobot_agrees(dataset, camera, tmp_path, every=1):
+    """On a dataset of one episode. Returns what LeRobot's loader read."""
+    lerobot(tmp_path, Path(__file__).with_name("lerobot_reader.py"), dataset, tmp_path / "read.npz", every)
+    read = np.load(tmp_path / "read.npz")
+    for name, values in episode_of(dataset, 0).items():
+        assert read[name] == pytest.approx(values[::every])
+    pictures = read[f"observation.images.{camera}"].transpose(0, 2, 3, 1) * 255
+    assert np.abs(pictures - video_of(dataset, camera)[::every]).mean(axis=(1, 2, 3)).max() < 1.5
+    return read
 
 
 @pytest.fixture(scope="module")
@@ -91,13 +111,46 @@ def test_an_action_leads_to_the_next_state_and_pictures_change_with_it(exported)
 
 
 def test_lerobot_loads_the_same_frames(exported, tmp_path):
-    lerobot(tmp_path, Path(__file__).with_name("lerobot_reader.py"), exported, tmp_path / "read.npz", 7)
-    read = np.load(tmp_path / "read.npz")
-    for name, values in episode_of(exported, 0).items():
-        assert read[name] == pytest.approx(values[::7])
-    pictures = read["observation.images.wrist"].transpose(0, 2, 3, 1) * 255
-    assert np.abs(pictures - video_of(exported, "wrist")[::7]).mean(axis=(1, 2, 3)).max() < 1.5
+    read = assert_lerobot_agrees(exported, "wrist", tmp_path, 7)
     assert set(read["task"]) == {pyrua.get_adapter("xarm6").task("brick-in-tray").instruction}
+
+
+def test_a_press_is_played_back_without_a_halt_unless_no_contact_is_declared(answer, tmp_path):
+    answer("eval", "--robot", "xarm6", "--task", "press-button", "--seeds", 0, "--out", tmp_path / "e")
+    answer("export", "lerobot", tmp_path / "e", "--out", tmp_path / "set", "--camera", "wrist", *SMALL)
+    with closing(pyrua.make_env("xarm6", "press-button", cameras=[])) as env:
+        assert played_back(env, tmp_path / "set", 0) == (True, "")
+    with closing(pyrua.make_env("xarm6", "press-button", cameras=[], force=0)) as env:
+        assert played_back(env, tmp_path / "set", 0)[1].startswith("contact")
+
+
+def test_the_manuals_settings_give_vla_act_the_datasets_keys_and_units(exported, pyrua_home, request):
+    episode = episode_of(exported, 0)
+    chunks = np.array_split(episode["action"], 5)
+    shown = []
+
+    def play_back(connection):
+        connection.send(pack({}, as_openpi))
+        for frame in connection:
+            connection.send(pack({"actions": chunks[len(shown)]}, as_openpi))
+            shown.append(unpack(frame))
+
+    settings = (EXAMPLES.parent / "docs/datasets.md").read_text().split("```toml\n")[1].split("```")[0]
+    request.addfinalizer((pyrua_home / "learned.toml").unlink)
+    with listening(play_back) as url:
+        (pyrua_home / "learned.toml").write_text(settings.replace("ws://127.0.0.1:8000", url))
+        with pyrua.connect(robot="xarm6", task="brick-in-tray", seed=3) as (robo, operator):
+            assert robo.vla_act(robo.instruction, max_chunks=5).stopped_by is None
+            assert operator.verdict().success
+    features = json.loads((exported / "meta/info.json").read_text())["features"]
+    assert shown[0].keys() - features.keys() == {"prompt"}
+    assert shown[0]["observation.state"] == pytest.approx(episode["observation.state"][0], abs=1e-4)
+
+
+def test_the_recording_example_leaves_pictures():
+    printed = subprocess.check_output([sys.executable, EXAMPLES / "recording.py"], text=True)
+    assert " 0 dropped" in printed.splitlines()[-2]
+    assert len(list(Path(printed.splitlines()[-1]).rglob("*wrist*"))) > 2
 
 
 def test_failures_are_left_out_and_a_full_folder_is_left_alone(turned, answer, exported, tmp_path):
@@ -126,20 +179,8 @@ def test_an_interrupted_export_leaves_no_dataset_and_resumes(turned, tmp_path):
 def test_a_recording_gives_the_frames_of_a_replay_and_a_gap_is_filled_and_reported(turned, answer, tmp_path):
     assert turned.counts["frames"] > 10 and turned.counts["dropped"] == 0
     run = shutil.copytree(turned.state["run_dir"], tmp_path / "run")
-    answer(
-        "export",
-        "lerobot",
-        run,
-        "--out",
-        tmp_path / "drawn",
-        "--failures",
-        "--fps",
-        5,
-        "--width",
-        64,
-        "--jobs",
-        2,
-    )
+    words = "--failures", "--fps", 5, "--width", 64, "--jobs", 2
+    answer("export", "lerobot", run, "--out", tmp_path / "drawn", *words)
     endings = [json.dumps(each | {"items": None}) + "\n" for each in turned.log("episodes")]
     (run / "episodes.jsonl").write_text("".join(endings))
     samples = run / "recording/2/samples.jsonl"
@@ -178,21 +219,14 @@ def test_the_rig_is_recorded_and_exported(answer, controller, tmp_path):
     assert len(video_of(tmp_path / "set", "wrist")) == len(episode["action"]) == done["frames"] > 2
     assert episode["action"][-1, 0] == pytest.approx(0.3, abs=0.05)
     assert np.all(np.diff(episode["observation.state"][:, 0]) > -0.001)
+    assert set(assert_lerobot_agrees(tmp_path / "set", "wrist", tmp_path)["task"]) == {"Turn."}
 
 
 @pytest.mark.acceptance
 @isolated
 def test_ray_draws_the_same_dataset(exported, answer, cluster, tmp_path):
-    answer(
-        "export",
-        "lerobot",
-        exported.parent / "trials",
-        "--out",
-        tmp_path / "set",
-        *SMALL,
-        "--ray",
-        cluster()[0],
-    )
+    trials = exported.parent / "trials"
+    answer("export", "lerobot", trials, "--out", tmp_path / "set", *SMALL, "--ray", cluster()[0])
     assert np.array_equal(video_of(tmp_path / "set", "wrist"), video_of(exported, "wrist"))
 
 
@@ -203,36 +237,25 @@ def test_libero_is_exported(answer, tmp_path):
     words = "--out", tmp_path / "set", "--failures", "--fps", 2, *SMALL
     done = answer("export", "lerobot", tmp_path / "e", *words)
     assert len(video_of(tmp_path / "set", done["cameras"][0])) == done["frames"] > 2
+    assert_lerobot_agrees(tmp_path / "set", done["cameras"][0], tmp_path)
 
 
 @pytest.mark.acceptance
 def test_fifty_demonstrations_train_a_policy_and_succeed_again(answer, tmp_path):
     task = "--robot", "xarm6", "--task", "pick-anything"
-    answer("eval", *task, "--seeds", "0-59", "--jobs", 2, "--out", tmp_path / "e", timeout=3600)
+    answer("eval", *task, "--seeds", "0-59", "--out", tmp_path / "e", timeout=3600)
     dataset = tmp_path / "set"
-    words = "--out", dataset, "--episodes", 50, "--width", 96
+    words = "--out", dataset, "--episodes", 50, "--width", 96, "--jobs", 1
     assert answer("export", "lerobot", tmp_path / "e", *words, timeout=3600)["episodes"] == 50
-    assert "step:10 " in lerobot(
-        tmp_path,
-        *(
-            "-m",
-            "lerobot.scripts.lerobot_train",
-            "--dataset.repo_id=local/pyrua",
-            f"--dataset.root={dataset}",
-        ),
-        *(
-            "--dataset.video_backend=pyav",
-            "--policy.type=act",
-            "--policy.device=cpu",
-            "--policy.dim_model=64",
-        ),
-        *(
-            "--policy.pretrained_backbone_weights=null",
-            "--policy.push_to_hub=false",
-            "--trackio.enable=false",
-        ),
-        *("--steps=10", "--log_freq=5", "--batch_size=2", "--num_workers=0", "--save_checkpoint=false"),
-        f"--output_dir={tmp_path / 'trained'}",
+    training = (
+        "--dataset.repo_id=local/pyrua --dataset.video_backend=pyav --policy.type=act --policy.device=cpu "
+        "--policy.dim_model=64 --policy.pretrained_backbone_weights=null --policy.push_to_hub=false "
+        "--trackio.enable=false --steps=10 --log_freq=5 --batch_size=2 --num_workers=0 "
+        "--save_checkpoint=false"
     )
+    paths = f"--dataset.root={dataset}", f"--output_dir={tmp_path / 'trained'}"
+    assert "step:10 " in lerobot(tmp_path, "-m", "lerobot.scripts.lerobot_train", *training.split(), *paths)
     with closing(pyrua.make_env("xarm6", "pick-anything", cameras=[])) as env:
-        assert sum(succeeds_again(env, dataset, number) for number in range(50)) >= 45
+        replays = [played_back(env, dataset, number) for number in range(50)]
+    print(replays.count((True, "")), "of 50 succeed undisturbed;", [each for each in replays if each[1]])
+    assert sum(success for success, _ in replays) >= 45

@@ -9,6 +9,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import pyrua
+from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.lines import line
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +65,27 @@ def test_a_refused_action_holds_the_robot_and_says_why(env, value, reason):
     assert after["joints"] == pytest.approx(before["joints"], abs=0.02)
 
 
+def test_what_the_hand_holds_is_kept_from_the_arm(tmp_path):
+    """The rod stands between the open fingers, and is then drawn toward the base."""
+    body = pyrua.get_adapter("xarm6").body
+    kinematics = Kinematics(body)
+    pose = kinematics.tool_pose(body.home, body.arm())
+    x, y, z = pose[:3, 3]
+    (scene := tmp_path / "scene.toml").write_text(
+        f'format = 1\nobject = [{{name = "rod", box = [0.03, 0.03, {z + 0.01}], position = [{x}, {y}], '
+        "yaw = 0, mass = 0.05}]\ngoal = [{object = 'rod', region = {center = [0, 1], size = [0.1, 0.1]}}]"
+    )
+    pose[0, 3] = 0.25
+    near = line(kinematics, body.arm(), pose, body.home)[0][-1]
+    with closing(pyrua.make_env("xarm6", scene=scene, cameras=[])) as env:
+        env.reset(seed=0)
+        assert not env.step(near)[-1]["refused"]
+        env.reset(seed=0)
+        for _ in range(20):
+            env.step([*body.home[:6], 0])
+        assert "what the hand holds would hit" in env.step([*near[:6], 0])[-1]["refused"]
+
+
 def test_a_base_drives_at_the_velocity_that_it_is_given():
     with closing(pyrua.make_env("r1pro", "brick-in-tray", cameras=[], sensors="ideal")) as env:
         body = pyrua.get_adapter("r1pro").body
@@ -95,6 +118,7 @@ def test_vector_environments_keep_their_scenes_apart(kind):
     [
         ({"fps": 30}, "use 1, 2, 5, 10, 25, 50"),
         ({"cameras": ["nose"]}, "wrist"),
+        ({"force": 1e4}, "from 0 to the cell's"),
         ({"seed": 1}, "no argument"),
     ],
 )

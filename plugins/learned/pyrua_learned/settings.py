@@ -26,7 +26,7 @@ class Vla(Struct, forbid_unknown_fields=True):
     An openpi action is the channels of `state` in order, or those of `action`; any further values are left
     out. An XPolicyLab action has the keys of `state`. `gripper` is the policy's closed and open, and
     `velocity_scale` the speed that it means by 1. `steps` is how many actions of each chunk are used, at
-    `rate` a second.
+    `rate` a second. `force` is the contact, in newtons, that each chunk declares.
     """
 
     protocol: Literal["openpi", "xpolicylab"]
@@ -42,6 +42,7 @@ class Vla(Struct, forbid_unknown_fields=True):
     gripper_threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
     steps: Annotated[int, Meta(ge=1, le=1000)] = 1000
     image_size: Annotated[int, Meta(ge=16, le=4096)] | None = None
+    force: Annotated[float, Meta(gt=0)] | None = None
     channels_first: bool = False
     generation: Literal[1, 2] = 2
     api_key_env: str | None = None

@@ -34,7 +34,7 @@ class RemotePolicy:
         self._client: OpenpiClient | XPolicyLabClient | None = None
 
     def __call__(self, call: ServiceCall) -> dict[str, Any]:
-        """The `channels`, `times` and `values` of a run, in our units. The gate has yet to see them."""
+        """The `channels`, `times`, `values` and `force` of a run, in our units, not yet checked."""
         request = msgspec.convert(call.arguments, ChunkRequest)
         settings = self._settings
         body = call.config.body
@@ -67,7 +67,12 @@ class RemotePolicy:
                 speeds = column.clip(-limit, limit) * settings.velocity_scale
                 column[:] = seen.positions[index] + np.cumsum(speeds) / settings.rate
         times = np.arange(1, len(rows) + 1) / settings.rate
-        return {"channels": channels, "times": times.tolist(), "values": rows.tolist()}
+        return {
+            "channels": channels,
+            "times": times.tolist(),
+            "values": rows.tolist(),
+            "force": settings.force,
+        }
 
     def _state(self, body: Body, seen: Observation) -> dict[str, Any]:
         values = np.array(seen.positions, np.float32)

@@ -19,6 +19,14 @@ LEAD = 0.1  # seconds of a running motion that a new run leaves unchanged, on a 
 OPERATOR = Request(0, "", "operator", "the operator", 0.0, "run")
 
 
+def check_run(gate: Gate, held: HeldThings, run: Run, status: LoopStatus, lead: int = 0) -> CheckedRun:
+    """Every check of a run: the gate's, then that of what the hands hold. `lead` is in periods."""
+    plan = gate.plan(run, status.commands, status.observation, lead, status.unsent)
+    commands = np.vstack([status.commands[SENT - 1 : SENT + plan.keep], plan.rows])
+    held.check(gate, commands, status.observation, status.unsent)
+    return plan
+
+
 class MotionLease:
     """One client moves the robot at a time: the `owner`, from its first run until it releases at rest.
 
@@ -68,10 +76,7 @@ class MotionLease:
 
     def check(self, run: Run, status: LoopStatus, lead: float = LEAD) -> CheckedRun:
         periods = 0 if self.control.timing.waits else round(lead / self.control.timing.period)
-        plan = self.gate.plan(run, status.commands, status.observation, periods, status.unsent)
-        commands = np.vstack([status.commands[SENT - 1 : SENT + plan.keep], plan.rows])
-        self.held.check(self.gate, commands, status.observation, status.unsent)
-        return plan
+        return check_run(self.gate, self.held, run, status, periods)
 
     def start(self, caller: Request, run: Run, admit: Callable[[int], None]) -> None:
         """Checks a run, and loads it. `admit` is told the steps that the episode would then have used."""

@@ -29,14 +29,17 @@ def vla_act(robot: Robot, instruction: str, max_chunks: int = 8) -> Motion[Acted
     """Run the learned policy on a short instruction. It does not know when it is done: look afterwards."""
     if not 1 <= max_chunks <= MOST_CHUNKS:
         raise ValueError(f"max_chunks {max_chunks} must be from 1 to {MOST_CHUNKS}")
-    began, done = robot.episode.steps, 0
+    began = robot.episode.steps
+    done = 0
     while done < max_chunks and not (done and robot.state.stopped_by):
         chunk = robot.link.call(
             "service", name="vla", arguments={"instruction": instruction, "first": not done}
         )
-        times, values, channels = tuple(chunk["times"]), tuple(map(tuple, chunk["values"])), chunk["channels"]
+        times = tuple(chunk["times"])
+        values = tuple(map(tuple, chunk["values"]))
+        channels = tuple(chunk["channels"])
         try:
-            yield Run(times, values, tuple(channels), settle=done + 1 == max_chunks)
+            yield Run(times, values, channels, settle=done + 1 == max_chunks, force=chunk.get("force"))
         except Refused as refusal:
             raise Refused(
                 f"the gate refused the policy's next chunk, after {done} had run: {refusal}"
