@@ -41,12 +41,14 @@ def like_background(rgb: Pixels, samples: Mask, stride: int) -> Mask:
 
 def chromaticity(rgb: Pixels) -> tuple[Floats, Floats]:
     """Each pixel's shares of red and blue (2, height, width), and the sum of its channels."""
-    red, green, blue = (channel.astype(np.float32) + 4 for channel in cv2.split(rgb))
-    total = red + green + blue
-    return np.asarray(np.stack([red, blue]) / total, np.float32), total
+    channels = np.array(cv2.split(rgb), np.float32)
+    channels += 4
+    total = channels.sum(axis=0)
+    return np.asarray(channels[::2] / total, np.float32), total
 
 
 def _binned(rgb: Pixels) -> tuple[np.ndarray, Floats]:
     shares, brightness = chromaticity(rgb)
-    red, blue = (shares * BINS).astype(np.int16)
+    shares *= BINS
+    red, blue = shares.astype(np.int16)
     return red * BINS + blue, brightness

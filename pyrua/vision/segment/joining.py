@@ -53,9 +53,11 @@ def join_parts(patches: dict[int, Patch], labels: Labels, depth: Floats, cuts: M
     free = {a for a in patches if borders[a][0] > FREE * sum(borders[a].values())}
     sizable = [a for a, each in patches.items() if each.area > (FRAGMENT / 3) ** 2 and each.extent < LARGEST]
     for a, b in combinations(sorted(sizable, key=lambda a: -patches[a].area)[:MOST_PAIRED], 2):
+        if owners[a] == owners[b]:
+            continue
         large, small = patches[a], patches[b]
-        apart = np.maximum(large.low - small.high, small.low - large.high).max()
-        if owners[a] == owners[b] or apart > max(small.extent, 3 * TOUCHING):
+        apart = max(np.maximum(large.low - small.high, small.low - large.high).tolist())
+        if apart > max(small.extent, 3 * TOUCHING):
             continue
         tool = (a in free and ends_at(large, small)) or (b in free and ends_at(small, large))
         whole = small.area > FRAGMENT**2

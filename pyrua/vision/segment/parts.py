@@ -44,7 +44,7 @@ class Patch:
         tone = np.sort(tones, axis=0)[len(tones) // 2]
         return tone if (np.abs(tones - tone)[:, :3].max(axis=1) < SAME_TONE).mean() > 0.75 else None
 
-    @property
+    @cached_property
     def vivid(self) -> bool:
         """Whether it has a hue, which tells it from others in light and in shade."""
         return self.tone is not None and bool(np.ptp(self.tone[:3]) > 4 * SAME_TONE)

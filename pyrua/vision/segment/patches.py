@@ -64,7 +64,7 @@ def snap_to_color(rgb: Pixels, labels: Labels, background: Mask) -> Labels:
     flooded = np.asarray(flooded, np.int32)
 
     # The flood leaves a line between its basins. Each pixel of it joins the neighbour of the nearest colour.
-    rows, columns = np.nonzero(flooded[1:-1, 1:-1] < 0)
+    rows, columns = np.divmod(np.flatnonzero(flooded[1:-1, 1:-1] < 0), labels.shape[1])
     around = rows + np.array([[0], [2], [1], [1]]), columns + np.array([[1], [1], [0], [2]])
     colors = rgb[np.clip(around[0] - 1, 0, len(rgb) - 1), np.clip(around[1] - 1, 0, rgb.shape[1] - 1)]
     unlike = np.abs(colors.astype(int) - rgb[rows, columns]).sum(axis=2) + 1000 * (flooded[around] < 0)
@@ -92,7 +92,7 @@ def _creases(xyz: Floats, depth: Floats, least_dent: Floats) -> Mask:
             for n in (-1, 0, 1)
         )
         dent = ((nearness[before] + nearness[after]) / 2 - nearness[middle]) * depth[middle] ** 2
-        rows, columns = np.nonzero(dent > least_dent[middle])
+        rows, columns = np.divmod(np.flatnonzero(dent > least_dent[middle]), dent.shape[1])
         at = (rows + SPAN) * width + columns + SPAN
         first, center, last = (
             xyz.reshape(3, -1).take(at + n * (down * width + across), 1) for n in (-1, 0, 1)

@@ -185,20 +185,21 @@ class Region:
         u, v = self.pixels.T
         measured = self.scene.depth[v, u] > 0
         raised = measured & (self.scene.labels[v, u] > 0)
-        pixels = self.pixels[raised if 2 * raised.sum() > measured.sum() else measured]
+        pixels = self.pixels.compress(raised if 2 * raised.sum() > measured.sum() else measured, axis=0)
         if len(pixels) < max(LEAST_POINTS, len(self.pixels) // 20):
             return self.pixels[:0]
         pixels = evenly(pixels, MOST_POINTS)
-        places = self._points_at(pixels)[:, :2]
+        places = np.ascontiguousarray(self._points_at(pixels)[:, :2].T)
         cell = max(
             CELL, 2 * self.scene.roughness * float(self.scene.depth[pixels[:, 1], pixels[:, 0]].mean()) ** 2
         )
-        cells = ((places - places.min(axis=0)) / max(cell, np.ptp(places, axis=0).max() / 80)).astype(int)
-        grid = np.zeros(cells.max(axis=0) + 1, bool)
-        grid[cells[:, 0], cells[:, 1]] = True
-        clusters = cv2.connectedComponents(grown(grid, 1).view(np.uint8))[1][cells[:, 0], cells[:, 1]]
+        places -= places.min(axis=1, keepdims=True)
+        cells = (places / max(cell, places.max() / 80)).astype(int)
+        grid = np.zeros(cells.max(axis=1) + 1, bool)
+        grid[cells[0], cells[1]] = True
+        clusters = cv2.connectedComponents(grown(grid, 1).view(np.uint8))[1][cells[0], cells[1]]
         sizes = np.bincount(clusters)
-        return np.asarray(pixels[sizes[clusters] >= STRAY * sizes.max()])
+        return np.asarray(pixels.compress(sizes[clusters] >= STRAY * sizes.max(), axis=0))
 
 
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:
@@ -211,7 +212,7 @@ def evenly(rows: np.ndarray, most: int) -> np.ndarray:
 
 def regions_of(scene: Segmentation, labels: Labels, note: str | None = None) -> list[Region]:
     """A region for each label but 0, the largest first."""
-    at = np.flatnonzero(labels)
+    at = np.flatnonzero(labels != 0)
     numbers = labels.ravel()[at]
     groups = np.split(
         at[np.argsort(numbers.astype(np.uint16), kind="stable")], np.cumsum(np.bincount(numbers))

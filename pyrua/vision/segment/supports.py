@@ -83,7 +83,10 @@ def _planes(xyz: Array, level: Mask) -> Iterator[Support]:
             plane = np.linalg.lstsq(terms[on], xyz[2, on])[0]
             errors = np.abs(terms @ plane - xyz[2])
             band = max(4 * float(np.median(errors[on])), LEAST_RISE / 2)
+            fitted = on
             on = left & (errors <= min(band, 0.015))
+            if np.array_equal(on, fitted):
+                break
         left &= ~(seed | (errors < 2 * band))
         on = components(on, LEAST_SAMPLES // 4) > 0
         if on.sum() >= LEAST_SAMPLES and np.hypot(*plane[:2]) < MOST_SLOPE:

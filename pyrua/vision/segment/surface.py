@@ -58,12 +58,12 @@ def smooth_surface(frame: Frame) -> Surface:
     depth = np.asarray(np.exp(logarithm) * valid, np.float32)
 
     width, height = frame.camera.size
-    across = frame.rays(np.outer(np.arange(width), (1, 0))).T.astype(np.float32)
-    down = frame.rays(np.outer(np.arange(height), (0, 1))).T.astype(np.float32) - across[:, :1]
-    eye = frame.pose[:3, 3, None, None].astype(np.float32)
-    return Surface(
-        frame, depth, (across[:, None] + down[:, :, None]) * depth + eye, measured, _roughness(depth)
-    )
+    across = frame.rays(np.outer(np.arange(width), (1, 0))).T.astype(np.float32, order="C")
+    down = frame.rays(np.outer(np.arange(height), (0, 1))).T.astype(np.float32, order="C") - across[:, :1]
+    xyz = across[:, None] + down[:, :, None]
+    xyz *= depth
+    xyz += frame.pose[:3, 3, None, None].astype(np.float32)
+    return Surface(frame, depth, xyz, measured, _roughness(depth))
 
 
 def _roughness(depth: Floats) -> float:
@@ -83,12 +83,19 @@ def grown(mask: Mask, pixels: int) -> Mask:
 
 def components(mask: Mask, least: int = 1) -> Labels:
     """Numbers the connected parts of a mask that have at least `least` pixels, from 1."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
-    kept = np.bincount(labels[mask], minlength=count) >= least
-    return np.asarray((np.cumsum(kept) * kept).astype(np.int32).take(np.asarray(labels, np.int32)))
+    labels = np.zeros(mask.shape, np.int32)
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    if width:
+        crop = np.s_[top : top + height, left : left + width]
+        numbers = cv2.connectedComponents(mask[crop].view(np.uint8), connectivity=4)[1][mask[crop]]
+        kept = np.bincount(numbers) >= least
+        labels[crop][mask[crop]] = (np.cumsum(kept) * kept).take(numbers.astype(np.intp))
+    return labels
 
 
 def least_distance(a: Array, b: Array) -> float:
     """Between two sets of points (n, 3)."""
-    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
-    return float(np.sqrt(max(squares.min(), 0)))
+    squares = -2 * a @ b.T
+    squares += np.einsum("ij,ij->i", b, b)
+    least = (squares.min(axis=1) + np.einsum("ij,ij->i", a, a)).min()
+    return float(np.sqrt(max(least, 0)))
