@@ -58,6 +58,7 @@ class BenchmarkBackend(Episodic, Describing, Replayable, SelfCalibrated):
     def reset(self, seed: int) -> None:
         _check_seed(seed)
         self._state = self._call("reset", seed)
+        self._max_steps = self._task.max_steps - self._state["steps"]  # a scene may take some to settle
         self._constants = self._call("constants")
         self._force: float | None = None
         self._pictures: dict[str, Image] = {}
@@ -111,7 +112,7 @@ class BenchmarkBackend(Episodic, Describing, Replayable, SelfCalibrated):
 
     def brief(self) -> Brief:
         instruction = self._constants["instruction"] or self._task.instruction
-        return Brief(instruction, self._task.max_steps, self._cameras(), self._cell())
+        return Brief(instruction, self._max_steps, self._cameras(), self._cell())
 
     def version(self) -> str:
         return f"{self._constants['version']}, set-up {REVISION}"

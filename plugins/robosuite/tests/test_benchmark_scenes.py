@@ -227,3 +227,14 @@ def test_libero_pro_gives_its_changed_instruction_and_seeds_wrap(connect):
         first = backend.items()
         backend.reset(50)
         assert backend.items() == first
+
+
+def test_a_scene_that_starts_in_flight_lands_first_and_those_steps_count(connect):
+    with connect("libero_spatial/5") as backend:
+        waited = round(backend.observe().time / PERIOD)
+        assert 0 < waited < 100
+        assert backend.brief().max_steps == 8000 - waited
+        before = backend.items()
+        send(backend, backend.observe().positions, 15)
+        for name, pose in backend.items().items():
+            assert pose.position == pytest.approx(before[name].position, abs=0.002)

@@ -16,11 +16,14 @@ import numpy as np
 import robosuite
 
 from .renderer import COLLISION_GROUP, VISUAL_GROUP
-from .scene import KP, Scene
+from .scene import JOINTS, KP, OPEN, Scene
 
 STANDARD_SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10", "libero_90")
 MAX_OFFSET = 0.5  # radians from the measured position that an action of 1 asks for
 WORK_AREA = (0.6, 0.8)  # about the centre of the table; it holds the regions where objects start
+MAX_SETTLING_STEPS = 100
+AT_REST = (0.02, 0.02, 0.02, 0.3, 0.3, 0.3)  # m/s and rad/s
+FALLING = -5.0  # m/s²; an object at the top of its flight has no speed
 
 
 class LiberoScene(Scene):
@@ -68,6 +71,19 @@ class LiberoScene(Scene):
             self.instruction = self._wrapper.language_instruction
         states = Path(get_libero_path("init_states"), name)
         self.version = f"{name} {_digest(file.parent, states)}, robosuite {robosuite.__version__}"
+
+    def reset(self, seed: int) -> dict[str, Any]:
+        """Some objects start inside others, and fly. The steps that they take to land are the episode's."""
+        state = super().reset(seed)
+        targets = [*state["positions"][:JOINTS], OPEN]
+        while self._steps < MAX_SETTLING_STEPS and not self._at_rest():
+            state = self.step(targets)
+        return state
+
+    def _at_rest(self) -> bool:
+        free = np.flatnonzero(self._model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE))
+        joints = [self._data.joint(index) for index in free]
+        return all((np.abs(joint.qvel) < AT_REST).all() and joint.qacc[2] > FALLING for joint in joints)
 
     def lay_out(self, seed: int) -> None:
         if seed >= len(self._states):
