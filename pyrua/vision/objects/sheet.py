@@ -12,6 +12,7 @@ from pyrua.vision.segment.regions import Region
 from pyrua.vision.segment.surface import grown
 
 TILE, ROWS = 160, 3
+AMPLE = 0.8  # of the largest area that any camera sees of an object
 DIMMED = 0.55  # the brightness of what is round the object in a close-up
 
 
@@ -32,10 +33,17 @@ def contact_sheet(detections: Sequence[Detection]) -> Pixels:
     tiles = np.zeros((ROWS * TILE, columns * TILE, 3), np.uint8)
     for number, detection in enumerate(detections):
         top, left = np.multiply(divmod(number, columns), TILE)
-        tile = _close_up(max(detection.regions, key=lambda region: len(region.pixels)))
+        tile = _close_up(_best_view(detection))
         label(tile, str(number), (4, 16))
         tiles[top + 1 : top + TILE - 1, left + 2 : left + TILE] = tile
     return np.hstack([view, tiles])
+
+
+def _best_view(detection: Detection) -> Region:
+    """The sharpest of the views that show most of the object: a can's label, and not its lid from nearer."""
+    most = max(region.area for region in detection.regions)
+    ample = [region for region in detection.regions if region.area >= AMPLE * most]
+    return max(ample, key=lambda region: len(region.pixels))
 
 
 def _close_up(region: Region) -> Pixels:
