@@ -11,7 +11,7 @@ from pyrua.client.needs import declared_needs
 from pyrua.client.session import Session
 from pyrua.errors import ToolError
 from pyrua.results import Box
-from pyrua.specs import Body, Cell
+from pyrua.specs import Body, Cell, Quat, Vec3
 
 if TYPE_CHECKING:
     import numpy as np
@@ -70,6 +70,12 @@ class RobotBase:
         """Its pixels, [v,u]."""
         mask: NDArray[np.bool_] = self._about_object("object_mask", box, camera)
         return mask
+
+    def quat_along(self, approach: Vec3, jaws: Vec3) -> Quat:
+        """The tool's z along `approach`, and its y nearest to `jaws`."""
+        from pyrua.motion.transforms import to_quat, tool_rotation
+
+        return to_quat(tool_rotation(approach, jaws))
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

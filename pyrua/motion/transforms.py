@@ -35,6 +35,14 @@ def rotation(rotation_vector: ArrayLike) -> Array:
     return np.asarray(np.eye(3) + np.sin(angle) * k + (1 - np.cos(angle)) * (k @ k))
 
 
+def tool_rotation(approach: ArrayLike, jaws: ArrayLike) -> Array:
+    """The rotation whose z is along `approach`, and whose y is as near to `jaws` as it can be."""
+    x = np.cross(unit(jaws), unit(approach))
+    if not np.linalg.norm(x) > 1e-3:
+        raise ValueError(f"approach {approach} and jaws {jaws} must be two directions that are not parallel")
+    return np.column_stack([unit(x), np.cross(unit(approach), unit(x)), unit(approach)])
+
+
 def to_quat(matrix: Array) -> Quat:
     """The quaternion, with w >= 0, of one rotation or pose."""
     r = matrix[:3, :3]

@@ -33,12 +33,19 @@ def w(start_shared):
 
 def test_every_tool_is_a_method_with_a_frozen_result(w):
     tools = {path.stem for path in (w.root / "tools").glob("[!_]*.py")} | {"control"}
-    assert set(dir(w.robo)) == tools | {"instruction", "body", "cell", "frame", "mask", "points", "stage"}
+    own = {"instruction", "body", "cell", "frame", "mask", "points", "quat_along", "stage"}
+    assert set(dir(w.robo)) == tools | own
     moved = w.robo.control(set={"joint1": np.float32(0.125)})
     assert moved.joints["joint1"] == pytest.approx(0.125, abs=2e-3)
     assert inspect.signature(w.robo.control).return_annotation is type(moved)
     with pytest.raises(attrs.exceptions.FrozenInstanceError):
         moved.time = 0
+
+
+def test_a_rotation_is_made_from_two_directions(w):
+    assert w.robo.quat_along((0, 0, -2), (0, -1, 0.3)) == pytest.approx((1, 0, 0, 0))
+    with pytest.raises(ValueError, match="not parallel"):
+        w.robo.quat_along((0, 0, -1), (0, 0, 1))
 
 
 def test_a_wrong_name_is_answered_with_the_right_ones(w):
