@@ -31,7 +31,7 @@ class FingersStuck(ToolError):
 
 @frozen
 class Gripped:
-    """`holding`: the fingers stopped on something, `width` apart."""
+    """`holding`: the fingers stopped on something, `width` apart, so `reached` is false."""
 
     width: float
     holding: bool

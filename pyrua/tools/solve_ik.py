@@ -9,10 +9,13 @@ from attrs import frozen
 from pyrua.motion.ik import solutions
 from pyrua.motion.lines import flips
 from pyrua.motion.paths import Space
-from pyrua.specs import Quat, Vec3
+from pyrua.motion.transforms import Array
+from pyrua.specs import Arm, Quat, Vec3
 from pyrua.tools.render_posture import render_posture
 from pyrua.tools.util.moving import target_pose, turned_less
 from pyrua.tools.util.robot import Robot
+
+NEAR_LIMIT = 0.01  # of a joint's range
 
 
 @frozen
@@ -37,7 +40,16 @@ def solve_ik(robot: Robot, position: Vec3, quat_xyzw: Quat | None = None, arm: s
     given_up = turned_less(chosen, best.position_error, best.rotation_error)
     flipped = flips(robot.kinematics, chosen, q, best.q)
     warning = "the arm folds over on the way there; use plan_path" if flipped else None
-    note = "; ".join(filter(None, (fault or warning, given_up))) or None
+    note = "; ".join(filter(None, (fault or warning or _at_a_limit(robot, chosen, best.q), given_up))) or None
     joints = dict(zip(chosen.joints, best.q[robot.body.space.indices(chosen.joints)].tolist(), strict=True))
     images = render_posture(robot, joints).images
     return Solved(fault is None, joints, best.position_error, best.rotation_error, images, note)
+
+
+def _at_a_limit(robot: Robot, arm: Arm, q: Array) -> str | None:
+    for name, index in zip(arm.joints, robot.body.space.indices(arm.joints), strict=True):
+        low = robot.kinematics.lower[index]
+        high = robot.kinematics.upper[index]
+        if min(q[index] - low, high - q[index]) < NEAR_LIMIT * (high - low):
+            return f"{name} is at its limit; the jaws turned by 180 degrees may leave more room"
+    return None

@@ -104,6 +104,13 @@ def test_nudges_follow_the_axes_of_the_world_the_tool_or_a_camera(w):
         assert angle_between(tool(w), rotation(axes @ turn) @ before[:3, :3]) < 0.005
 
 
+def test_solve_ik_says_when_a_joint_is_at_its_limit(w):
+    (joint6,) = (channel for channel in w.robo.body.space.channels if channel.name == "joint6")
+    assert w.robo.solve_ik(w.robo.status().arms["arm"].position).note is None
+    w.robo.move_joints({"joint6": joint6.max - 0.02})
+    assert "joint6 is at its limit" in w.robo.solve_ik(w.robo.status().arms["arm"].position).note
+
+
 def test_solve_ik_moves_nothing_and_its_joints_lead_to_the_pose(w):
     solved, far = w.robo.solve_ik((0.4, 0.1, 0.2), DOWN), w.robo.solve_ik((1.5, 0, 0.2))
     assert solved.found and (w.root / solved.images[0]).is_file()
