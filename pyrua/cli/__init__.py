@@ -12,38 +12,53 @@ from pyrua.errors import EpisodeFinished, PyruaError
 if TYPE_CHECKING:
     import typer
 
-# A command's module and, in it, its function or its group.
-COMMANDS = {
-    "demo": "demo:demo",
-    "robots": "robots:app",
-    "workspace": "workspace:app",
-    "up": "up:up",
-    "status": "evaluator:status",
-    "stop": "evaluator:stop",
-    "down": "evaluator:down",
-    "operator": "operator:app",
-    "run": "controllers:run",
-    "eval": "controllers:evaluate",
-    "prompt": "prompt:prompt",
-    "mcp": "mcp:mcp",
-    "play": "play:play",
-    "plugin": "plugin:app",
-    "cell": "cell:app",
-    "doctor": "doctor:doctor",
-    "calibrate": "calibrate:calibrate",
-    "rehearse": "rehearse:rehearse",
-    "train": "training:train",
-    "trial": "training:trial",
-    "freeze": "training:freeze",
-    "record": "record:record",
-    "runs": "runs:app",
-    "replay": "records:replay",
-    "report": "records:report",
-    "export": "records:export",
-    "dashboard": "dashboard:dashboard",
-    "view": "view:view",
-    "bench": "speed:bench",
+# By the heading in `--help`, then by name: a command's module and, in it, its function or its group.
+SECTIONS = {
+    "Start": {
+        "demo": "demo:demo",
+        "robots": "robots:app",
+        "workspace": "workspace:app",
+        "doctor": "doctor:doctor",
+    },
+    "Run a robot": {
+        "up": "up:up",
+        "status": "evaluator:status",
+        "stop": "evaluator:stop",
+        "down": "evaluator:down",
+        "operator": "operator:app",
+        "dashboard": "dashboard:dashboard",
+        "view": "view:view",
+    },
+    "Give it to an agent": {
+        "play": "play:play",
+        "prompt": "prompt:prompt",
+        "mcp": "mcp:mcp",
+    },
+    "Make and score controllers": {
+        "run": "controllers:run",
+        "trial": "training:trial",
+        "train": "training:train",
+        "freeze": "training:freeze",
+        "eval": "controllers:evaluate",
+    },
+    "Use the records": {
+        "report": "records:report",
+        "replay": "records:replay",
+        "record": "record:record",
+        "export": "records:export",
+        "runs": "runs:app",
+    },
+    "Add a robot, or connect a real one": {
+        "plugin": "plugin:app",
+        "cell": "cell:app",
+        "rehearse": "rehearse:rehearse",
+        "calibrate": "calibrate:calibrate",
+    },
+    "Benchmarks and plugins": {
+        "bench": "speed:bench",
+    },
 }
+COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 
 
 def build(only: str | None = None) -> "typer.Typer":
@@ -52,6 +67,7 @@ def build(only: str | None = None) -> "typer.Typer":
 
     app = typer.Typer(
         name="pyrua",
+        cls=_sectioned_group(),
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -64,6 +80,23 @@ def build(only: str | None = None) -> "typer.Typer":
         else:
             app.command(name)(command)
     return app
+
+
+def _sectioned_group() -> Any:
+    from typer.core import TyperGroup
+
+    class SectionedGroup(TyperGroup):
+        """Lists its commands under the headings of `SECTIONS`, with those of plugins under the last."""
+
+        def format_commands(self, ctx: Any, formatter: Any) -> None:
+            sections = {heading: list(names) for heading, names in SECTIONS.items()}
+            sections[list(sections)[-1]] += sorted(self.commands.keys() - COMMANDS.keys())
+            for heading, names in sections.items():
+                with formatter.section(heading):
+                    rows = [(name.ljust(9), self.commands[name].get_short_help_str(200)) for name in names]
+                    formatter.write_dl(rows)
+
+    return SectionedGroup
 
 
 def _options() -> Callable[..., None]:
