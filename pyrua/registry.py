@@ -79,11 +79,13 @@ class Registry:
 
 
 class RobotAdapter:
-    """All that the plugins say about one variant of one robot. `meshes` is a folder of its maker's meshes."""
+    """The plugins' answers for one variant of one robot. `meshes` is a folder of its maker's meshes."""
 
     def __init__(self, registry: Registry, name: str, variant: str | None, meshes: Path | None) -> None:
         self._registry = registry
-        self.name, self.variant, self.meshes = name, variant, meshes
+        self.name = name
+        self.variant = variant
+        self.meshes = meshes
         self.info = registry.robots[name]
 
     @cached_property
@@ -92,7 +94,7 @@ class RobotAdapter:
 
     @cached_property
     def _backend_hooks(self) -> pluggy.HookRelay:
-        """Apart from `_hooks`, so that a tool's process imports no backend."""
+        """Loaded separately from `_hooks`, so that a tool's process imports no backend."""
         return self._relay(_built_in())
 
     def _relay(self, built_in: list[tuple[str, object]]) -> pluggy.HookRelay:
@@ -256,6 +258,10 @@ class RobotAdapter:
                 ValueError(f"{name} is a task of another backend; give --backend {owner}") if owner else error
             )
         return [tasks[name]] if name in tasks else members
+
+    def instruction(self, task: str | None) -> str | None:
+        """The instruction of a task of any backend, or None for no task."""
+        return self.task(task, self.backend_of(task) or DEFAULT_BACKEND).instruction if task else None
 
     def task(self, name: str, backend: str = DEFAULT_BACKEND) -> TaskInfo:
         first = self.suite(name, backend)[0]

@@ -9,7 +9,7 @@ from pyrua.agents.job import Job, Runtime
 from pyrua.agents.loop import (
     API_FACES,
     NUDGE,
-    Busy,
+    RetryableError,
     ToolCall,
     Turn,
     check_api,
@@ -75,7 +75,7 @@ def _gathered(events: Iterable[dict[str, Any]]) -> Turn:
                 key: block.get(key, "") + event["delta"][key] for key in DELTAS if key in event["delta"]
             }
     if not whole:
-        raise Busy("the reply broke off")
+        raise RetryableError("the reply broke off")
     uses = [block for block in blocks.values() if block["type"] == "tool_use"]
     unfinished = blocks[max(blocks)] if blocks and reason in CUT_OFF else None
     calls = [ToolCall(use["id"], use["name"], use.get("partial_json", ""), use is unfinished) for use in uses]

@@ -14,7 +14,7 @@ import msgspec
 from attrs import define, evolve, field, frozen
 
 from pyrua.agents.job import Agent, Job
-from pyrua.api.cells.answers import Answer, Face, Picture, ToolSpec, Watch
+from pyrua.api.cells.answers import Answer, CallMonitor, Face, Picture, ToolSpec
 from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace, ShellFace, ToolsFace
 from pyrua.errors import PyruaError
@@ -69,7 +69,7 @@ class Turn:
     refusal: str | None = None
 
 
-class Busy(Exception):
+class RetryableError(Exception):
     """The request may well work later: `after` that many seconds, if the server said."""
 
     def __init__(self, message: str, after: float | None = None) -> None:
@@ -77,12 +77,12 @@ class Busy(Exception):
         self.after = after
 
 
-class Model(Protocol):
+class ChatModel(Protocol):
     def reply(self, system: str, task: str, turns: Sequence[Turn], offers: Sequence[ToolSpec]) -> Turn:
         """`tokens` are input, output and cached. A turn with no calls is followed by NUDGE."""
 
 
-def converse(job: Job, model: Model) -> None:
+def converse(job: Job, model: ChatModel) -> None:
     options = read_options(job.agent)
     turns: list[Turn] = []
     task = job.task
@@ -141,10 +141,12 @@ def trouble(error: Exception) -> Exception:
     status = getattr(error, "status_code", None)
     headers = getattr(getattr(error, "response", None), "headers", {})
     if status is None:
-        return Busy(f"{error} {error.__cause__ or ''}".strip())
+        return RetryableError(f"{error} {error.__cause__ or ''}".strip())
     if (status in (200, 408, 409, 429) or status >= 500) and "insufficient_quota" not in str(error):
         after = headers.get("retry-after", "")
-        return Busy(str(error)[:300], float(after) if after.replace(".", "", 1).isdecimal() else None)
+        return RetryableError(
+            str(error)[:300], float(after) if after.replace(".", "", 1).isdecimal() else None
+        )
     return PyruaError(f"the model's server refused the request: {str(error)[:2000]}")
 
 
@@ -178,7 +180,7 @@ def _patiently(job: Job, retries: int, request: Callable[[], Turn]) -> Turn | No
                 return None
         try:
             return reply.result()
-        except Busy as busy:
+        except RetryableError as busy:
             if attempt == retries:
                 raise PyruaError(f"the model's server failed {retries + 1} times: {busy}") from None
             seconds = min(2.0**attempt if busy.after is None else busy.after, LONGEST_WAIT)
@@ -197,7 +199,7 @@ def _answer(job: Job, face: Face, call: ToolCall) -> Answer:
             "the arguments are not one whole JSON object, so nothing was run; call again", failed=True
         )
     else:
-        answer = face.call(call.name, arguments, Watch(job.stop))
+        answer = face.call(call.name, arguments, CallMonitor(job.stop))
     job.record("result", answer.text, failed=answer.failed, pictures=len(answer.pictures))
     return answer
 

@@ -10,7 +10,7 @@ from pyrua.agents.job import Job, Runtime
 from pyrua.agents.loop import (
     API_FACES,
     NUDGE,
-    Busy,
+    RetryableError,
     ToolCall,
     Turn,
     check_api,
@@ -48,7 +48,7 @@ class OpenAi:
             if self._responses or "/v1/responses" not in str(error):
                 raise trouble(error) from None
             self._responses = True  # a gateway passes on OpenAI's own refusal, which names that API
-            raise Busy("this model takes tools only through the Responses API", 0) from None
+            raise RetryableError("this model takes tools only through the Responses API", 0) from None
         except (openai.APIError, json.JSONDecodeError) as error:
             raise trouble(error) from None
 
@@ -62,7 +62,7 @@ class OpenAi:
         )
         reply = self._client.chat.completions.create(messages=messages, tools=tools, **self._settings | limit)
         if not getattr(reply, "choices", None):
-            raise Busy(f"the reply is no chat completion: {str(reply)[:200]}")
+            raise RetryableError(f"the reply is no chat completion: {str(reply)[:200]}")
         message: dict[str, Any] = reply.choices[0].message.to_dict(warnings=False)
         reason = reply.choices[0].finish_reason
         given = message.get("tool_calls") or []

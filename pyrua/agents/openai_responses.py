@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pyrua.agents.loop import NUDGE, Busy, Options, ToolCall, Turn, data_url
+from pyrua.agents.loop import NUDGE, Options, RetryableError, ToolCall, Turn, data_url
 from pyrua.api.cells.answers import ToolSpec
 
 
@@ -34,7 +34,7 @@ def request(
 
 def read(reply: dict[str, Any]) -> Turn:
     if reply.get("error") or "output" not in reply:
-        raise Busy(f"the response failed: {str(reply.get('error') or reply)[:200]}")
+        raise RetryableError(f"the response failed: {str(reply.get('error') or reply)[:200]}")
     items = reply["output"]
     parts = [part for item in items if item["type"] == "message" for part in item["content"]]
     reason = (reply.get("incomplete_details") or {}).get("reason")

@@ -62,7 +62,8 @@ def play(
     may go through many. `task` takes the place of the instruction, and `folder` of one in the run folder.
     """
     agent.check()
-    root, began = root.resolve(), time.monotonic()
+    root = root.resolve()
+    began = time.monotonic()
     agent = evolve(agent, face=agent.face or runtime(agent.name).faces[0])
     status = first = operate(root, "status")
     if end and status["over"]:
@@ -86,7 +87,9 @@ def play(
 
     job = Job(root, agent, budgets, system, card, transcript, over, end, counted)
     counted()
-    ended, error, verdict = "it was interrupted", None, None
+    ended = "it was interrupted"
+    error = None
+    verdict = None
     try:
         ended, error = _supervise(job, began, lambda: until() or bool(stop and stop.is_set()))
     finally:
@@ -98,7 +101,8 @@ def play(
                 with suppress(PyruaError):  # a benchmark may have sent none
                     verdict = operate(root, "verdict") if same else None
         spent = job.spent or ("steps" if "steps is spent" in ended else None)
-        seconds, steps = round(time.monotonic() - began, 1), max(status["steps"] - first["steps"], 0)
+        seconds = round(time.monotonic() - began, 1)
+        steps = max(status["steps"] - first["steps"], 0)
         facts: dict[str, Any] = {
             "seconds": seconds,
             "steps": steps,
@@ -112,7 +116,9 @@ def play(
 
 def _supervise(job: Job, began: float, stopped: Callable[[], bool]) -> tuple[str, str | None]:
     """Runs the runtime, and returns why it ended and any error."""
-    ended, error, leave_by = "the agent stopped", None, float("inf")
+    ended = "the agent stopped"
+    error = None
+    leave_by = float("inf")
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(runtime(job.agent.name).run, job)
         try:
@@ -130,7 +136,8 @@ def _supervise(job: Job, began: float, stopped: Callable[[], bool]) -> tuple[str
             job.stop.set()
     if failure := running.exception():
         cause = str(failure) if isinstance(failure, PyruaError) else f"{type(failure).__name__}: {failure}"
-        ended, error = "the agent failed", job.transcript.redact(cause)
+        ended = "the agent failed"
+        error = job.transcript.redact(cause)
         job.record("note", error)
     if job.spent:
         ended = f"its budget of {getattr(job.budgets, job.spent):,.10g} {job.spent} is spent"

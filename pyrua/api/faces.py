@@ -15,7 +15,7 @@ from attrs import evolve
 
 from pyrua import protocol
 from pyrua._util.folder import Folder
-from pyrua.api.cells.answers import Answer, Output, ToolSpec, Watch, argument_error, described
+from pyrua.api.cells.answers import Answer, CallMonitor, Output, ToolSpec, argument_error, described
 from pyrua.api.cells.worker import TICK, SandboxWorker, WorkerLimits
 from pyrua.api.prompt.primitives import PRIMITIVES
 from pyrua.api.sandbox.process import confined
@@ -66,14 +66,14 @@ class ToolsFace:
 
     def offers(self) -> list[ToolSpec]:
         with self._worker() as worker:
-            answer = _succeeded(*worker.ask("tools", Watch(), primitives=self._primitives))
+            answer = _succeeded(*worker.ask("tools", CallMonitor(), primitives=self._primitives))
         offers = msgspec.json.decode(answer, type=list[ToolSpec])
         return [
             each if each.name == UNPREFIXED else evolve(each, name=self._prefix + each.name)
             for each in offers
         ]
 
-    def call(self, name: str, arguments: dict[str, Any], watch: Watch) -> Answer:
+    def call(self, name: str, arguments: dict[str, Any], watch: CallMonitor) -> Answer:
         if name != UNPREFIXED and not name.startswith(self._prefix):
             return _unknown(name, self.offers())
         name = name if name == UNPREFIXED else name.removeprefix(self._prefix)
@@ -121,9 +121,9 @@ class CellsFace:
 
     def reference(self) -> str:
         """The API reference, from the workspace's tools as they are now."""
-        return _succeeded(*self._worker.ask("reference", Watch(), primitives=self._primitives))
+        return _succeeded(*self._worker.ask("reference", CallMonitor(), primitives=self._primitives))
 
-    def call(self, name: str, arguments: dict[str, Any], watch: Watch) -> Answer:
+    def call(self, name: str, arguments: dict[str, Any], watch: CallMonitor) -> Answer:
         if refusal := _refusal(name, arguments, self.offers()):
             return refusal
         if name == FINISH.name:
@@ -149,7 +149,7 @@ class ShellFace:
     def offers(self) -> list[ToolSpec]:
         return [SHELL, VIEW]
 
-    def call(self, name: str, arguments: dict[str, Any], watch: Watch) -> Answer:
+    def call(self, name: str, arguments: dict[str, Any], watch: CallMonitor) -> Answer:
         if refusal := _refusal(name, arguments, self.offers()):
             return refusal
         if name == VIEW.name:
@@ -162,7 +162,7 @@ class ShellFace:
     def close(self) -> None:
         self._viewer.close()
 
-    def _run(self, command: str, watch: Watch) -> Answer:
+    def _run(self, command: str, watch: CallMonitor) -> Answer:
         limits = self._limits
         printed = Output()
         deadline = time.monotonic() + limits.seconds

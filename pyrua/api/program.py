@@ -53,7 +53,8 @@ def run_program(
     """
     if not file.is_file():
         raise ValueError(f"the controller {file} is not a file")
-    paths, pipe = [str(path.resolve()) for path in (root, file, code or root)], subprocess.PIPE
+    paths = [str(path.resolve()) for path in (root, file, code or root)]
+    pipe = subprocess.PIPE
     with confined(
         root,
         __name__,
@@ -125,7 +126,8 @@ def _line(error: BaseException, file: Path) -> str:
 
 if __name__ == "__main__":  # ROOT FILE CODE, which is also how a workspace's tools/_run.py calls it
     brief_process()
-    _answer, _paths = os.dup(1), [Path(word).resolve() for word in sys.argv[1:]]
+    _answer = os.dup(1)
+    _paths = [Path(word).resolve() for word in sys.argv[1:]]
     os.dup2(2, 1)
     _outcome = _main(*_paths) if len(_paths) == 3 else Outcome(2, "give the controller's file")
     os.write(_answer, msgspec.json.encode(_outcome) + b"\n")

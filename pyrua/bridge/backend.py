@@ -41,8 +41,11 @@ class BridgeBackend(Episodic, Hosted, LivePictures):
             raise unknown(f"{benchmark.backend} option", name, OPTIONS)
         if not str(port := config.options.get("port", benchmark.port)).isdecimal():
             raise ValueError(f"the option port must be a number, not {port!r}")
-        self._config, self._benchmark, self._port = config, benchmark, int(port)
-        self._cleanup, self._url = ExitStack(), ""
+        self._config = config
+        self._benchmark = benchmark
+        self._port = int(port)
+        self._cleanup = ExitStack()
+        self._url = ""
         self._begun: HostedEpisode | None = None
         self._trial: HostedEpisode | None = None
         self._seen = Observation(0.0, config.body.home, (0.0,) * config.body.space.size)
@@ -61,7 +64,8 @@ class BridgeBackend(Episodic, Hosted, LivePictures):
         return Timing(self._benchmark.period, waits=True)
 
     def _begin(self, raw: Raw, brief: Brief) -> HostedEpisode:
-        config, benchmark = self._config, self._benchmark
+        config = self._config
+        benchmark = self._benchmark
         brief = evolve(brief, instruction=config.options.get("instruction", brief.instruction))
         translator = benchmark.translator()
         self._begun = HostedEpisode(translator, config.body, benchmark.period, raw, brief)
@@ -70,7 +74,8 @@ class BridgeBackend(Episodic, Hosted, LivePictures):
     def meet(self) -> Brief:
         if self._begun is None:
             raise Refused(f"the benchmark's client has not begun an episode; point it at {self._url}")
-        self._trial, self._begun = self._begun, None
+        self._trial = self._begun
+        self._begun = None
         self._seen = self._trial.observe()
         return self._trial.brief()
 

@@ -20,7 +20,10 @@ class Client:
     """A connection. `seconds` is the longest that it waits for a reply."""
 
     def __init__(self, url: str, seconds: float, headers: dict[str, str] | None = None) -> None:
-        self.url, self.seconds, self._headers, self._cleanup = url, seconds, headers, ExitStack()
+        self.url = url
+        self.seconds = seconds
+        self._headers = headers
+        self._cleanup = ExitStack()
         self._connect()
 
     def _connect(self) -> None:
@@ -83,7 +86,9 @@ class XPolicyLabClient(Client):
     """Has the `call` of XPolicyLab's `model_client`. As that does, it sends a dropped request once more."""
 
     def __init__(self, url: str, seconds: float = 120.0, generation: int = 2) -> None:
-        self._generation, self._evaluation, self._step = generation, uuid.uuid4().hex, 0
+        self._generation = generation
+        self._evaluation = uuid.uuid4().hex
+        self._step = 0
         self._kept: Any = None
         super().__init__(url, seconds)
 
@@ -98,7 +103,8 @@ class XPolicyLabClient(Client):
         if self._generation == 2:
             result = find(self._request("call", {"func_name": func_name, "obs": obs}), "result")
         elif func_name.startswith("update_obs"):
-            self._kept, result = obs, None
+            self._kept = obs
+            result = None
         elif func_name == "get_action":
             result = self._infer(self._kept)
         else:

@@ -27,16 +27,22 @@ MAX_TRIALS = 16  # at once: each has an evaluator and a policy
 class Signal(Enum):
     """The answers that are not actions: ask again; send this step's pictures; we are done."""
 
-    WAIT, LOOK, END = "wait", "look", "end"
+    WAIT = "wait"
+    LOOK = "look"
+    END = "end"
 
 
 class HostedEpisode:
     """One episode. `over` says why it ended, once it has. `steps` counts the actions that were taken."""
 
     def __init__(self, translator: Translator, body: Body, period: float, raw: Raw, brief: Brief) -> None:
-        self._translator, self._period, self._changed = translator, period, threading.Condition()
+        self._translator = translator
+        self._period = period
+        self._changed = threading.Condition()
         self._kinds = np.array([channel.kind for channel in body.space.channels])
-        self.steps, self.resigned, self.holding = 0, False, False
+        self.steps = 0
+        self.resigned = False
+        self.holding = False
         self.over: str | None = None
         self.verdict: Verdict | None = None
         positions, velocities = translator.state(raw)
@@ -64,7 +70,9 @@ class HostedEpisode:
                 positions, velocities = self._translator.state(raw)
                 moved = tuple((np.subtract(positions, self._seen.positions) / self._period).tolist())
                 self._seen = Observation(step * self._period, positions, velocities or moved)
-                self.steps, self._action, self._handed = step, None, False
+                self.steps = step
+                self._action = None
+                self._handed = False
             self._pictures |= pictures
             self._changed.notify_all()
 
@@ -88,7 +96,8 @@ class HostedEpisode:
         with self._changed:
             if self.over is None:
                 self.steps += self._handed
-            self.over, self.verdict = self.over or why, self.verdict or verdict
+            self.over = self.over or why
+            self.verdict = self.verdict or verdict
             self._changed.notify_all()
 
     def _answer(self) -> Any:
@@ -101,7 +110,8 @@ class HostedEpisode:
         return Signal.LOOK if self._looking and not self._pictured() else Signal.WAIT
 
     def _pictures_in(self, raw: Raw, step: int) -> dict[str, Image]:
-        found, pictures = self._translator.pictures(raw), {}
+        found = self._translator.pictures(raw)
+        pictures = {}
         for camera in self._brief.cameras or () if found else ():
             image = found.get(camera.name)
             if image is None or image.rgb.shape[1::-1] != camera.size:
@@ -137,7 +147,8 @@ class HostedEpisode:
             if self._brief.max_steps is not None and self.steps >= self._brief.max_steps:
                 self.resigned = True
             elif not (self.over or self.resigned):
-                self._action, step = self._translator.action(values), self._seen.time
+                self._action = self._translator.action(values)
+                step = self._seen.time
                 self._rest = tuple(np.where(self._kinds == "velocity", 0.0, values).tolist())
                 self._await(lambda: self._seen.time > step)
                 if self._seen.time > step:
@@ -182,7 +193,9 @@ class Bridge:
     """A client's running trials, by environment. `begin` makes a trial of each first observation."""
 
     def __init__(self, begin: Callable[[Raw, Brief], HostedEpisode], most: int = MAX_TRIALS) -> None:
-        self._begin, self._most, self._lock = begin, most, threading.Lock()
+        self._begin = begin
+        self._most = most
+        self._lock = threading.Lock()
         self._trials: dict[int, HostedEpisode] = {}
 
     def offer(self, environment: int, raw: Raw, brief: Brief, step: int | None = None) -> HostedEpisode:

@@ -84,7 +84,8 @@ class Keys:
     """The `Translator` of a key map."""
 
     def __init__(self, keymap: KeyMap, body: Body, cameras: tuple[Camera, ...]) -> None:
-        self.keymap, self.body = keymap, body
+        self.keymap = keymap
+        self.body = body
         self.joints = {key: body.space.indices(names) for key, names in keymap.joints.items()}
         self.hands = {key: body.space.indices([each.channel])[0] for key, each in keymap.grippers.items()}
         self.widest = {key: body.space.channels[index].max or 1.0 for key, index in self.hands.items()}
@@ -122,7 +123,8 @@ class Keys:
 
     def cameras(self, raw: Raw, positions: Values) -> tuple[Camera, ...]:
         """Those that sent a picture. Matrices that come with it take the place of our constants."""
-        cameras, pictures = [], self.pictures(raw)
+        cameras = []
+        pictures = self.pictures(raw)
         for key, nominal in self._cameras.items():
             if nominal.name not in pictures:
                 continue

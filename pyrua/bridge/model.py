@@ -30,7 +30,8 @@ class Marker(msgspec.Struct):
 
 class PolicyModel:
     def __init__(self, bridge: Bridge) -> None:
-        self._bridge, self._environment = bridge, 0
+        self._bridge = bridge
+        self._environment = 0
         self._marks: dict[int, Marker | None] = {}
 
     def reset(self) -> None:
@@ -55,9 +56,11 @@ class PolicyModel:
         return self.get_action_batch([self._environment])[0]
 
     def get_action_batch(self, env_idx_list: Any) -> list[list[Any]]:
-        began, chunks = time.monotonic(), []
+        began = time.monotonic()
+        chunks = []
         for environment in _checked(_batch(env_idx_list), list[Count], "the list of environments"):
-            trial, mark = self._bridge.trial(environment), self._marks.get(environment)
+            trial = self._bridge.trial(environment)
+            mark = self._marks.get(environment)
             answer = trial.answer(max(began + (mark.seconds if mark else HOLD_SECONDS) - time.monotonic(), 0))
             if not isinstance(answer, Signal):
                 chunks.append([answer])

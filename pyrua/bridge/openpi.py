@@ -25,18 +25,24 @@ class OpenpiServer:
     """Answers each connection that it is called with. The array at `state` shows if there is a batch axis."""
 
     def __init__(self, bridge: Bridge, state: str) -> None:
-        self._bridge, self._state, self._lock = bridge, state, threading.Lock()
+        self._bridge = bridge
+        self._state = state
+        self._lock = threading.Lock()
         self._client: ServerConnection | None = None
-        self._last, self._trials, self._batched = b"", list[HostedEpisode](), False
+        self._last = b""
+        self._trials = list[HostedEpisode]()
+        self._batched = False
 
     def __call__(self, connection: ServerConnection) -> None:
-        self._client, fresh = connection, True
+        self._client = connection
+        fresh = True
         try:
             connection.send(pack({"server": "pyrua"}, as_openpi))
             for frame in connection:
                 if self._client is not connection:
                     raise ValueError("another client has connected since; give each its own server")
-                reply, fresh = self._answer(frame, fresh), False
+                reply = self._answer(frame, fresh)
+                fresh = False
                 if reply is not None:
                     connection.send(pack(reply, as_openpi))
         except ValueError as error:
@@ -59,7 +65,8 @@ class OpenpiServer:
                     return None  # a reply would be read as the next action
                 self._offer(message)
                 self._last = frame
-            trials, batched = self._trials, self._batched
+            trials = self._trials
+            batched = self._batched
         deadline = time.monotonic() + HOLD_SECONDS
         answers = [trial.answer(max(deadline - time.monotonic(), 0)) for trial in trials]
         if any(answer is Signal.LOOK for answer in answers):
@@ -70,7 +77,8 @@ class OpenpiServer:
 
     def _offer(self, message: dict[Any, Any]) -> None:
         state = message.get(self._state)
-        batched, observations = isinstance(state, np.ndarray) and state.ndim == 2, [message]
+        batched = isinstance(state, np.ndarray) and state.ndim == 2
+        observations = [message]
         if batched:
             if not 0 < (count := len(message[self._state])) <= MAX_TRIALS:
                 raise ValueError(f"a batch has from 1 to {MAX_TRIALS} environments, not {count}")

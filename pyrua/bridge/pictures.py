@@ -15,7 +15,9 @@ from pyrua.specs import Camera
 MAX_SIDE = 4096
 FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # between OpenCV's axes and a camera that looks along -z, with y up
 TRUE_COLORS = b"XPL-RGB1"  # the comment in a JPEG whose red and blue XPolicyLab has not swapped
-JPEG_COMMENT, JPEG_SIZES, JPEG_SCAN = 0xFE, (0xC0, 0xC1, 0xC2), 0xDA
+JPEG_COMMENT = 0xFE
+JPEG_SIZES = (0xC0, 0xC1, 0xC2)
+JPEG_SCAN = 0xDA
 
 
 def picture(name: str, color: Any, depth: Any = None) -> Image:
@@ -37,11 +39,13 @@ def picture(name: str, color: Any, depth: Any = None) -> Image:
 
 def decode_jpeg(name: str, jpeg: bytes, swapped: bool = False) -> NDArray[Any]:
     """RGB. The headers are read first, so that a small file cannot ask for a huge picture."""
-    at, side = 2, 0
+    at = 2
+    side = 0
     for _ in range(64 if jpeg.startswith(b"\xff\xd8") else 0):
         if at + 4 > len(jpeg) or jpeg[at] != 0xFF or jpeg[at + 1] == JPEG_SCAN:
             break
-        kind, end = jpeg[at + 1], at + 2 + int.from_bytes(jpeg[at + 2 : at + 4])
+        kind = jpeg[at + 1]
+        end = at + 2 + int.from_bytes(jpeg[at + 2 : at + 4])
         if kind in JPEG_SIZES:
             side = max(side, int.from_bytes(jpeg[at + 5 : at + 7]), int.from_bytes(jpeg[at + 7 : at + 9]))
         swapped &= not (kind == JPEG_COMMENT and jpeg[at + 4 : end].startswith(TRUE_COLORS))

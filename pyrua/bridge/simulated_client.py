@@ -21,7 +21,7 @@ PARTS = 5
 HOME_NEAR = 0.1  # radians, in every joint
 
 
-class Keyed(Protocol):
+class KeyLayout(Protocol):
     """What this takes from a `KeyMap`."""
 
     @property
@@ -32,20 +32,24 @@ class Keyed(Protocol):
     def translator(self, body: Body, cameras: tuple[Camera, ...]) -> Any: ...
 
 
-class Environment:
+class SimulatedTaskEnv:
     """Has the members of RoboDojo's `TASK_ENV`, with one environment. Success ends the episode at once."""
 
-    def __init__(self, keymap: Keyed, scene: BackendConfig, max_steps: int | None) -> None:
-        self.keys, self.scene = keymap.translator(scene.body, scene.cameras), scene
+    def __init__(self, keymap: KeyLayout, scene: BackendConfig, max_steps: int | None) -> None:
+        self.keys = keymap.translator(scene.body, scene.cameras)
+        self.scene = scene
         self.simulator = SimBackend(scene, keymap.period / PARTS)
         self.simulator.connect()
-        self.step_lim, self.take_action_cnt = max_steps, [0]
-        self.success, self.end_flag = [True], [False]
+        self.step_lim = max_steps
+        self.take_action_cnt = [0]
+        self.success = [True]
+        self.end_flag = [False]
         self.verdict = Verdict(False, "not judged")
         self._sent: dict[str, float] = {}
 
     def get_obs(self) -> Mapping[str, Any]:
-        positions, keys = np.array(self.simulator.observe().positions), self.keys
+        positions = np.array(self.simulator.observe().positions)
+        keys = self.keys
         state: dict[str, Any] = {key: positions[at].astype(np.float32) for key, at in keys.joints.items()}
         for key, gripper in keys.keymap.grippers.items():
             value = gripper.value(positions[keys.hands[key]] / keys.widest[key])
@@ -62,7 +66,8 @@ class Environment:
         }
 
     def take_action(self, action: Mapping[str, Any]) -> None:
-        keys, start = self.keys, np.array(self.simulator.observe().positions)
+        keys = self.keys
+        start = np.array(self.simulator.observe().positions)
         target = start.copy()
         for key, indices in keys.joints.items():
             target[indices] = numbers(action.get(key), key, len(indices))
@@ -83,7 +88,8 @@ class Environment:
             if away and self.verdict.success:
                 self.verdict = Verdict(False, "the arms are not at home")
             if last or self.verdict.success:
-                self.success, self.end_flag = [self.verdict.success], [True]
+                self.success = [self.verdict.success]
+                self.end_flag = [True]
         return self.end_flag[0]
 
     def close(self) -> None:
@@ -102,7 +108,7 @@ class _Vision(Mapping[str, Any]):
     """An observation's pictures, which are drawn only if they are sent."""
 
     images: Mapping[str, Any]
-    keymap: Keyed
+    keymap: KeyLayout
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         image = self.images[self.keymap.cameras[key]]
@@ -116,7 +122,7 @@ class _Vision(Mapping[str, Any]):
         return len(self.keymap.cameras)
 
 
-def rehearse(keymap: Keyed, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
-    with closing(Environment(keymap, scene, max_steps)) as environment, XPolicyLabClient(url) as client:
+def rehearse(keymap: KeyLayout, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
+    with closing(SimulatedTaskEnv(keymap, scene, max_steps)) as environment, XPolicyLabClient(url) as client:
         deploy.eval_one_episode(environment, client)
         return environment.verdict, environment.take_action_cnt[0]

@@ -28,7 +28,8 @@ class BadFrame(ValueError):
 
 
 def as_xpolicylab(array: NDArray[Any]) -> dict[bytes, Any]:
-    kind, shape = array.dtype.str, array.shape
+    kind = array.dtype.str
+    shape = array.shape
     return {b"nd": True, b"type": kind, b"kind": b"", b"shape": shape, b"data": array.tobytes()}
 
 
@@ -78,7 +79,8 @@ def unpack(frame: bytes) -> dict[Any, Any]:
 def _array(entry: dict[Any, Any]) -> Any:
     if not entry.keys() & {b"nd", b"__ndarray__", b"__npgeneric__"}:
         return entry
-    kind, data = entry.get(b"type", entry.get(b"dtype")), entry.get(b"data")
+    kind = entry.get(b"type", entry.get(b"dtype"))
+    data = entry.get(b"data")
     if entry.get(b"kind") or not (isinstance(kind, str) and PLAIN_TYPE.fullmatch(kind)):
         raise BadFrame("an array of objects (a pickle) or of records is refused; send plain numbers")
     if b"__npgeneric__" in entry:

@@ -61,7 +61,9 @@ class XPolicyLabServer:
     """Answers each connection that it is called with."""
 
     def __init__(self, bridge: Bridge) -> None:
-        self._model, self._instance, self._lock = PolicyModel(bridge), uuid.uuid4().hex, threading.Lock()
+        self._model = PolicyModel(bridge)
+        self._instance = uuid.uuid4().hex
+        self._lock = threading.Lock()
         self._replies: OrderedDict[str, tuple[str, Future[bytes]]] = OrderedDict()
         self._inferred: dict[int, tuple[uuid.UUID, int]] = {}  # by environment: connection and step
         self._evaluation: str | None = None
@@ -100,7 +102,8 @@ class XPolicyLabServer:
             return request
         except (BadFrame, msgspec.ValidationError) as error:
             rest = getattr(error, "rest", None) or message
-            name, evaluation = find(rest, "message_id"), find(rest, "evaluation_id")
+            name = find(rest, "message_id")
+            evaluation = find(rest, "evaluation_id")
             if isinstance(name, str):
                 refused = Envelope("", name, evaluation if isinstance(evaluation, str) else "")
                 connection.send(refused.error("invalid_frame", error))
@@ -120,7 +123,8 @@ class XPolicyLabServer:
         return reply.result()
 
     def _reply(self, request: Envelope, connection: uuid.UUID) -> bytes:
-        kind, began = request.message_type, time.monotonic()
+        kind = request.message_type
+        began = time.monotonic()
         if kind not in REPLIES:
             code = "unknown_message_type" if kind in (*REPLIES.values(), "error") else "invalid_frame"
             return request.error(code, f"{kind!r} is not a request; these are: {', '.join(REPLIES)}, close")
@@ -136,13 +140,15 @@ class XPolicyLabServer:
         return request.reply(REPLIES[kind], **payload)
 
     def _perform(self, request: Envelope, payload: dict[Any, Any], connection: uuid.UUID) -> dict[str, Any]:
-        model, kind = self._model, request.message_type
+        model = self._model
+        kind = request.message_type
         if kind == "hello":
             return {"ok": True, "server": "pyrua", "server_instance_id": self._instance}
         if kind in ("heartbeat", "prepare_case"):
             return {"ok": True}
         if kind == "reset" or self._evaluation is None:
-            self._evaluation, self._inferred = request.evaluation_id, {}
+            self._evaluation = request.evaluation_id
+            self._inferred = {}
             model.reset()
         if request.evaluation_id != self._evaluation:
             raise ValueError("another evaluation has reset this server since; give each client its own")

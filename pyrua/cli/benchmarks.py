@@ -62,7 +62,8 @@ def benchmark_commands(reference: str, summary: str, task: str, variant: str = "
             raise ValueError("give the policy in --config or in options, not both")
         choice = read_deploy(config) if config else choice
         policy = choice.policy(config.parent if config else Path())
-        benchmark, results = load(reference), list[Trial]()
+        benchmark = load(reference)
+        results = list[Trial]()
         server = Host(benchmark, choice.variant or _named(variant), policy, say, instruction, out=out)
         assert server.store
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())

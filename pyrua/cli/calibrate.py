@@ -83,7 +83,7 @@ def _await_move() -> None:
 
 
 def _problem(collector: "Collector", found: "CalibrationReport", tolerance: float) -> str | None:
-    """Why nothing may be saved. Every other camera's pose rests on the lenses of those that turned."""
+    """Why nothing may be saved. Every other camera's pose depends on the moving cameras' lenses."""
     from pyrua.hardware.calibration.solve import turning
 
     for name, each in found.cameras.items():

@@ -117,7 +117,7 @@ def evaluate(
     from pyrua.evaluator.launch import operate
     from pyrua.evaluator.settings import Settings
     from pyrua.protocol import Published
-    from pyrua.registry import get_adapter
+    from pyrua.registry import DEFAULT_BACKEND, get_adapter
     from pyrua.workspace.frozen import snapshot
 
     if agent and controller:
@@ -137,7 +137,7 @@ def evaluate(
             "",
             robot,
             variant,
-            backend=backend or options.DEFAULT_BACKEND,
+            backend=backend or DEFAULT_BACKEND,
             task=task,
             scene=options.absolute(scene),
             sensors=sensors or "realistic",

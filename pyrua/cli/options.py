@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,7 +25,6 @@ CLOCK = "wait: time passes only as the robot moves. free: it runs on."
 Clock = Annotated[str, typer.Option(help=CLOCK)]
 OptionalBackend = Annotated[str | None, typer.Option(help="One from `pyrua robots show`. Default: sim.")]
 OptionalSensors = Annotated[str | None, typer.Option(help="realistic (default), ideal, or rgb (no depth).")]
-DEFAULT_BACKEND = "sim"
 LinkDelay = Annotated[float, typer.Option(min=0, max=5, help="Seconds added to every request.")]
 HERE = Path()
 
@@ -73,3 +72,9 @@ def backend_options(words: list[str] | None) -> dict[str, str]:
     given = pairs(words or [])
     paths = given.keys() & {"folder", "file", "path"}
     return given | {name: str(Path(given[name]).expanduser().resolve()) for name in paths}
+
+
+def given_settings(option: list[str] | None, objects: Path | None, **plain: Any) -> dict[str, Any]:
+    """The fields of `Settings` that the command line sets, without those that it leaves out."""
+    settings = plain | {"options": backend_options(option) or None, "objects": prepared_objects(objects)}
+    return {name: value for name, value in settings.items() if value is not None}

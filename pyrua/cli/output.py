@@ -17,7 +17,7 @@ def report(value: Any, text: str, as_json: bool) -> None:
 
 
 def say(text: str) -> None:
-    """A line beside the report."""
+    """Prints a line of progress, or a note, on stderr."""
     print(printable(text), file=sys.stderr, flush=True)
 
 

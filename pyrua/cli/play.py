@@ -83,19 +83,12 @@ def play(
         report(result, result.describe() if hasattr(result, "describe") else str(result), json)
         raise typer.Exit(1 if result.error else 0)
 
-    given = {
-        "backend": backend,
-        "task": task,
-        "seed": seed,
-        "sensors": sensors,
-        "options": options.backend_options(backend_option) or None,
-        "engine": engine,
-        "objects": options.prepared_objects(objects),
-    }
+    given = options.given_settings(
+        backend_option, objects, backend=backend, task=task, seed=seed, sensors=sensors, engine=engine
+    )
     with ExitStack() as stack:
         if robot:
-            chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-            settings = Settings("", robot, variant, scored=True, instruction=instruction, **chosen)
+            settings = Settings("", robot, variant, scored=True, instruction=instruction, **given)
             root = stack.enter_context(set_up(settings, "all"))
         else:
             root = workspace(folder or Path())
@@ -135,17 +128,17 @@ def show_event(kind: str, text: str) -> None:
 def evaluator_for(root: Path, given: dict[str, Any], **more: Any) -> Iterator[None]:
     """A workspace's evaluator if it is up, or else one for the length of the block.
 
-    `given` are fields of `Settings` from the command line, or None. A running evaluator must agree with them.
+    `given` are fields of `Settings` from the command line. A running evaluator must agree with them.
     """
     from pyrua.client.manifest import read_manifest
     from pyrua.episodes.setup import set_up, settings_in_force, workspace_task
     from pyrua.errors import NotRunning
     from pyrua.evaluator.launch import operate
     from pyrua.evaluator.settings import Settings
-    from pyrua.registry import get_adapter
+    from pyrua.registry import DEFAULT_BACKEND, get_adapter
 
     manifest = read_manifest(root)
-    chosen = {name: value for name, value in given.items() if value is not None}
+    chosen = dict(given)
     try:
         in_force = settings_in_force(root)
     except NotRunning:
@@ -160,7 +153,7 @@ def evaluator_for(root: Path, given: dict[str, Any], **more: Any) -> Iterator[No
             say("The robot will not move until you run `pyrua operator arm`.")
         yield
         return
-    backend = chosen.get("backend", options.DEFAULT_BACKEND)
+    backend = chosen.get("backend", DEFAULT_BACKEND)
     if "task" not in chosen:
         chosen["task"] = workspace_task(get_adapter(manifest.robot, manifest.variant), backend, manifest.task)
     say(f"No evaluator is up, so this starts one on the {backend} backend.")

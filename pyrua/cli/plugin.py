@@ -133,7 +133,8 @@ def check(
     from pyrua.testing import Finding, backend_findings, findings
     from pyrua.testing.tasks import task_findings
 
-    adapter, found = get_adapter(name, variant), list[Finding]()
+    adapter = get_adapter(name, variant)
+    found = list[Finding]()
     if sweep and not arm:
         raise ValueError("--sweep moves the robot, so it needs --arm")
     backend = backend or ("hardware" if cell else "sim")

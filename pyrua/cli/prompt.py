@@ -1,15 +1,12 @@
 """`pyrua prompt`: what a model that writes Python against `robo` is told."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pyrua.cli import options
 from pyrua.cli.output import report
-
-if TYPE_CHECKING:
-    from pyrua.registry import RobotAdapter
 
 Primitives = Annotated[
     str, typer.Option(help="all, core (only what a program cannot compose), or no-vla (no learned policy).")
@@ -54,16 +51,10 @@ def prompt(
         adapter = get_adapter(manifest.robot, manifest.variant)
         with suppress(NotRunning):
             now = msgspec.convert(operate(root, "published"), Published)
-            card = task_card(now.body, now.cameras, now.cell, _instruction(adapter, task) or now.instruction)
+            card = task_card(now.body, now.cameras, now.cell, adapter.instruction(task) or now.instruction)
         task = task or manifest.task
         with closing(CellsFace(root, WorkerLimits(unconfined=unconfined), primitives)) as cells:
             start = assemble(adapter, cells.reference(), Toolbox(root).paths, primitives)
-    card = card or task_card(adapter.body, adapter.cameras, adapter.cell, _instruction(adapter, task))
+    card = card or task_card(adapter.body, adapter.cameras, adapter.cell, adapter.instruction(task))
     text = f"{start}\n\n{card}"
     report({"prompt": text, "characters": len(text), "stable_characters": len(start)}, text, json)
-
-
-def _instruction(adapter: "RobotAdapter", task: str | None) -> str | None:
-    return (
-        adapter.task(task, adapter.backend_of(task) or options.DEFAULT_BACKEND).instruction if task else None
-    )

@@ -14,7 +14,7 @@ def record(
     off: Annotated[bool, typer.Option("--off", help="End the recording, and count its frames.")] = False,
     json: Json = False,
 ) -> None:
-    """Have a running evaluator record all cameras while the robot moves, for `pyrua export lerobot`."""
+    """Record all cameras while the robot moves. `pyrua export lerobot` needs it on hardware."""
     from pyrua.evaluator.launch import operate
 
     counts = operate(workspace(folder), "record", fps=None if off else fps)

@@ -23,7 +23,7 @@ def replay(
     video: Annotated[Path | None, typer.Option(dir_okay=False, help="Film the episode, as .webm.")] = None,
     json: Json = False,
 ) -> None:
-    """Run a simulated run again from its audit log, and compare how it ends."""
+    """Repeat a simulated run from its log, and compare how it ends."""
     from pyrua.episodes import replay as replays
     from pyrua.errors import PyruaError
 
@@ -44,7 +44,8 @@ def replay(
         + (", but the run's verdict was the opposite" if each.first_success == (not each.success) else "")
         for each in done
     ]
-    matches, error = all(each.matches for each in done), max(max(e.robot_error, e.object_error) for e in done)
+    matches = all(each.matches for each in done)
+    error = max(max(e.robot_error, e.object_error) for e in done)
     output.report({"matches": matches, "error": error, "episodes": done}, "\n".join(lines), json)
     raise typer.Exit(0 if matches else 1)
 
@@ -67,7 +68,8 @@ def report(
     from pyrua.episodes.report import film_missing, stores_in, write_report
     from pyrua.episodes.store import TrialStore
 
-    stores, other = stores_in(_study(folder)), TrialStore(_study(against)) if against else None
+    stores = stores_in(_study(folder))
+    other = TrialStore(_study(against)) if against else None
     with output.progress("Filming trials again") as advance:
         film_missing(stores, film, advance)
     first = write_report(stores, path := (out or stores[-1].folder / "report.html").absolute(), other)[0]

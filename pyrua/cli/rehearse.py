@@ -22,7 +22,7 @@ def rehearse(
     sensors: options.Sensors = "realistic",
     json: options.Json = False,
 ) -> None:
-    """Run an emulated robot and its cameras, to practise on as on hardware, until Ctrl-C."""
+    """Emulate a real robot and its cameras, for practice. Ctrl-C ends it."""
     from pyrua.hardware.emulation.rig import rehearsal
     from pyrua.registry import get_adapter
 

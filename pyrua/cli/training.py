@@ -51,7 +51,7 @@ def train(
     verbose: controllers.Verbose = False,
     json: Json = False,
 ) -> None:
-    """Have an agent solve the task, then write, repair and freeze a controller. Run again to resume."""
+    """Have an agent solve the task and turn that into a controller. Run again to resume."""
     from attrs import asdict
 
     from pyrua.agents.job import Agent, Budgets
@@ -63,15 +63,9 @@ def train(
     if player := Agent(agent, face, model, base_url, unconfined=unconfined) if agent else None:
         player.check()
     rules = Rules(passes, max_trials, timeout, video, unconfined, seed)
-    given = {
-        "backend": backend,
-        "task": task,
-        "sensors": sensors,
-        "engine": engine,
-        "options": options.backend_options(option) or None,
-        "objects": options.prepared_objects(objects),
-        "max_steps": max_steps,
-    }
+    given = options.given_settings(
+        option, objects, backend=backend, task=task, sensors=sensors, engine=engine, max_steps=max_steps
+    )
     deployed = None
     with (
         controllers.resumable("run the same command"),
@@ -92,13 +86,12 @@ def train(
             say(f"Frozen. Evaluating it on {scenes} fresh scenes, with no model.")
             deployed = phases.deploy(trainer, scenes, jobs, controllers.counter)
     write_report(stores_in(trainer.store.folder), page := trainer.store.folder / "report.html")
-    usage, count = trainer.progress.usage(), len(trainer.store.trials)
+    usage = trainer.progress.usage()
+    count = len(trainer.store.trials)
     spent = f", {usage.calls:,} model calls and {usage.tokens:,} tokens" if usage.calls else ""
     facts: dict[str, object] = {"trials": count, "path": trainer.store.folder}
-    facts |= {
-        "model_calls": usage.calls or None,
-        "tokens": usage.tokens or None,
-    }  # unknown for your own agent
+    # Both are unknown for an agent that the user starts.
+    facts |= {"model_calls": usage.calls or None, "tokens": usage.tokens or None}
     facts |= {"phase": "done" if deployed else trainer.phase, "paused": paused, "report": page}
     text = f"Training took {count} trials{spent}.\nReport: {page}"
     if deployed is None:
@@ -125,20 +118,15 @@ def trial(
     unconfined: Unconfined = False,
     json: Json = False,
 ) -> None:
-    """Reset the scene, run a controller unattended, and record its code and the verdict."""
+    """Run a controller on a new scene, and keep its code and verdict."""
     from attrs import asdict
 
     from pyrua.training.trial_server import Rules
     from pyrua.workspace.frozen import snapshot
 
-    given = {
-        "backend": backend,
-        "task": task,
-        "sensors": sensors,
-        "engine": engine,
-        "options": options.backend_options(option) or None,
-        "objects": options.prepared_objects(objects),
-    }
+    given = options.given_settings(
+        option, objects, backend=backend, task=task, sensors=sensors, engine=engine
+    )
     with _trial_server(folder, Rules(seconds=timeout, film=video, unconfined=unconfined), given) as trainer:
         tried = trainer.trial(snapshot(file, trainer.adapter, trainer.root), seed, play.show_event)
     filmed = trainer.store.video(tried)
@@ -157,7 +145,7 @@ def freeze(
     variant: options.Variant = None,
     json: Json = False,
 ) -> None:
-    """Make one hashed file of a controller and the tools that it uses."""
+    """Pack a controller and its tools into one hashed file."""
     from pyrua._util.folder import Folder
     from pyrua.client.manifest import enclosing_workspace, read_manifest
     from pyrua.registry import get_adapter
@@ -169,7 +157,8 @@ def freeze(
         raise ValueError("give a workspace or --robot, not both")
     root = None if robot else workspace(folder or enclosing_workspace(file) or HERE)
     if root:
-        robot, variant = (manifest := read_manifest(root)).robot, manifest.variant
+        robot = (manifest := read_manifest(root)).robot
+        variant = manifest.variant
     controller = frozen.freeze(file, get_adapter(robot or "", variant), root)
     if (path := (out or file.with_suffix(frozen.SUFFIX)).absolute()).exists() and not frozen.is_frozen(path):
         raise ValueError(f"{path} is not a frozen controller, and is left as it is")
@@ -200,7 +189,7 @@ def _trial_server(folder: Path, rules: "Rules", given: dict[str, Any]) -> Iterat
 
     root = workspace(folder)
     with play.evaluator_for(root, given):
-        settings = evolve(settings_in_force(root), options=given["options"] or {})
+        settings = evolve(settings_in_force(root), options=given.get("options", {}))
         with (
             writing(training_folder(root, settings), training_plan(settings)) as store,
             closing(TrialServer(root, store, settings, rules, say)) as trainer,

@@ -16,7 +16,7 @@ def view(
     port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. Default: a free one.")] = 0,
     json: Json = False,
 ) -> None:
-    """Show a workspace's running robot in 3-D, or a recorded run with a time slider."""
+    """Show the running robot, or a recorded run, in 3-D."""
     import io
     import sys
     import time

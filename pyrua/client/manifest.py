@@ -37,6 +37,17 @@ def read_manifest(root: Path) -> Manifest:
     return manifest
 
 
+def encode_manifest(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest))
+
+
+def file_digest(content: bytes) -> str:
+    """The form in which `Manifest.files` has a file."""
+    from hashlib import sha256  # tools' processes import this module, and never need it
+
+    return sha256(content).hexdigest()
+
+
 def enclosing_workspace(path: Path) -> Path | None:
     """The workspace that a file or a folder is in."""
     path = path.absolute()

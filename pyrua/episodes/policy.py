@@ -24,7 +24,7 @@ OnEvent = Callable[[str, str], None]
 
 
 @frozen
-class Driven:
+class PolicyOutcome:
     """How a policy's turn ended. An `error` fails the episode; `cut_short` is why the episode ended first."""
 
     ended: str
@@ -67,16 +67,18 @@ class Policy:
             compileall.compile_dir(folder, quiet=2)
             yield evolve(self, unpacked=folder)
 
-    def drive(self, root: Path, on_event: OnEvent, stop: threading.Event, task: str | None = None) -> Driven:
+    def drive(
+        self, root: Path, on_event: OnEvent, stop: threading.Event, task: str | None = None
+    ) -> PolicyOutcome:
         """Returns when it has finished, or soon after `stop` is set. `task` is an agent's instruction."""
         if self.agent:
             played = play(root, self.agent, self.budgets, task, stop=stop, on_event=on_event)
             spent = played.ended if played.budget else None
-            return Driven(played.ended, played.error, spent, played=played)
+            return PolicyOutcome(played.ended, played.error, spent, played=played)
         if self.controller is None:
             on_event("note", f"its workspace is {root}")
             stop.wait()
-            return Driven("the user's turn is over")
+            return PolicyOutcome("the user's turn is over")
 
         printed = deque[str](maxlen=OUTPUT_LINES)
 
@@ -89,8 +91,8 @@ class Policy:
         )
         ended = outcome.error or "the controller returned"
         if outcome.status == EPISODE_OVER:
-            return Driven(ended, cut_short=outcome.error, output=tuple(printed))
-        return Driven(ended, outcome.error, output=tuple(printed))
+            return PolicyOutcome(ended, cut_short=outcome.error, output=tuple(printed))
+        return PolicyOutcome(ended, outcome.error, output=tuple(printed))
 
 
 def run_controller(

@@ -74,9 +74,11 @@ def film_missing(stores: list[TrialStore], most: int, on_film: Callable[[int, in
 
 def write_report(stores: list[TrialStore], path: Path, against: TrialStore | None = None) -> list[Section]:
     """`against` is compared with the first store."""
-    room, sections = MAX_VIDEO_BYTES, list[Section]()
+    room = MAX_VIDEO_BYTES
+    sections = list[Section]()
     for store in stores:
-        comparison, videos = None, {}
+        comparison = None
+        videos = {}
         if against and not sections:
             statistics.check_comparable(store.experiment, ((t.task, t.seed) for t in store.trials), against)
             comparison = statistics.compare(store.trials, against)

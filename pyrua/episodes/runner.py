@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from pyrua.agents.play import Played
 from pyrua.contract import Verdict
 from pyrua.episodes.judge import SceneJudge
-from pyrua.episodes.policy import Driven, OnEvent, Policy
+from pyrua.episodes.policy import OnEvent, Policy, PolicyOutcome
 from pyrua.episodes.store import Trial
 from pyrua.evaluator.launch import operate
 from pyrua.evaluator.record import audit
@@ -62,7 +62,7 @@ def end_episode(root: Path, episode: int, why: str) -> None:
 
 
 def record_of(
-    root: Path, episode: int, summary: audit.AuditSummary, driven: Driven, judge: SceneJudge | None
+    root: Path, episode: int, summary: audit.AuditSummary, driven: PolicyOutcome, judge: SceneJudge | None
 ) -> Trial:
     """The record of an episode that has ended, from the evaluator's logs. The policy's word is no verdict."""
     state = operate(root, "status")

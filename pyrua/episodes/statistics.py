@@ -229,9 +229,12 @@ def compare(trials: Sequence[Trial], other: TrialStore) -> Comparison:
         scene_names((key for key in shared if (ours[key], theirs[key]) == outcome), _is_suite(trials))
         for outcome in ((True, True), (True, False), (False, True), (False, False))
     )
-    count, ways, tail = len(won) + len(lost), 1, 0
+    count = len(won) + len(lost)
+    ways = 1
+    tail = 0
     for fewer in range(min(len(won), len(lost)) + 1):
-        tail, ways = tail + ways, ways * (count - fewer) // (fewer + 1)
+        tail = tail + ways
+        ways = ways * (count - fewer) // (fewer + 1)
     return Comparison(str(other.folder), both, won, lost, neither, min(2 * tail / 2**count, 1.0))
 
 

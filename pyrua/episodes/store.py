@@ -122,7 +122,8 @@ class Experiment:
 
     def differences(self, earlier: "Experiment", ignored: Sequence[str] = ()) -> list[str]:
         """In words, each thing that was otherwise in an earlier experiment."""
-        before, now = earlier._identity(), self._identity()
+        before = earlier._identity()
+        now = self._identity()
         changes = []
         for key in {**now, **before}:
             if key in ignored or before.get(key) == now.get(key):
@@ -145,7 +146,7 @@ class Experiment:
 
 
 @frozen
-class Planned:
+class EvaluationPlan:
     scenes: list[SceneKey] | int
 
 
@@ -163,7 +164,7 @@ class TrialStore:
     @property
     def planned(self) -> list[SceneKey] | int:
         path = self.folder / "planned.json"
-        planned: list[SceneKey] | int = load(path, Planned).scenes if path.exists() else []
+        planned: list[SceneKey] | int = load(path, EvaluationPlan).scenes if path.exists() else []
         return planned
 
     @property
@@ -181,7 +182,7 @@ class TrialStore:
             planned: list[SceneKey] | int = max(scenes, before if isinstance(before, int) else 0)
         else:
             planned = list(dict.fromkeys([*(before if isinstance(before, list) else ()), *scenes]))
-        write_atomically(self.folder / "planned.json", msgspec.json.encode(Planned(planned)))
+        write_atomically(self.folder / "planned.json", msgspec.json.encode(EvaluationPlan(planned)))
 
     def add(self, trial: Trial, video: bytes | None = None, code: Frozen | None = None) -> Trial:
         """Numbers a trial, and has it on the disk before it returns."""

@@ -1,6 +1,5 @@
 """Keeps a workspace's TASK.md and AGENTS.md true to the task, cameras and cell that are in force."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ import msgspec
 
 from pyrua._util.folder import Folder
 from pyrua.client import manifest as manifests
+from pyrua.client.manifest import file_digest
 from pyrua.errors import ToolError
 from pyrua.evaluator.settings import Settings
 from pyrua.protocol import Published
@@ -52,23 +52,23 @@ def update_pages(folder: Folder, published: Published, settings: Settings) -> No
             _update_guide(folder, published, digests)
         updated = msgspec.structs.replace(manifest, task=settings.task or manifest.task, files=digests)
         if updated != manifest:
-            folder.write(manifests.PATH, msgspec.json.format(msgspec.json.encode(updated)))
+            folder.write(manifests.PATH, manifests.encode_manifest(updated))
 
 
 def _update_task(folder: Folder, instruction: str | None, chosen: bool, digests: dict[str, str]) -> None:
     """An edited page stands until the task changes. The robot's default task is no change."""
     page = task_page(instruction)
     before = digests.get("TASK.md")
-    if before == _digest(page):
+    if before == file_digest(page):
         return
     present = folder.read("TASK.md", MAX_PAGE_BYTES)
-    edited = _digest(present) != before
-    task_changed = instruction is not None and (chosen or before != _digest(task_page(None)))
+    edited = file_digest(present) != before
+    task_changed = instruction is not None and (chosen or before != file_digest(task_page(None)))
     if edited and task_changed:
-        folder.write(f"{REPLACED}/TASK-{_digest(present)[:8]}.md", present)
+        folder.write(f"{REPLACED}/TASK-{file_digest(present)[:8]}.md", present)
     if task_changed or not edited:
         folder.write("TASK.md", page)
-    digests["TASK.md"] = _digest(page)
+    digests["TASK.md"] = file_digest(page)
 
 
 def _update_guide(folder: Folder, published: Published, digests: dict[str, str]) -> None:
@@ -76,9 +76,5 @@ def _update_guide(folder: Folder, published: Published, digests: dict[str, str])
     guide = with_scene_rows(present, scene_rows(published.body, published.cameras, published.cell))
     if guide != present:
         folder.write("AGENTS.md", guide)
-        if digests.get("AGENTS.md") == _digest(present):
-            digests["AGENTS.md"] = _digest(guide)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+        if digests.get("AGENTS.md") == file_digest(present):
+            digests["AGENTS.md"] = file_digest(guide)

@@ -85,7 +85,7 @@ class LimitsTable(Table):
     ] = None
 
 
-class Solid(Table):
+class SolidTable(Table):
     """A keep-out in the world, or an attachment on a link."""
 
     box: Annotated[
@@ -99,7 +99,7 @@ class Solid(Table):
     rpy: Annotated[Rpy, about("Its roll, pitch and yaw, in radians.")] = (0.0, 0.0, 0.0)
 
 
-class Attachment(Solid, kw_only=True):
+class Attachment(SolidTable, kw_only=True):
     link: Annotated[str, about("The link that carries it, in whose frame its position is.")]
 
 
@@ -244,7 +244,9 @@ def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
         limits.work_center or vec3(cell.work_area.center + rise), limits.work_size or cell.work_area.size
     )
     keep_outs = [
-        _shape(read_table(values, Solid, f"[[keep_out]] number {number}"), f"[[keep_out]] number {number}")
+        _shape(
+            read_table(values, SolidTable, f"[[keep_out]] number {number}"), f"[[keep_out]] number {number}"
+        )
         for number, values in enumerate(spec.keep_out, 1)
     ]
     speeds = {name: getattr(limits, name) or getattr(cell, name) for name in SLOW}
@@ -262,7 +264,7 @@ def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
     )
 
 
-def _shape(solid: Solid, where: str) -> Shape:
+def _shape(solid: SolidTable, where: str) -> Shape:
     pose = Pose.from_rpy(solid.position, solid.rpy)
     if solid.box and not solid.cylinder:
         return Shape("box", solid.box, pose)

@@ -13,7 +13,7 @@ import numpy as np
 from pyrua.errors import PyruaError
 from pyrua.hardware.backend import read_driver
 from pyrua.hardware.calibration.file import read_calibration
-from pyrua.hardware.cameras.camera_set import Frames, Outlet, camera_servers, start_camera
+from pyrua.hardware.cameras.camera_set import Frames, RunningCamera, camera_servers, start_camera
 from pyrua.hardware.cell_file import calibration_path, load_cell, read_cell
 from pyrua.hardware.device import Device
 from pyrua.hardware.process import ChildProcess, Diagnosis
@@ -117,7 +117,7 @@ def _examine_device(device: Device, config: BackendConfig, motors: dict[str, Mot
         child.close(device.patience)
 
 
-def _examine_camera(outlet: Outlet) -> Diagnosis:
+def _examine_camera(outlet: RunningCamera) -> Diagnosis:
     camera = outlet.camera
     check = f"camera {camera.name}"
     image = Frames({camera.name: outlet}, time.monotonic())[camera.name]

@@ -11,7 +11,7 @@ from pyrua.hardware.cell_file import (
     LimitsTable,
     MountTable,
     Placement,
-    Solid,
+    SolidTable,
     ToolTable,
     starting_cell,
 )
@@ -45,7 +45,7 @@ def _lines(adapter: RobotAdapter, driver: str) -> Iterator[str]:
     yield from commented(LimitsTable, asdict(cell) | area)
 
     yield "\n## Something that no part of the robot may touch. Repeat the table for more.\n# [[keep_out]]"
-    yield from commented(Solid, {"box": (0.1, 0.1, 0.6), "position": (0.0, 0.6, 0.3)})
+    yield from commented(SolidTable, {"box": (0.1, 0.1, 0.6), "position": (0.0, 0.6, 0.3)})
     yield "\n## Something fixed to the robot, such as a camera's stand or a custom finger.\n# [[attachment]]"
     yield from commented(Attachment, {"link": arm.tool_link})
     yield f"\n## A tool centre of your own, as with longer fingers.\n# [tools.{arm.name}]"

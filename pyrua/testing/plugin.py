@@ -29,8 +29,10 @@ from pyrua.workspace.code import tool_sources
 from pyrua.workspace.generator import create_workspace
 from pyrua.workspace.prompt import robot_prompt
 
-POSES, LEAST_SOLVED = 100, 0.95
-SHIFT, TURN = 1e-3, np.radians(0.5)
+POSES = 100
+LEAST_SOLVED = 0.95
+SHIFT = 1e-3
+TURN = np.radians(0.5)
 
 
 def plugin_findings(adapter: RobotAdapter) -> Iterator[Finding]:
@@ -47,7 +49,8 @@ def plugin_findings(adapter: RobotAdapter) -> Iterator[Finding]:
 
 
 def hooks(adapter: RobotAdapter) -> str:
-    body, cameras = adapter.body, [camera.name for camera in adapter.cameras]
+    body = adapter.body
+    cameras = [camera.name for camera in adapter.cameras]
     require(adapter.info.summary.strip(), "pyrua_robot gives no summary")
     require(adapter.knowledge.strip(), "pyrua_knowledge gives no text")
     require(len(set(cameras)) == len(cameras), f"two cameras have one name: {', '.join(cameras)}")
@@ -70,7 +73,9 @@ def hooks(adapter: RobotAdapter) -> str:
 
 
 def model(adapter: RobotAdapter) -> str:
-    body, cell, kinematics = adapter.body, adapter.cell, Kinematics(adapter.body)
+    body = adapter.body
+    cell = adapter.cell
+    kinematics = Kinematics(adapter.body)
     home = np.array(body.home)
     for name, value, low, high in zip(
         body.space.names, home, kinematics.lower, kinematics.upper, strict=True
@@ -107,8 +112,10 @@ def inverse_kinematics(adapter: RobotAdapter) -> str:
 
 def _solved(adapter: RobotAdapter, arm: Arm) -> int:
     solutions = runpy.run_path(str(adapter.kinematics))["solutions"] if adapter.kinematics else ik.solutions
-    kinematics, home = Kinematics(adapter.body), np.array(adapter.body.home)
-    own, poses = adapter.body.space.indices(arm.joints), np.tile(home, (POSES, 1))
+    kinematics = Kinematics(adapter.body)
+    home = np.array(adapter.body.home)
+    own = adapter.body.space.indices(arm.joints)
+    poses = np.tile(home, (POSES, 1))
     poses[:, own] = random_poses(kinematics, POSES)[:, own]
     targets = kinematics.tool_pose(poses, arm)
     q = np.array([solutions(kinematics, arm, target, home)[0].q for target in targets])
@@ -120,7 +127,8 @@ def _solved(adapter: RobotAdapter, arm: Arm) -> int:
 
 
 def manual(adapter: RobotAdapter, root: Path) -> str:
-    config, body = create_workspace(root, adapter) / "robot_config", adapter.body
+    config = create_workspace(root, adapter) / "robot_config"
+    body = adapter.body
     page = (config / "joints.md").read_text(encoding="utf-8")
     for picture in (f"joints/{file_stem(name)}.png" for name in body.space.names):
         require(picture in page and (config / picture).is_file(), f"the manual lacks {picture}")

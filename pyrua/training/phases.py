@@ -39,7 +39,8 @@ class Deployed:
 
 def teach(trainer: TrialServer, agent: Agent | None, budgets: Budgets, on_event: OnEvent) -> str | None:
     """The first two phases. Returns why they paused, if they did. With no `agent`, the user starts one."""
-    progress, idle = trainer.progress, 0
+    progress = trainer.progress
+    idle = 0
     run = Path(operate(trainer.root, "status")["run_dir"])
     progress.runs.setdefault(str(run), [path.name for path in run.glob("agent-*")])
     progress.limits = {"trials": trainer.rules.max_trials}
@@ -86,11 +87,9 @@ def _spent(trainer: TrialServer) -> str | None:
 
 def _session(trainer: TrialServer, agent: Agent, budgets: Budgets, on_event: OnEvent) -> str | None:
     """Starts the agent with what is left of the budgets, and serves it until it leaves. Returns its error."""
-    usage, stop, state = (
-        trainer.progress.usage(),
-        threading.Event(),
-        operate(trainer.root, "status"),
-    )
+    usage = trainer.progress.usage()
+    stop = threading.Event()
+    state = operate(trainer.root, "status")
     if state["over"] and trainer.phase == "manual" and not trainer.judge_manual():
         trainer.lay_out("a new scene for the agent")
     left = evolve(
@@ -138,7 +137,7 @@ def brief(trainer: TrialServer) -> str:
 def deploy(
     trainer: TrialServer, scenes: int, jobs: int, counter: Callable[[int, int], batch.OnTrial]
 ) -> Deployed:
-    """The third phase: the version that was handed in, on scenes that no trial had.
+    """The third phase: evaluates the frozen version on scenes that no trial has used.
 
     `counter(done, total)` makes what hears of each scene.
     """

@@ -27,7 +27,7 @@ class TrainingUsage:
 
 @define
 class Progress:
-    """`frozen` has the hash of each version handed in; while `repairing`, the next has not been.
+    """`frozen` has the hash of each frozen version. While `repairing`, a further one is being written.
 
     `runs` names the run folders in which agents trained, each with the agents' folders it had before.
     `limits` are the budgets in force.
@@ -89,7 +89,7 @@ def agent_budgets(root: Path, run: Path) -> list[tuple[str, float, float | None]
 
 
 def training_plan(settings: Settings) -> Experiment:
-    """Trials belong together while these stay the same."""
+    """The conditions that identify a training. Other conditions start a new one."""
     kept = ("robot", "variant", "backend", "task", "sensors")
     return Experiment("training", Settings("", **{name: getattr(settings, name) for name in kept}))
 

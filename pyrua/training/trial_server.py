@@ -15,7 +15,7 @@ from pyrua.episodes import runner
 from pyrua.episodes.batch import new_seeds
 from pyrua.episodes.export.controller import write_controller
 from pyrua.episodes.judge import SceneJudge
-from pyrua.episodes.policy import Driven, OnEvent, Policy
+from pyrua.episodes.policy import OnEvent, Policy, PolicyOutcome
 from pyrua.episodes.store import Trial, TrialStore
 from pyrua.errors import NotRunning, PyruaError, Refused
 from pyrua.evaluator.launch import operate
@@ -69,7 +69,7 @@ class TrialServer:
         self._video = bytearray()
 
     def new_seeds(self, count: int, also_used: Iterable[int | None] = ()) -> list[int]:
-        """Of scenes that no trial had."""
+        """Seeds that no trial has used."""
         used = {*also_used, *(trial.seed for trial in self.store.trials)}
         rng = random.SystemRandom() if self.rules.seed is None else random.Random(self.rules.seed)
         return new_seeds(self.settings, count, used, rng)
@@ -87,8 +87,10 @@ class TrialServer:
 
     @property
     def passes(self) -> int:
-        """The last version's successes since it last failed. A scene that was met before adds none."""
-        tried, seen, count = [trial for trial in self.store.trials if trial.code], set[int | None](), 0
+        """The last version's successes since it last failed. A repeated scene does not count."""
+        tried = [trial for trial in self.store.trials if trial.code]
+        seen = set[int | None]()
+        count = 0
         for trial in tried:
             if trial.code != tried[-1].code or not trial.unassisted:
                 count = 0
@@ -134,11 +136,13 @@ class TrialServer:
             if asked["kind"] == "trial":
                 try:
                     answer = self._answer(msgspec.json.decode(asked["message"], type=Asked))
-                    reply, granted = msgspec.json.encode(answer | {"next": self.advice}).decode(), True
+                    reply = msgspec.json.encode(answer | {"next": self.advice}).decode()
+                    granted = True
                 except NotRunning:
                     raise
                 except (PyruaError, ValueError, OSError) as error:
-                    reply, granted = f"{str(error)[:4000]}. {self.advice}", False
+                    reply = f"{str(error)[:4000]}. {self.advice}"
+                    granted = False
                 with suppress(Refused):  # a person has answered it
                     operate(self.root, "reply", message=reply, id=asked["id"], granted=granted)
 
@@ -152,20 +156,22 @@ class TrialServer:
     def judge_manual(self) -> Trial | None:
         """Ends and judges the episode, unless nothing has moved in it or it is a trial already."""
         state = operate(self.root, "status")
-        run, episode = Path(state["run_dir"]), state["episode"]
+        run = Path(state["run_dir"])
+        episode = state["episode"]
         if not state["steps"] or any(
             (t.run_dir, t.episode) == (str(run), episode) for t in self.store.trials
         ):
             return None
         runner.end_episode(self.root, episode, "it is judged as a manual episode")
         told = audit.account(audit.of_episode(run, episode), controller=False)
-        trial = runner.record_of(self.root, episode, told, Driven("by hand"), self.judge)
+        trial = runner.record_of(self.root, episode, told, PolicyOutcome("by hand"), self.judge)
         if trial.success and not (self.root / FIRST).exists():
             with suppress(ValueError, PyruaError), Folder(self.root) as folder:
                 source = write_controller(audit.calls(audit.of_episode(run, episode)), episode)
                 folder.write(FIRST, source.encode())
         self._filming.close()
-        trial, self._video = self._keep(trial, bytes(self._video), None), bytearray()
+        trial = self._keep(trial, bytes(self._video), None)
+        self._video = bytearray()
         if self.phase == "manual":
             self.lay_out("a new scene for the agent")
             self.film_manual()
@@ -222,7 +228,8 @@ class TrialServer:
 
     def _keep(self, trial: Trial, video: bytes | None, controller: Frozen | None) -> Trial:
         """Stores a trial, with what the model has spent since the one before."""
-        usage, before = self.progress.usage(), self.store.trials
+        usage = self.progress.usage()
+        before = self.store.trials
         calls = max(usage.calls - sum(each.model_calls for each in before), 0)
         tokens = max(usage.tokens - sum(each.tokens for each in before), 0)
         trial = self.store.add(evolve(trial, model_calls=calls, tokens=tokens), video, controller)

@@ -1,7 +1,6 @@
 """Writes a workspace, and brings one up to date without losing an edit."""
 
 import fnmatch
-import hashlib
 import os
 import tempfile
 from collections.abc import Callable, Collection, Iterable
@@ -74,7 +73,8 @@ def create_workspace(
 
 def upgrade_workspace(root: Path, progress: Progress | None = None) -> Upgrade:
     """Replaces the generated files that no one has edited. One that was deleted stays so."""
-    manifest, report = read_manifest(root), Upgrade()
+    manifest = read_manifest(root)
+    report = Upgrade()
     adapter = adapter_of(manifest)
     files = _generated(adapter, None, suited_skills(adapter), progress, manual=True)
     with Folder(root) as folder:
@@ -208,7 +208,7 @@ def _python_files(root: Path, folder: Folder) -> dict[str, bytes]:
 
 
 def digest_of(content: bytes) -> str:
-    return hashlib.sha256(without_forwarding(content)).hexdigest()
+    return manifests.file_digest(without_forwarding(content))
 
 
 def _save(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> None:
@@ -216,4 +216,4 @@ def _save(folder: Folder, manifest: Manifest, files: dict[str, bytes]) -> None:
 
 
 def _store(folder: Folder, manifest: Manifest) -> None:
-    folder.write(manifests.PATH, msgspec.json.format(msgspec.json.encode(manifest)))
+    folder.write(manifests.PATH, manifests.encode_manifest(manifest))

@@ -7,7 +7,7 @@ from pathlib import Path
 from pyrua._util.templates import templates_in
 from pyrua.client.needs import features
 from pyrua.evaluator.pages import scene_rows, task_page
-from pyrua.registry import DEFAULT_BACKEND, RobotAdapter
+from pyrua.registry import RobotAdapter
 from pyrua.workspace.code import tool_sources
 
 GROUPS = {
@@ -40,9 +40,7 @@ def page_files(adapter: RobotAdapter, task: str | None, skills: dict[str, Path])
         skills=skills,
         scene=scene_rows(adapter.body, adapter.cameras, adapter.cell),
     )
-    instruction = (
-        adapter.task(task, adapter.backend_of(task) or DEFAULT_BACKEND).instruction if task else None
-    )
+    instruction = adapter.instruction(task)
     texts = {
         "AGENTS.md": guide,
         "CLAUDE.md": "@AGENTS.md\n",

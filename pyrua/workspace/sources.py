@@ -52,7 +52,9 @@ def files_beside(controller: Path) -> list[Path]:
 def used_files(entry: str, beside: Reader, workspace: Reader, tools: list[str]) -> dict[str, bytes]:
     """The controller `entry`, the tools that it names, the files that it names, and all that those import."""
     files: dict[str, bytes] = {}
-    waiting, tried, size = [BESIDE + entry, *EVERY_CALL], set[str](), 0
+    waiting = [BESIDE + entry, *EVERY_CALL]
+    tried = set[str]()
+    size = 0
     while waiting:
         if (path := waiting.pop()) in tried:
             continue

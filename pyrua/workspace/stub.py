@@ -38,14 +38,13 @@ def type_stub(adapter: RobotAdapter) -> str:
 
 
 def _definition(member: Member, modules: set[str]) -> Iterator[str]:
-    listed, returns = ["self"], _type(member.returns, modules, given=False)
+    listed = ["self"]
+    returns = _type(member.returns, modules, given=False)
     for each in member.parameters or ():
         if each.kind is each.KEYWORD_ONLY and not any(word.startswith("*") for word in listed):
             listed.append("*")
-        name, default = (
-            each.replace(annotation=EMPTY, default=EMPTY),
-            "" if each.default is EMPTY else " = ...",
-        )
+        name = each.replace(annotation=EMPTY, default=EMPTY)
+        default = "" if each.default is EMPTY else " = ..."
         listed.append(f"{name}: {_type(each.annotation, modules, given=True)}{default}")
     if member.parameters is None:
         yield "@property"
@@ -59,7 +58,8 @@ def _definition(member: Member, modules: set[str]) -> Iterator[str]:
 
 def _type(hint: Any, modules: set[str], given: bool) -> str:
     """A type by its full name. For an argument that is `given`, any sequence does for a tuple or a list."""
-    origin, arguments = get_origin(hint), get_args(hint)
+    origin = get_origin(hint)
+    arguments = get_args(hint)
     if origin is Literal:
         return f"typing.Literal[{', '.join(map(repr, arguments))}]"
     parts = ["..." if each is ... else _type(each, modules, given) for each in arguments]

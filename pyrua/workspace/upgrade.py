@@ -60,7 +60,8 @@ def plan_code_upgrade(
         path, content = waiting.pop()
         words = set(re.findall(r"\w+", content.decode(errors="replace")))
         for module in imported_modules(path, _parse(content)):
-            old, new = _file_of(module, present), _file_of(module, write)
+            old = _file_of(module, present)
+            new = _file_of(module, write)
             if old is None:
                 continue
             if new is not None:
@@ -79,7 +80,8 @@ def plan_code_upgrade(
                 waiting.append((old, present[old].partition(MARKER)[2]))
 
     for module, names in forwarded.items():
-        old, new = _file_of(module, present), _file_of(module, write)
+        old = _file_of(module, present)
+        new = _file_of(module, write)
         assert old and new
         folder, _, stem = old.removesuffix(".py").rpartition("/")
         copy = f"{folder}/_{stem}_{hashlib.sha256(present[old]).hexdigest()[:8]}"  # `_`: it is not a tool

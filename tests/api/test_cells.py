@@ -9,7 +9,7 @@ import psutil
 import pytest
 from waiting import until
 
-from pyrua.api.cells.answers import MAX_OUTPUT, MAX_PICTURES, Watch
+from pyrua.api.cells.answers import MAX_OUTPUT, MAX_PICTURES, CallMonitor
 from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace
 
@@ -29,7 +29,7 @@ def faces(w):
             made = stack.enter_context(closing(CellsFace(root, limits, **options)))
 
             def cell(code, watch=None):
-                return made.call("python", {"code": code}, watch or Watch())
+                return made.call("python", {"code": code}, watch or CallMonitor())
 
             cell.face = made
             return cell
@@ -71,7 +71,7 @@ def test_bad_calls_are_answered(cell):
         ("bash", {}, "python, finish"),
         ("python", {"code": "#" * 2**21}, "1 MB at most"),
     ]:
-        answer = cell.face.call(name, arguments, Watch())
+        answer = cell.face.call(name, arguments, CallMonitor())
         assert answer.failed and said in answer.text
 
 
@@ -124,7 +124,7 @@ def test_a_crash_loses_only_the_namespace(cell, w, code):
 
 
 def test_cancelling_holds_the_robot_and_keeps_the_variables(cell, w):
-    watch, before = Watch(), joint1(w)
+    watch, before = CallMonitor(), joint1(w)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(cell, f"kept = 1\ntry:\n    {SLOW}\nexcept:\n    {SLOW}", watch)
         until(lambda: joint1(w) > before + 0.002)
@@ -143,7 +143,7 @@ def test_an_endless_loop_is_interrupted(faces):
 
 
 def test_a_cell_that_ignores_the_interruption_is_killed_and_the_robot_holds(faces, w):
-    cell, watch, before = faces(), Watch(), joint1(w)
+    cell, watch, before = faces(), CallMonitor(), joint1(w)
     deaf = "import signal\nsignal.signal(signal.SIGURG, signal.SIG_IGN)\n"
     with ThreadPoolExecutor() as pool:
         running = pool.submit(cell, deaf + SLOW, watch)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pyrua.api.cells.answers import Watch
+from pyrua.api.cells.answers import CallMonitor
 from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace, ShellFace, ToolsFace
 from pyrua.api.program import run_program
@@ -43,8 +43,10 @@ def cell(request, w):
         if not mechanism():
             pytest.skip(f"this machine has no {request.param}")
         with closing(CellsFace(w.root, WorkerLimits(memory_mb=2048))) as face:
-            face.call("python", {"code": "import os, socket, subprocess; from pathlib import Path"}, Watch())
-            yield lambda code: face.call("python", {"code": code}, Watch())
+            face.call(
+                "python", {"code": "import os, socket, subprocess; from pathlib import Path"}, CallMonitor()
+            )
+            yield lambda code: face.call("python", {"code": code}, CallMonitor())
 
 
 def refused(answer):
@@ -131,8 +133,8 @@ def test_tools_shell_commands_and_controllers_are_confined_too(cell, w, outside)
         closing(ToolsFace(w.root, WorkerLimits())) as tools,
         closing(ShellFace(w.root, WorkerLimits())) as shell,
     ):
-        assert refused(tools.call("peek", {}, Watch()))
-        answer = shell.call("shell", {"command": f"cat {outside}"}, Watch())
+        assert refused(tools.call("peek", {}, CallMonitor()))
+        answer = shell.call("shell", {"command": f"cat {outside}"}, CallMonitor())
         assert answer.failed and answer.text.startswith("cat: ")
     assert str(outside) in run_program(w.root, controller).error
 
@@ -160,14 +162,14 @@ def test_a_controller_and_a_shell_command_do_not_outlive_their_limit(w):
     (controller := w.root / "controllers/nap.py").write_text("import time\ndef run(robo): time.sleep(999)")
     assert "past its limit of 1 s" in run_program(w.root, controller, seconds=1).error
     with closing(ShellFace(w.root, WorkerLimits(seconds=1))) as shell:
-        assert "past its limit of 1 s" in shell.call("shell", {"command": "sleep 999"}, Watch()).text
+        assert "past its limit of 1 s" in shell.call("shell", {"command": "sleep 999"}, CallMonitor()).text
 
 
 def test_confinement_leaves_nothing_in_the_workspace(start):
     root = start("xarm6").root
     before = sorted(root.iterdir())
     with closing(CellsFace(root, WorkerLimits())) as face:
-        assert face.call("python", {"code": "1"}, Watch()).text == "1"
+        assert face.call("python", {"code": "1"}, CallMonitor()).text == "1"
     assert sorted(root.iterdir()) == before
 
 

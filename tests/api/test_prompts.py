@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pyrua.api.cells.answers import Watch
+from pyrua.api.cells.answers import CallMonitor
 from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace
 from pyrua.api.prompt.primitives import PRIMITIVES, compositions, left_out, without_mentions
@@ -71,7 +71,7 @@ def examples_for(robot):
 
 def run(root, *cells, primitives="all"):
     with closing(CellsFace(root, WorkerLimits(), primitives)) as face:
-        answers = [face.call("python", {"code": code}, Watch()) for code in cells]
+        answers = [face.call("python", {"code": code}, CallMonitor()) for code in cells]
     assert not [answer.text for answer in answers if answer.failed]
     return answers
 

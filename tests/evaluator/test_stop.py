@@ -13,7 +13,7 @@ from isolated import isolated
 from waiting import until
 
 from pyrua import PyruaError, Refused, Run, StopCondition, Stopped, ToolError, get_adapter, protocol
-from pyrua.api.cells.answers import Watch
+from pyrua.api.cells.answers import CallMonitor
 from pyrua.api.cells.worker import WorkerLimits
 from pyrua.api.faces import CellsFace, ShellFace, ToolsFace
 from pyrua.episodes.judge import SceneJudge
@@ -94,7 +94,7 @@ def test_no_face_reset_or_batch_moves_a_stopped_robot(start):
     ]
     for kind, name, arguments in calls:
         with closing(kind(w.root, WorkerLimits())) as face:
-            assert "not armed" in face.call(name, arguments, Watch()).text
+            assert "not armed" in face.call(name, arguments, CallMonitor()).text
     for path in "line", "joint":
         with pytest.raises(Stopped, match="not armed") as refusal:
             w.robo.move_pose((0.3, 0.0, 0.3), path=path)

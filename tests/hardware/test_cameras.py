@@ -19,7 +19,7 @@ from isolated import isolated
 
 from pyrua import BackendConfig, Camera, Pose, PyruaError, get_adapter
 from pyrua.contract import Image
-from pyrua.hardware.cameras.camera_set import CameraSet, Frames, Outlet, camera_servers
+from pyrua.hardware.cameras.camera_set import CameraSet, Frames, RunningCamera, camera_servers
 from pyrua.hardware.cameras.realsense import RealSense, RealSenseStream
 from pyrua.hardware.cameras.ros import RosCamera
 from pyrua.hardware.cameras.server import STARTS, CameraServer
@@ -38,7 +38,7 @@ FLAT = np.pad(np.full((110, 160), 0.5, np.float32), ((10, 0), (0, 0)))  # with n
 def serving(driver):
     """A camera's server in this process, and a function that takes a picture."""
     with closing(CameraServer(CAMERA, driver)) as server:
-        outlet = Outlet(*server.connect(), server.label, driver.timeout)
+        outlet = RunningCamera(*server.connect(), server.label, driver.timeout)
         yield server, lambda: Frames({"side": outlet}, time.monotonic())["side"]
 
 

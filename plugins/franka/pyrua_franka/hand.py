@@ -35,7 +35,7 @@ class HandLink(Protocol):
     def grasp(self, order: Order) -> None: ...
 
 
-class Queue:
+class OrderQueue:
     """In the hand's process: the newest order waits until the hand is still."""
 
     def __init__(self, link: HandLink) -> None:
@@ -72,7 +72,7 @@ class FrankaHand:
         self.orders = Orders(hand)
 
     def connect(self) -> None:
-        self.child = ChildProcess(Queue(self.link))
+        self.child = ChildProcess(OrderQueue(self.link))
         self.state: HandState = self.child.call("connect", within=2 * PATIENCE)
         self.unsent: Order | None = None
         self.fault: str | None = None

@@ -10,7 +10,7 @@ from pyrua import get_adapter
 from pyrua.hardware.backend import read_driver
 from pyrua.hardware.cell_file import load_cell
 from pyrua.hardware.grippers import Order
-from pyrua_franka.hand import HandState, Queue
+from pyrua_franka.hand import HandState, OrderQueue
 
 DRIVERS = [
     {"driver": "franky", "address": "127.0.0.1"},
@@ -35,5 +35,5 @@ def test_braking_into_a_limit_stays_under_libfrankas_speed_there(keys, speed, ac
 @pytest.mark.parametrize(("width", "grasps"), [(0.03, 0), (0.0, 1)])
 def test_a_hand_that_holds_something_is_not_told_to_grasp_again(width, grasps):
     link = Mock(state=lambda: HandState(width, grasped=True, moving=False))
-    Queue(link).exchange(Order(0.0, 40.0, 0.1))
+    OrderQueue(link).exchange(Order(0.0, 40.0, 0.1))
     assert link.grasp.call_count == grasps

@@ -15,7 +15,8 @@ TOOLS = Path(__file__).with_name("tools")
 def pyrua_services(robot: str) -> dict[str, Service]:
     from pyrua_learned.settings import read_settings
 
-    settings, services = read_settings(), dict[str, Service]()
+    settings = read_settings()
+    services = dict[str, Service]()
     if settings.sam:
         from pyrua_learned.sam import Segmenter
 

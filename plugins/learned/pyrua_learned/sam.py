@@ -49,7 +49,8 @@ class Segmenter:
         return answer["masks"]
 
     def _ask(self, request: bytes) -> Any:
-        settings, pipe = self._settings, subprocess.PIPE
+        settings = self._settings
+        pipe = subprocess.PIPE
         python = str(Path(settings.python).expanduser()) if settings.python else sys.executable
         try:
             if self._worker is None or self._worker.poll() is not None:

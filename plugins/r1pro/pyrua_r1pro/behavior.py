@@ -22,7 +22,8 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, from_quat, transform
 
 PERIOD = 1 / 30
-PROPRIO, CAMERA_POSES = "robot_r1::proprio", "robot_r1::cam_rel_poses"
+PROPRIO = "robot_r1::proprio"
+CAMERA_POSES = "robot_r1::cam_rel_poses"
 BASE_SCALE = np.array([0.75, 0.75, 1.0])  # an action of 1, in m/s and rad/s
 STANDING = 0.002  # m/s
 # By our name, in the order of CAMERA_POSES: the full width in pixels, and the focal length at that width.
@@ -63,7 +64,10 @@ def lenses(cameras: tuple[Camera, ...]) -> list[Camera]:
 class Behavior:
     """The `Benchmark`."""
 
-    robot, backend, period, port = "r1pro", "behavior", PERIOD, 8000
+    robot = "r1pro"
+    backend = "behavior"
+    period = PERIOD
+    port = 8000
 
     def translator(self, body: Body, cameras: tuple[Camera, ...]) -> "BehaviorTranslator":
         return BehaviorTranslator(body, cameras)
@@ -81,7 +85,8 @@ class BehaviorTranslator:
     """The body's channels are in the order of BEHAVIOR's action. The base's pose is our own odometry."""
 
     def __init__(self, body: Body, cameras: tuple[Camera, ...]) -> None:
-        self.body, self._lenses = body, lenses(cameras)
+        self.body = body
+        self._lenses = lenses(cameras)
         self._odometry: Array | None = None
         self._heading: complex = 0
         self._driven = False
@@ -90,11 +95,13 @@ class BehaviorTranslator:
         size = np.size(proprio) if isinstance(proprio := raw.get(PROPRIO), np.ndarray) else 0
         if size not in LAYOUTS:
             raise ValueError(f"{PROPRIO} must be an array of 61, 256 or 65 numbers, not {size}")
-        layout, proprio = LAYOUTS[size], numbers(proprio, PROPRIO, size)
+        layout = LAYOUTS[size]
+        proprio = numbers(proprio, PROPRIO, size)
         if layout.values != self.body.space.size:
             variant = "the variant stock" if layout.values == 23 else "the default variant"
             raise ValueError(f"the client's robot takes {layout.values} values: use {variant} of r1pro")
-        state, space = np.zeros((2, layout.values)), self.body.space
+        state = np.zeros((2, layout.values))
+        space = self.body.space
         state[:, space.indices(self.body.torso)] = [proprio[at : at + 4] for at in layout.torso]
         for arm, joints, fingers in zip(self.body.arms, layout.arms, layout.fingers, strict=True):
             state[:, space.indices(arm.joints)] = [proprio[at : at + len(arm.joints)] for at in joints]
@@ -125,9 +132,11 @@ class BehaviorTranslator:
 
     def cameras(self, raw: Raw, positions: Values) -> tuple[Camera, ...]:
         """Their sizes and depth follow the evaluator's wrapper, and their mounts the poses that it sends."""
-        pictures, cameras = self.pictures(raw), self._lenses
+        pictures = self.pictures(raw)
+        cameras = self._lenses
         if raw.get(CAMERA_POSES) is not None:
-            kinematics, q = Kinematics(self.body), np.array(positions)
+            kinematics = Kinematics(self.body)
+            q = np.array(positions)
             poses = numbers(raw[CAMERA_POSES], CAMERA_POSES, 21).reshape(3, 7)
             cameras = [
                 mounted(camera, transform(pose[:3], from_quat(pose[3:])), kinematics, q)
@@ -138,7 +147,8 @@ class BehaviorTranslator:
         return tuple(fitted(each, pictures[each.name]) for each in reversed(cameras) if each.name in pictures)
 
     def action(self, values: Values) -> Any:
-        action, drive = np.array(values), complex(*values[:2])
+        action = np.array(values)
+        drive = complex(*values[:2])
         self._driven = drive != 0
         self._heading = drive / abs(drive) if drive else self._heading
         action[:3] /= BASE_SCALE

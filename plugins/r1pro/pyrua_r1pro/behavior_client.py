@@ -23,7 +23,9 @@ class Simulation:
     """`length` chooses the proprioception's layout. With `batched`, every array has a first axis of 1."""
 
     def __init__(self, scene: BackendConfig, length: int | None = None, batched: bool = True) -> None:
-        self.body, self.cameras, self.batched = scene.body, lenses(scene.cameras), batched
+        self.body = scene.body
+        self.cameras = lenses(scene.cameras)
+        self.batched = batched
         self.length = length or (61 if scene.body.space.size == 23 else 65)
         self.simulator = SimBackend(evolve(scene, cameras=tuple(self.cameras)), PERIOD)
         self.simulator.connect()
@@ -47,7 +49,9 @@ class Simulation:
 
     def _proprio(self, state: Array) -> Any:
         """Only the fields that we read are filled."""
-        layout, space, proprio = LAYOUTS[self.length], self.body.space, np.zeros(self.length, np.float32)
+        layout = LAYOUTS[self.length]
+        space = self.body.space
+        proprio = np.zeros(self.length, np.float32)
         proprio[layout.base : layout.base + 3] = state[1, :3]
         parts = [(layout.torso, state[:, space.indices(self.body.torso)])]
         for arm, joints, fingers in zip(self.body.arms, layout.arms, layout.fingers, strict=True):
@@ -77,7 +81,9 @@ def rehearse(url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Ver
     """To save rendering, pyrua's server gets pictures when it asks. Any other gets them at every step."""
     with closing(Simulation(scene)) as simulation, OpenpiClient(url, PATIENCE) as client:
         client.reset()
-        always, asked, steps = client.metadata.get("server") != "pyrua", True, 0
+        always = client.metadata.get("server") != "pyrua"
+        asked = True
+        steps = 0
         while steps < (max_steps or MAX_STEPS):
             reply = client.infer(simulation.observation(always or asked))
             if reply.get("pyrua") == "end":

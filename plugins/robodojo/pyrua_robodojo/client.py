@@ -29,7 +29,8 @@ def play(
     source: Path, variant: str | None, agent: Agent, budgets: Budgets, task: str | None, seed: int
 ) -> Trial:
     """`source` is RoboDojo's checkout, with XPolicyLab in it. The policy folder is written if absent."""
-    entry, xpolicylab = source.resolve() / "scripts/robodojo.sh", source / "XPolicyLab"
+    entry = source.resolve() / "scripts/robodojo.sh"
+    xpolicylab = source / "XPolicyLab"
     for needed in entry, xpolicylab / "setup_policy_server.py":
         if not needed.is_file():
             raise PyruaError(f"ROBODOJO_SOURCE_ROOT is not RoboDojo with its submodules: {needed} is missing")

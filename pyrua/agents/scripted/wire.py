@@ -10,7 +10,8 @@ from typing import Any
 
 from pyrua.agents.scripted.steps import Call, Say, Seen
 
-INPUT_TOKENS, OUTPUT_TOKENS = 1000, 10
+INPUT_TOKENS = 1000
+OUTPUT_TOKENS = 10
 Json = dict[str, Any]
 Rendered = tuple[Json, list[Json]]
 

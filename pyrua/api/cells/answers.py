@@ -34,7 +34,7 @@ class Answer:
 
 
 @frozen
-class Watch:
+class CallMonitor:
     """Setting `cancel` ends a call and its motion. `on_progress` gets its seconds and last printed line."""
 
     cancel: threading.Event = field(factory=threading.Event)
@@ -46,7 +46,7 @@ class Face(Protocol):
 
     def offers(self) -> list[ToolSpec]: ...
 
-    def call(self, name: str, arguments: dict[str, Any], watch: Watch) -> Answer: ...
+    def call(self, name: str, arguments: dict[str, Any], watch: CallMonitor) -> Answer: ...
 
     def close(self) -> None: ...
 

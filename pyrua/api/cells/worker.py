@@ -14,13 +14,14 @@ from typing import Any
 import msgspec
 from attrs import evolve, frozen
 
-from pyrua.api.cells.answers import MAX_PICTURES, Answer, Output, Watch
+from pyrua.api.cells.answers import MAX_PICTURES, Answer, CallMonitor, Output
 from pyrua.api.sandbox.process import MEMORY_MB, confined, death, send
 
 INTERRUPT = signal.SIGURG  # which every other process of the group ignores
 GRACE = 5.0  # seconds from an interruption to the kill
 TICK = 0.05
-MAX_REQUEST, MAX_REPLY = 2**20, 2**25
+MAX_REQUEST = 2**20
+MAX_REPLY = 2**25
 
 
 @frozen
@@ -42,7 +43,7 @@ class SandboxWorker:
         self._stack = ExitStack()
         self._turn = threading.RLock()
 
-    def ask(self, op: str, watch: Watch, **arguments: Any) -> tuple[Answer, str]:
+    def ask(self, op: str, watch: CallMonitor, **arguments: Any) -> tuple[Answer, str]:
         """The answer to one of `child.Child`'s operations, and what was printed meanwhile."""
         request = json.dumps([op, arguments]).encode() + b"\n"
         printed = Output()
@@ -77,7 +78,7 @@ class SandboxWorker:
         return process
 
     def _exchange(
-        self, process: "subprocess.Popen[bytes]", request: bytes, watch: Watch, printed: Output
+        self, process: "subprocess.Popen[bytes]", request: bytes, watch: CallMonitor, printed: Output
     ) -> Answer:
         requests, replies, prints = _pipes(process)
         reply = bytearray()

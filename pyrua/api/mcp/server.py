@@ -14,7 +14,7 @@ from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
-from pyrua.api.cells.answers import Answer, Face, Watch
+from pyrua.api.cells.answers import Answer, CallMonitor, Face
 from pyrua.api.mcp.config import SERVER
 from pyrua.client.toolbox import Toolbox
 from pyrua.errors import PyruaError
@@ -76,7 +76,7 @@ class McpServer:
                     tasks.start_soon, context.session.report_progress, seconds, None, message
                 )
 
-        watch = Watch(on_progress=tell)
+        watch = CallMonitor(on_progress=tell)
         call = partial(self._face.call, request.name, request.arguments or {}, watch)
         async with anyio.create_task_group() as tasks:
             try:

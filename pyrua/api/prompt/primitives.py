@@ -35,7 +35,8 @@ def compositions(paths: Mapping[str, Path]) -> dict[str, str]:
 def without_mentions(knowledge: str, names: Iterable[str]) -> str:
     """A page with each paragraph and list item on one line, less the sentences that name these tools."""
     words = [rf"`(robo\.)?{name}[`(]" + (rf"|\b{name}\b" if "_" in name else "") for name in names]
-    mention, lines = re.compile("|".join(words) or "(?!)"), []
+    mention = re.compile("|".join(words) or "(?!)")
+    lines = []
     for index, part in enumerate(re.split(r"(```.*?```)", knowledge.strip(), flags=re.S)):
         if index % 2:
             lines += [] if any(f"robo.{name}(" in part for name in names) else [part]

@@ -120,7 +120,8 @@ def _lines(doc: str, absent: list[str]) -> list[str]:
 
 def _type(hint: Any, results: list[type]) -> str:
     """A type as text. The records that it names are added to `results`."""
-    origin, arguments = get_origin(hint), get_args(hint)
+    origin = get_origin(hint)
+    arguments = get_args(hint)
     if alias := next((name for name, kind in ALIASES.items() if hint == kind), None):
         return alias
     if hint is EMPTY:

@@ -22,7 +22,8 @@ def works() -> bool:
 def command(rules: Rules, root: Path) -> list[str]:
     """The words that go before a command."""
     shown: Rules = {path: rule for path, rule in rules.items() if rule != Access.LIST}
-    words, sealed = [shutil.which("bwrap") or "bwrap", *NAMESPACES], ["/", "/dev", "/proc"]
+    words = [shutil.which("bwrap") or "bwrap", *NAMESPACES]
+    sealed = ["/", "/dev", "/proc"]
     for path, rule in sorted(shown.items()):
         if rule == access(shown, path.parent) or not path.exists():
             continue

@@ -17,9 +17,16 @@ from pathlib import Path
 from pyrua.api.sandbox.policy import Access, Rules
 from pyrua.api.sandbox.seccomp import LIBC, checked
 
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1, 1 << 1, 1 << 2, 1 << 3, 1 << 14
-MAKE_DEVICES, EVERYTHING = 1 << 6 | 1 << 11, (1 << 15) - 1
+CREATE_RULESET = 444
+ADD_RULE = 445
+RESTRICT_SELF = 446
+EXECUTE = 1
+WRITE_FILE = 1 << 1
+READ_FILE = 1 << 2
+READ_DIR = 1 << 3
+TRUNCATE = 1 << 14
+MAKE_DEVICES = 1 << 6 | 1 << 11
+EVERYTHING = (1 << 15) - 1
 RIGHTS = {
     Access.LIST: READ_DIR,
     Access.READ: READ_DIR | READ_FILE | EXECUTE,

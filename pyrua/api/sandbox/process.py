@@ -55,10 +55,12 @@ def confined(
     `readable` are files and folders outside the workspace that it may read. Without `forks` the process
     can start no other, so its memory limit is the whole limit.
     """
-    root, command = root.resolve(), [sys.executable, "-P", "-u", "-m"]
+    root = root.resolve()
+    command = [sys.executable, "-P", "-u", "-m"]
     with ExitStack() as stack:
         if not unconfined:
-            name, rules = require_mechanism(), workspace_rules(root, [path.resolve() for path in readable])
+            name = require_mechanism()
+            rules = workspace_rules(root, [path.resolve() for path in readable])
             with Folder(root) as folder:
                 folder.names(SCRATCH)  # which makes it
             named = {str(path): rule for path, rule in rules.items()} if name == "landlock" else {}
@@ -77,7 +79,8 @@ def confined(
 def watched(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
     """A process in a group of its own. The group is killed after the block, or if this process dies first."""
     with subprocess.Popen(command, start_new_session=True, **options) as process:
-        words, quiet = ["/bin/sh", "-c", WARDEN, str(process.pid)], subprocess.DEVNULL
+        words = ["/bin/sh", "-c", WARDEN, str(process.pid)]
+        quiet = subprocess.DEVNULL
         with subprocess.Popen(
             words, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env={}, start_new_session=True
         ):

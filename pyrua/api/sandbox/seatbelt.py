@@ -30,7 +30,8 @@ def works() -> bool:
 
 def command(rules: Rules, forks: bool) -> list[str]:
     """The words that go before a command. Paths are parameters, so that none can be read as a rule."""
-    words, profile = [PROGRAM], BASE + ("(allow process-fork)\n" if forks else "")
+    words = [PROGRAM]
+    profile = BASE + ("(allow process-fork)\n" if forks else "")
     for number, (path, rule) in enumerate(sorted(rules.items())):
         words += ["-D", f"PATH{number}={path}"]
         profile += CLAUSES[rule].format(f'(param "PATH{number}")') + "\n"

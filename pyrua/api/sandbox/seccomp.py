@@ -29,13 +29,20 @@ FILE_ATTRIBUTES: Calls = {
 }
 SCHEDULING: Calls = {"setpriority": (141, 140), "sched_setscheduler": (144, 119), "sched_setattr": (314, 274)}
 ONLY_ON_ITSELF: Calls = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
-SOCKETPAIR, CLONE, CLONE3 = (53, 199), (56, 220), (435, 435)
+SOCKETPAIR = (53, 199)
+CLONE = (56, 220)
+CLONE3 = (435, 435)
 
 LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06  # classic BPF
 NUMBER, MACHINE, ARGUMENTS = 0, 4, 16  # offsets in struct seccomp_data
-ALLOW, FAIL = 0x7FFF0000, 0x00050000
-X32, CLONE_THREAD, SOCK_STREAM = 0x40000000, 0x10000, 1
-PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, CAPABILITY_VERSION = 22, 38, 0x20080522
+ALLOW = 0x7FFF0000
+FAIL = 0x00050000
+X32 = 0x40000000
+CLONE_THREAD = 0x10000
+SOCK_STREAM = 1
+PR_SET_SECCOMP = 22
+PR_SET_NO_NEW_PRIVS = 38
+CAPABILITY_VERSION = 0x20080522
 Instruction = tuple[int, int, int, int]
 
 
@@ -48,7 +55,8 @@ def drop_privileges() -> None:
 def forbid(more: Calls, forks: bool) -> None:
     """Has these calls fail with EPERM, and those that are always forbidden. Threads are always allowed."""
     machine = os.uname().machine
-    column, refuse = list(MACHINES).index(machine), (RETURN, 0, 0, FAIL | errno.EPERM)
+    column = list(MACHINES).index(machine)
+    refuse = (RETURN, 0, 0, FAIL | errno.EPERM)
     program = [(LOAD, 0, 0, MACHINE), (IF_EQUAL, 1, 0, MACHINES[machine]), refuse]
     program += [(LOAD, 0, 0, NUMBER), (IF_AT_LEAST, 0, 1, X32), refuse]
 

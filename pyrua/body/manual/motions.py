@@ -49,27 +49,34 @@ def channel_motions(kinematics: Kinematics) -> list[ChannelMotion]:
 
 
 def _motion(kinematics: Kinematics, channel: Channel) -> ChannelMotion:
-    body, name = kinematics.body, channel.name
-    joints, world = {joint.name: joint for joint in body.joints}, kinematics.link_poses(body.home)
+    body = kinematics.body
+    name = channel.name
+    joints = {joint.name: joint for joint in body.joints}
+    world = kinematics.link_poses(body.home)
     if body.base and name in body.base.channels:
-        index, links = body.base.channels.index(name), list(range(len(body.links)))
+        index = body.base.channels.index(name)
+        links = list(range(len(body.links)))
         far = np.pi / 2 if index == 2 else 0.5
         return ChannelMotion(
             channel, "base", None, index == 2, np.eye(3)[index], np.zeros(3), [0], links, (-far, 0, far)
         )
     for arm in body.arms:
         if (hand := arm.hand) and name in hand.channels:
-            count, tool = len(hand.channels), kinematics.tool_pose(body.home, arm)
+            count = len(hand.channels)
+            tool = kinematics.tool_pose(body.home, arm)
             driven = list(hand.joints)[hand.channels.index(name) :: count]
             links = sorted({link for joint in driven for link in kinematics.carried_by(joint)})
-            low, high = hand.openings[0] / count, hand.openings[-1] / count
+            low = hand.openings[0] / count
+            high = hand.openings[-1] / count
             role: Literal["opening", "finger"] = "opening" if count == 1 else "finger"
             poses = low, (low + high) / 2, high
             return ChannelMotion(
                 channel, role, joints[driven[0]], False, tool[:3, 1], tool[:3, 3], links, links, poses, arm
             )
-    joint, links = joints[name], kinematics.carried_by(name)
-    frame, turns = world[links[0]], joint.kind == "revolute"
+    joint = joints[name]
+    links = kinematics.carried_by(name)
+    frame = world[links[0]]
+    turns = joint.kind == "revolute"
     low, high = (-np.pi / 2, np.pi / 2) if turns else (joint.lower or 0.0, joint.upper or 0.0)
     carried = [arm for arm in body.arms if kinematics.links[arm.tool_link] in links]
     return ChannelMotion(

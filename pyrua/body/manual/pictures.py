@@ -18,10 +18,16 @@ from pyrua.specs import Camera, Pose, Vec3, Visual
 Pixels = NDArray[np.uint8]
 Color = tuple[int, int, int]
 
-SIZE, FOCAL = 380, 1500.0
+SIZE = 380
+FOCAL = 1500.0
 CAMERA = Camera("manual", None, Pose(), (SIZE, SIZE), (FOCAL, FOCAL), (SIZE / 2, SIZE / 2))
-DRIVEN, CARRIED, STILL = (1.0, 0.55, 0.1), (0.4, 0.62, 0.92), (0.8, 0.8, 0.8)
-INK, ARROW, WARNING, PAPER = (30, 30, 30), (0, 140, 40), (205, 20, 20), (255, 255, 255)
+DRIVEN = (1.0, 0.55, 0.1)
+CARRIED = (0.4, 0.62, 0.92)
+STILL = (0.8, 0.8, 0.8)
+INK = (30, 30, 30)
+ARROW = (0, 140, 40)
+WARNING = (205, 20, 20)
+PAPER = (255, 255, 255)
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -45,7 +51,8 @@ def draw_channel(
     motion: ChannelMotion, kinematics: Kinematics, visuals: Mapping[str, tuple[Visual, ...]]
 ) -> bytes:
     """The channel's picture, as a PNG file."""
-    body, name = kinematics.body, motion.channel.name
+    body = kinematics.body
+    name = motion.channel.name
     worlds = kinematics.link_poses([kinematics.with_values(body.home, {name: v}) for v in motion.poses])
 
     def parts(world: Array, links: list[int], color: Vec3) -> list[Part]:
@@ -79,7 +86,8 @@ def draw_channel(
 
 def _view(motion: ChannelMotion, kinematics: Kinematics, clouds: list[Array]) -> Viewpoint:
     """Looks nearly along a turn's axis, or across a slide, from above and from outside the robot."""
-    outside, points = motion.outside, np.vstack(clouds)
+    outside = motion.outside
+    points = np.vstack(clouds)
     if motion.role == "base":
         toward = np.array([-0.45, 0.0, 1.0]) if motion.axis[0] == 0 else np.array([0.0, -0.8, 1.0])
     elif motion.turns:
@@ -87,7 +95,8 @@ def _view(motion: ChannelMotion, kinematics: Kinematics, clouds: list[Array]) ->
         aside = outside if abs(axis[2]) > 0.7 else UP + 0.5 * outside
         aside = unit(aside - aside @ axis * axis)
         offsets = points - motion.pivot
-        along, across = np.abs(offsets @ axis).max(), np.linalg.norm(np.cross(offsets, axis), axis=1).max()
+        along = np.abs(offsets @ axis).max()
+        across = np.linalg.norm(np.cross(offsets, axis), axis=1).max()
         toward = axis + aside * (1.1 if along > 1.3 * across else 0.7 if abs(axis[2]) > 0.7 else 0.3)
     else:
         across = np.cross(motion.axis, UP) if abs(motion.axis[2]) < 0.9 else outside
@@ -96,7 +105,8 @@ def _view(motion: ChannelMotion, kinematics: Kinematics, clouds: list[Array]) ->
         toward = unit(across) * (1 if across @ (outside + UP) >= 0 else -1) + 0.1 * (UP + outside)
     pose = to_matrix(Pose.looking_at(vec3(unit(toward)), (0, 0, 0)))
     seen = points @ pose[:3, :3]
-    low, high = seen.min(axis=0), seen.max(axis=0)
+    low = seen.min(axis=0)
+    high = seen.max(axis=0)
     radius = max((high - low)[:2].max() * (0.6 if motion.role in ("joint", "base") else 0.75), 0.06)
     middle = (low + high) / 2 - (0, 0, 2 * radius * FOCAL / SIZE)
     pose[:3, 3] = pose[:3, :3] @ middle
@@ -117,7 +127,8 @@ def _overlay(still: Rendering, moving: Rendering) -> Pixels:
 def _draw_dial(panel: Pixels, view: Viewpoint, motion: ChannelMotion, mark: Array, angle: float) -> None:
     """An arc from -90 to +90 degrees, with a hand at `angle`. At 0 the hand points to `mark`."""
     depth = (mark - motion.pivot) @ motion.axis
-    zero, center = mark - motion.pivot - depth * motion.axis, motion.pivot
+    zero = mark - motion.pivot - depth * motion.axis
+    center = motion.pivot
     if np.linalg.norm(zero) < 0.15 * view.radius:  # the parts lie round the axis: put the dial among them
         zero = view.pose[:3, 3] - center
         zero = np.eye(3)[0] if motion.role == "base" else zero - zero @ motion.axis * motion.axis
@@ -136,7 +147,8 @@ def _draw_dial(panel: Pixels, view: Viewpoint, motion: ChannelMotion, mark: Arra
 def _draw_slide(
     panel: Pixels, view: Viewpoint, motion: ChannelMotion, kinematics: Kinematics, cloud: Array
 ) -> None:
-    center, ways = (cloud.min(axis=0) + cloud.max(axis=0)) / 2, [motion.axis]
+    center = (cloud.min(axis=0) + cloud.max(axis=0)) / 2
+    ways = [motion.axis]
     if motion.arm and motion.role != "joint":
         approach = kinematics.tool_pose(kinematics.body.home, motion.arm)[:3, 2]
         center = motion.pivot + approach * (((cloud - motion.pivot) @ approach).max() + 0.12 * view.radius)
@@ -170,7 +182,8 @@ def _draw_axes(panel: Pixels, view: Viewpoint) -> None:
 
 
 def _caption(motion: ChannelMotion, index: int) -> tuple[str, Color]:
-    value, channel = motion.poses[index], motion.channel
+    value = motion.poses[index]
+    channel = motion.channel
     if motion.role == "base":
         return ("after a negative velocity", "at the start", "after a positive velocity")[index], INK
     if motion.role == "finger":

@@ -26,7 +26,7 @@ TRIMS = 3  # strips that may be cut off an area, each a sixth of it
 
 
 @frozen(eq=False)
-class Workplace:
+class ReachableArea:
     """An area, all of which each of the `workers` reaches with one `tilt`. None is any tilt."""
 
     area: Area
@@ -34,7 +34,7 @@ class Workplace:
     workers: list[Reach]
 
 
-def find_area(collider: Collider, reaches: list[Reach], ahead: Array) -> Workplace | None:
+def find_area(collider: Collider, reaches: list[Reach], ahead: Array) -> ReachableArea | None:
     """The largest rectangle that tools reach from above, at the table and a lift higher.
 
     A grip cannot change its tilt or its arm between pick and place, so one tilt and one arm cover it all.
@@ -49,7 +49,7 @@ def find_area(collider: Collider, reaches: list[Reach], ahead: Array) -> Workpla
     grid = _grid(length, length + np.abs(shoulders - middle).max())
     places = grid.reshape(-1, 2)
     allowed = places @ ahead > (-1e-6 if len(workers) > 1 else -0.2 * length)
-    found: list[tuple[float, Workplace]] = []
+    found: list[tuple[float, ReachableArea]] = []
     for tilt, enough in TILTS.items():
         for height in heights:
             points = np.column_stack([places + middle, np.full(len(places), height)])
@@ -63,7 +63,7 @@ def find_area(collider: Collider, reaches: list[Reach], ahead: Array) -> Workpla
                     dx, dy = size.round(3).tolist()
                     area = Area(vec3(np.round((*(center + middle), height), 3)), (dx, dy))
                     worth *= dx * dy / (1 + (8 if tilt is None else 4 * tilt))
-                    found.append((worth, Workplace(area, tilt, team)))
+                    found.append((worth, ReachableArea(area, tilt, team)))
         if found and max(each[0] for each in found) > enough * min(FULL_AREA.prod(), length**2 / 2):
             break
     return max(found, key=lambda each: each[0])[1] if found else None
@@ -80,7 +80,7 @@ def spots(area: Area) -> Array:
     return np.asarray(area.center + np.column_stack([shares * area.size, np.zeros(len(shares))]))
 
 
-def trimmed(place: Workplace, home: Array) -> tuple[Area, float]:
+def trimmed(place: ReachableArea, home: Array) -> tuple[Area, float]:
     """The area less the edges that no straight line from home leads to, and the share that is then reached.
 
     It stays whole if cutting does not help.
@@ -155,5 +155,6 @@ def _rectangle(
             if not ahead.any():  # arms that face each other work between them
                 scores -= 3 * np.linalg.norm(centers, axis=1) / length
             if scores.max() > best:
-                best, found = scores.max(), (centers[scores.argmax()], size)
+                best = scores.max()
+                found = (centers[scores.argmax()], size)
     return found

@@ -8,7 +8,7 @@ from pyrua.body.scaffold.choices import Choices, ImportReport, some
 from pyrua.body.scaffold.fitting import sample
 from pyrua.body.scaffold.hands import LEAST_STROKE, PAD, Wrist
 from pyrua.body.scaffold.limbs import Limbs
-from pyrua.body.scaffold.surfaces import Surface, point_clouds
+from pyrua.body.scaffold.surfaces import LinkGeometry, point_clouds
 from pyrua.body.scaffold.tree import Tree
 from pyrua.motion.solids import Solids
 from pyrua.motion.transforms import apply
@@ -17,7 +17,9 @@ OUTSIDE = 0.012  # a point of a visual that is this far from all collision shape
 MOST_UNCOVERED = 0.02  # of a link's surface
 
 
-def enclosing(tree: Tree, surfaces: Mapping[str, Surface], report: ImportReport) -> dict[str, Surface]:
+def enclosing(
+    tree: Tree, surfaces: Mapping[str, LinkGeometry], report: ImportReport
+) -> dict[str, LinkGeometry]:
     """The visuals of each link that sticks out of its collision primitives.
 
     The gate would let that part collide, and the tools would take it for an object.
@@ -45,13 +47,13 @@ def enclosing(tree: Tree, surfaces: Mapping[str, Surface], report: ImportReport)
 def finer_hands(
     tree: Tree,
     limbs: Limbs,
-    surfaces: Mapping[str, Surface],
+    surfaces: Mapping[str, LinkGeometry],
     choices: Choices,
     report: ImportReport,
-) -> dict[str, Surface]:
+) -> dict[str, LinkGeometry]:
     """The visuals of each hand whose collision geometry is too coarse to show its jaws, or fills them."""
     clouds = point_clouds(surfaces)
-    finer: dict[str, Surface] = {}
+    finer: dict[str, LinkGeometry] = {}
     for *_, last in limbs.arms.values():
         if not tree.after(last):
             continue

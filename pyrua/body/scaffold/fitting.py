@@ -20,7 +20,8 @@ def volume(shape: Shape) -> float:
 
 def sample(corners: Array, count: int = SAMPLES) -> Array:
     """Points (count, 3) spread evenly over triangles (n, 3, 3), the same each time."""
-    random, sides = np.random.default_rng(0), corners[:, 1:] - corners[:, :1]
+    random = np.random.default_rng(0)
+    sides = corners[:, 1:] - corners[:, :1]
     areas = (np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) + 1e-15).cumsum()
     chosen = corners[np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])]
     return np.asarray(np.einsum("ni,nij->nj", random.dirichlet(np.ones(3), count), chosen))
@@ -29,7 +30,8 @@ def sample(corners: Array, count: int = SAMPLES) -> Array:
 def box_along(points: Array, axes: Array) -> Shape:
     """The box around points whose edges are the columns of `axes`."""
     seen = axes.T @ points.T
-    low, high = seen.min(axis=1), seen.max(axis=1)
+    low = seen.min(axis=1)
+    high = seen.max(axis=1)
     return Shape(
         "box", vec3(np.maximum(high - low, THINNEST)), to_pose(transform(axes @ (low + high) / 2, axes))
     )
@@ -37,7 +39,8 @@ def box_along(points: Array, axes: Array) -> Shape:
 
 def enclose(points: Array, axes: Array, round_too: bool = True) -> Shape:
     """The least box or cylinder that stands along one of `axes` or of the points' own principal axes."""
-    every, points = points, _outermost(points)
+    every = points
+    points = _outermost(points)
     own = np.linalg.eigh(np.cov(every[:: len(every) // SAMPLES + 1].T, bias=True))[1]
     best = box_along(points, axes)
     least = 0.95 * volume(best)
@@ -47,14 +50,16 @@ def enclose(points: Array, axes: Array, round_too: bool = True) -> Shape:
         seen = points @ frame
         outline = cv2.convexHull((seen[:, :2] * 1000).astype(np.float32))
         angle = np.radians(cv2.minAreaRect(outline)[2])
-        c, s = np.cos(angle), np.sin(angle)
+        c = np.cos(angle)
+        s = np.sin(angle)
         shapes = [box_along(points, frame @ [(c, -s, 0), (s, c, 0), (0, 0, 1)])]
         if round_too:
             middle = np.divide(cv2.minEnclosingCircle(outline)[0], 1000)
             shapes.append(_cylinder_along(points, frame, middle))
         for shape in shapes:
             if volume(shape) < least:
-                best, least = shape, volume(shape)
+                best = shape
+                least = volume(shape)
     pose = to_matrix(best.pose)
     if best.kind == "box":
         return box_along(every, pose[:3, :3])
@@ -64,11 +69,9 @@ def enclose(points: Array, axes: Array, round_too: bool = True) -> Shape:
 def _cylinder_along(points: Array, axes: Array, middle: Array) -> Shape:
     """The cylinder around points that stands along the last of `axes`, at `middle` on the other two."""
     seen = points @ axes
-    width, low, high = (
-        2 * np.linalg.norm(seen[:, :2] - middle, axis=1).max(),
-        seen[:, 2].min(),
-        seen[:, 2].max(),
-    )
+    width = 2 * np.linalg.norm(seen[:, :2] - middle, axis=1).max()
+    low = seen[:, 2].min()
+    high = seen[:, 2].max()
     pose = to_pose(transform(axes @ (*middle, (low + high) / 2), axes))
     return Shape("cylinder", vec3(np.maximum((width, width, high - low), THINNEST)), pose)
 
@@ -88,11 +91,10 @@ def cut(corners: Array, normal: Array, level: float) -> tuple[Array, Array]:
     order = (np.argmax((heights[crossing] > 0) == alone_above[:, None], axis=1)[:, None] + np.arange(3)) % 3
     a, b, c = np.take_along_axis(corners[crossing], order[..., None], axis=1).swapaxes(0, 1)
     ha, hb, hc = np.take_along_axis(heights[crossing], order, axis=1).T[..., None]
-    ab, ac = a + (b - a) * ha / (ha - hb), a + (c - a) * ha / (ha - hc)
-    tip, rest = (
-        np.stack([a, ab, ac], axis=1),
-        np.stack([np.stack([ab, b, c], 1), np.stack([ab, c, ac], 1)], 1),
-    )
+    ab = a + (b - a) * ha / (ha - hb)
+    ac = a + (c - a) * ha / (ha - hc)
+    tip = np.stack([a, ab, ac], axis=1)
+    rest = np.stack([np.stack([ab, b, c], 1), np.stack([ab, c, ac], 1)], 1)
     below = np.concatenate([corners[count == 0], tip[~alone_above], rest[alone_above].reshape(-1, 3, 3)])
     above = np.concatenate([corners[count == 3], tip[alone_above], rest[~alone_above].reshape(-1, 3, 3)])
     return below, above

@@ -34,7 +34,9 @@ class Wrist:
     """All that an arm's last joint carries, in the frame of its child. `clouds` are links' points."""
 
     def __init__(self, tree: Tree, joint: str, clouds: Mapping[str, Array]) -> None:
-        self.tree, self.joint, self.link = tree, joint, tree.moving[joint].child
+        self.tree = tree
+        self.joint = joint
+        self.link = tree.moving[joint].child
         self.clouds = {link: clouds[link] for link in tree.carried(joint) if link in clouds}
         self.palm = [link for link in tree.rigid(joint) if link in clouds]
 
@@ -70,7 +72,8 @@ class Wrist:
             named[::-1], key=lambda each: np.linalg.norm(poses[each][:3, 3]).round(4), default=self.link
         )
         ends = np.vstack([self.points(list(self.clouds), poses), *(pose[:3, 3] for pose in poses.values())])
-        way, axis = (ends.min(axis=0) + ends.max(axis=0)) / 2, np.array(tree.moving[self.joint].axis)
+        way = (ends.min(axis=0) + ends.max(axis=0)) / 2
+        axis = np.array(tree.moving[self.joint].axis)
         if np.linalg.norm(np.cross(way, axis)) < 0.02:  # a flange: outward is away from the joint before
             before = tree.pivot(tree.path(self.joint)[-2:][0])
             inward = apply(inverse(tree.rest[self.link]), before) @ axis
@@ -167,17 +170,21 @@ class Wrist:
                 {driver: value} | {j: m.multiplier * value + m.offset for j, m in geared.items()}
             )
 
-        joint, values = self.tree.moving[driver], np.linspace(*self._range(driver), 41)
-        sweep, branches = [at(value) for value in values], self._branches([driver, *geared])
+        joint = self.tree.moving[driver]
+        values = np.linspace(*self._range(driver), 41)
+        sweep = [at(value) for value in values]
+        branches = self._branches([driver, *geared])
         if not branches:
             return None
         if driver in self.tree.path(first := self._tops([driver, *geared])[0]):
             joint = evolve(self.tree.moving[first], lower=joint.lower, upper=joint.upper, effort=joint.effort)
-        single, near = len(branches) == 1, int(np.clip(np.argmin(np.abs(values - rest(joint))), 2, 38))
+        single = len(branches) == 1
+        near = int(np.clip(np.argmin(np.abs(values - rest(joint))), 2, 38))
         moving = [link for links in branches for link in links]
         mount = self.tree.moving[self._family([driver])[0]].parent
         mount = mount if mount in self.tree.rigid(self.joint) else self.link
-        before, after = sweep[near - 2], sweep[near + 2]
+        before = sweep[near - 2]
+        after = sweep[near + 2]
         shifts = np.array([(self.points(b, after) - self.points(b, before)).mean(axis=0) for b in branches])
         axis = sweep[near][joint.child][:3, :3] @ joint.axis
         ahead = self.points(self.palm if single and self.palm else moving, sweep[near]).mean(axis=0)

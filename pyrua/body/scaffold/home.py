@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from pyrua.body.scaffold.area import Workplace, spots
+from pyrua.body.scaffold.area import ReachableArea, spots
 from pyrua.body.scaffold.overlaps import room
 from pyrua.body.scaffold.reach import Reach
 from pyrua.motion.chain import arrived, solve_each
@@ -28,7 +28,7 @@ UNREACHED_COST = 12
 
 
 def find_home(
-    collider: Collider, reaches: list[Reach], place: Workplace, ahead: Array, fixed: Mapping[str, float]
+    collider: Collider, reaches: list[Reach], place: ReachableArea, ahead: Array, fixed: Mapping[str, float]
 ) -> Array:
     """Each arm in turn, with its tool above the near edge of the area. The `fixed` joints stay as given."""
     kinematics = collider.kinematics

@@ -18,7 +18,7 @@ from pyrua.body.scaffold.model import MakerModel, read_model
 from pyrua.body.scaffold.mounting import is_hand, mount
 from pyrua.body.scaffold.placing import placed
 from pyrua.body.scaffold.source import no_travel, with_leader
-from pyrua.body.scaffold.surfaces import Surface, point_clouds
+from pyrua.body.scaffold.surfaces import LinkGeometry, point_clouds
 from pyrua.body.scaffold.tree import Tree, rest
 from pyrua.body.urdf import Urdf
 from pyrua.errors import PyruaError, unknown
@@ -33,7 +33,7 @@ class Draft:
     """A URDF whose links have shapes, their `surfaces`, and all that was inferred."""
 
     urdf: Urdf
-    surfaces: dict[str, Surface]
+    surfaces: dict[str, LinkGeometry]
     description: Description
 
 
@@ -137,18 +137,20 @@ def _read_hand(
     return hand
 
 
-def _with_shapes(link: Link, surface: Surface, grippers: list[FoundGripper], most: int) -> Link:
+def _with_shapes(link: Link, surface: LinkGeometry, grippers: list[FoundGripper], most: int) -> Link:
     """Fingers get boxes that are square to the jaws, with one or two of their own for the pad."""
-    parts, upright = [surface.corners], None
+    parts = [surface.corners]
+    upright = None
     for gripper in (each for each in grippers if link.name in each.hand.fingers):
-        pose, most = gripper.closed[link.name], most + 3
+        pose = gripper.closed[link.name]
+        most = most + 3
         upright = pose[:3, :3].T
         for depth in PAD, 2.5 * PAD:
             parts[:1] = cut(parts[0], upright[:, 2], -depth - pose[2, 3])
     return evolve(link, shapes=surface.shapes + fit(parts, most, upright))
 
 
-def _floor(tree: Tree, surfaces: Mapping[str, Surface], limbs: Limbs, others: tuple[str, ...]) -> float:
+def _floor(tree: Tree, surfaces: Mapping[str, LinkGeometry], limbs: Limbs, others: tuple[str, ...]) -> float:
     """The height of what the robot stands on. One with legs hangs just above it, by its root."""
     in_arms = {link for joints in limbs.arms.values() for link in tree.carried(joints[0])}
     drawn = {link: each.as_drawn().whole for link, each in surfaces.items()}  # collision shapes may be fat

@@ -15,7 +15,8 @@ from pyrua.specs import Base
 LEG = "leg|hip|knee|ankle|foot|thigh|calf|shank|shin|toe"
 HEAD = "head|neck|eyes?|gaze|camera|laser|lidar"
 WHEEL = "wheels?|casters?|castors?|steer|steering|suspension|rocker|roller"
-ARM, NO_ARM = "arm|shoulder|elbow|wrist", f"{LEG}|{HEAD}|{WHEEL}|fingers?|thumb"
+ARM = "arm|shoulder|elbow|wrist"
+NO_ARM = f"{LEG}|{HEAD}|{WHEEL}|fingers?|thumb"
 JAW = "gripper|jaw|finger|claw"
 TORSO = "torso|trunk|chest|spine"
 HAND_SIZE = 0.25  # a hand's joints are this near each other
@@ -95,10 +96,12 @@ def _chains(tree: Tree, wheels: tuple[str, ...], is_jaw: Callable[[str], bool]) 
     chains = [chain for end, chain in ends.items() if not any(end in other[:-1] for other in ends.values())]
     if len(chains) <= 1:
         return chains
-    counts, arms = Counter(joint for chain in chains for joint in chain), []
+    counts = Counter(joint for chain in chains for joint in chain)
+    arms = []
     lowest = min(tree.pivot(joint)[2] for joint in tree.moving)
     for chain in chains:
-        own, height = [joint for joint in chain if counts[joint] == 1], tree.pivot(chain[-1])[2]
+        own = [joint for joint in chain if counts[joint] == 1]
+        height = tree.pivot(chain[-1])[2]
         hangs = height < min(lowest + 0.02, -0.4 * tree.span) and len(chains) > 3
         armlike, unlike = (sum(_named(tree, words, [joint]) for joint in own) for words in (ARM, NO_ARM))
         if len(own) >= 3 and (armlike > unlike or not (hangs or unlike)):
@@ -131,7 +134,8 @@ def is_wrist(tree: Tree, wrist: str) -> bool:
 def _base(tree: Tree, choices: Choices, report: ImportReport) -> tuple[Base | None, tuple[str, ...]]:
     if choices.base == "none":
         return None, ()
-    wheels, driven = _planar(tree), list[str]()
+    wheels = _planar(tree)
+    driven = list[str]()
     for top in [joint for joint in tree.moving if tree.path(joint)[:-1] == tuple(wheels)]:
         branch = [top, *tree.after(top)]
         leaves = [joint for joint in branch if not tree.after(joint)]

@@ -9,7 +9,7 @@ from attrs import evolve, field, frozen
 from pyrua.body.scaffold.choices import Choices, ImportReport, some
 from pyrua.body.scaffold.mjcf.read import read_mjcf
 from pyrua.body.scaffold.source import load
-from pyrua.body.scaffold.surfaces import Surface, load_surfaces
+from pyrua.body.scaffold.surfaces import LinkGeometry, load_surfaces
 from pyrua.body.scaffold.tree import Tree
 from pyrua.body.urdf import UrdfError, parse_xml, read_text
 from pyrua.specs import Camera
@@ -20,7 +20,7 @@ class MakerModel:
     """A repaired tree and its links' `surfaces`. Only MJCF has `cameras` and `keyframes`."""
 
     tree: Tree
-    surfaces: dict[str, Surface]
+    surfaces: dict[str, LinkGeometry]
     cameras: tuple[Camera, ...] = ()
     keyframes: dict[str, dict[str, float]] = field(factory=dict)
 

@@ -11,7 +11,7 @@ from pyrua.body.scaffold.choices import Choices, ImportReport, rounded, unused_n
 from pyrua.body.scaffold.hands import Wrist
 from pyrua.body.scaffold.limbs import JAW, LEG, WHEEL, Limbs, is_wrist, says
 from pyrua.body.scaffold.model import MakerModel
-from pyrua.body.scaffold.surfaces import Surface, point_clouds
+from pyrua.body.scaffold.surfaces import LinkGeometry, point_clouds
 from pyrua.body.scaffold.tree import Tree
 from pyrua.body.urdf import GREY, Urdf
 from pyrua.errors import PyruaError
@@ -172,5 +172,5 @@ def _with_adapter(robot: MakerModel, link: str, flange: Array, height: float) ->
     size = (ADAPTER_WIDTH, ADAPTER_WIDTH, float(height))
     disc = Shape("cylinder", size, to_pose(flange @ transform((0, 0, height / 2))))
     old = robot.surfaces[link]
-    surface = Surface((*old.shapes, disc), old.corners, [*old.looks, (disc, GREY)])
+    surface = LinkGeometry((*old.shapes, disc), old.corners, [*old.looks, (disc, GREY)])
     return evolve(robot, surfaces=robot.surfaces | {link: surface})

@@ -14,15 +14,18 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, apply, inverse
 from pyrua.specs import Margin
 
-POSES, TRIED = 400, 24
+POSES = 400
+TRIED = 24
 NEIGHBOURS = 3  # joints between two links, at most
 OFTEN, CRIPPLING, ALWAYS = 0.05, 0.4, 0.9  # shares of all poses
 
 
 def random_poses(kinematics: Kinematics, count: int) -> Array:
     """Configurations (count, size) within the limits, the same each time, with a base at the origin."""
-    body, free = kinematics.body, np.isinf(kinematics.lower)
-    low, high = np.where(free, -np.pi, kinematics.lower), np.where(free, np.pi, kinematics.upper)
+    body = kinematics.body
+    free = np.isinf(kinematics.lower)
+    low = np.where(free, -np.pi, kinematics.lower)
+    high = np.where(free, np.pi, kinematics.upper)
     q = np.random.default_rng(0).uniform(low, high, (count, body.space.size))
     q[:, body.space.indices(body.base.channels if body.base else ())] = 0
     return q
@@ -38,8 +41,10 @@ class LinkSurface:
     """A link's triangles. Two parts meet when an edge of one passes through the other."""
 
     def __init__(self, corners: Array) -> None:
-        self.corners, self.scene = corners, EmbreeScene(robust=True)
-        self.low, self.high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+        self.corners = corners
+        self.scene = EmbreeScene(robust=True)
+        self.low = corners.min(axis=(0, 1))
+        self.high = corners.max(axis=(0, 1))
         TriangleMesh(self.scene, corners.astype(np.float32))
 
     def pierced_by(self, other: "LinkSurface", pose: Array) -> bool:
@@ -54,9 +59,12 @@ def find_margins(
     collider: Collider, tree: Tree, meshes: Mapping[str, Array], report: ImportReport
 ) -> list[Margin]:
     """Margins for neighbours whose shapes often overlap, judged by where their `meshes` meet."""
-    kinematics, margins, parts = collider.kinematics, [], dict[str, LinkSurface]()
+    kinematics = collider.kinematics
+    margins = []
+    parts = dict[str, LinkSurface]()
     q = np.vstack([kinematics.body.home, random_poses(kinematics, POSES)])
-    poses, unsure = kinematics.link_poses(q), []
+    poses = kinematics.link_poses(q)
+    unsure = []
 
     def meet(a: str, b: str, row: int) -> bool:
         if a not in meshes or b not in meshes:
@@ -69,7 +77,8 @@ def find_margins(
         a, b = (collider.names[part] for part in sorted(pair))
         if b not in tree.paths:
             continue
-        share, apart = (depths > 0).mean(), len(set(tree.paths[a]) ^ set(tree.paths[b]))
+        share = (depths > 0).mean()
+        apart = len(set(tree.paths[a]) ^ set(tree.paths[b]))
         if share < ALWAYS and (apart > NEIGHBOURS or (share < OFTEN and depths[0] <= 0)):
             continue
         rows = np.flatnonzero(depths > 0)

@@ -35,7 +35,8 @@ FILES = {
 
 def new_plugin(name: str, file: Path, out: Path, choices: Choices, progress: Progress) -> ImportReport:
     """Writes the plugin in `out`, a new or empty folder. On a failure nothing is left there."""
-    package, report = package_of(name), ImportReport()
+    package = package_of(name)
+    report = ImportReport()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise PyruaError(f"{out} is not an empty folder, and is left as it is")
     draft = infer(file.absolute(), choices, report, progress)
@@ -91,7 +92,8 @@ def _write(name: str, package: str, draft: Draft, report: ImportReport, root: Pa
 def _summary(draft: Draft) -> str:
     robot = draft.description
     sizes = " and ".join(dict.fromkeys(str(len(arm.joints)) for arm in robot.arms))
-    count, hands = len(robot.arms), sum(arm.hand is not None for arm in robot.arms)
+    count = len(robot.arms)
+    hands = sum(arm.hand is not None for arm in robot.arms)
     arms = f"{'One arm' if count == 1 else f'{count} arms'} of {sizes} joints" if count else "No arm"
     parts = [arms, ("", "a gripper", f"{hands} grippers")[min(hands, 2)]]
     parts += ["a torso" if robot.torso else "", "a mobile base" if robot.base else ""]

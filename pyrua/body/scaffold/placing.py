@@ -8,7 +8,7 @@ from attrs import evolve
 
 from pyrua.body.compile import assemble
 from pyrua.body.description import Description
-from pyrua.body.scaffold.area import Workplace, find_area, spots, trimmed, with_grippers
+from pyrua.body.scaffold.area import ReachableArea, find_area, spots, trimmed, with_grippers
 from pyrua.body.scaffold.choices import Choices, ImportReport, rounded, some
 from pyrua.body.scaffold.home import find_home
 from pyrua.body.scaffold.model import MakerModel
@@ -46,7 +46,9 @@ def placed(
     draft = evolve(draft, home=draft.home | posed | choices.home)
     draft = _at_work(draft, _collider(draft, urdf), tree, posed | choices.home, choices, report)
     draft = _clear_at_home(draft, _collider(draft, urdf), choices, report)
-    collider, area, floor = _collider(draft, urdf), draft.cell.work_area, draft.cell.table_z
+    collider = _collider(draft, urdf)
+    area = draft.cell.work_area
+    floor = draft.cell.table_z
     cameras = find_cameras(collider, area, choices.cameras, model.cameras, report)
     home = ", ".join(f"{name} {value:g}" for name, value in draft.home.items() if value)
     report.guessed += [
@@ -119,7 +121,7 @@ def _at_work(
     reaches = [Reach(collider, arm, np.array(body.home)) for arm in body.arms]
     ahead = facing(reaches, posed=set(body.arms[0].joints) <= set(fixed))
     found = _chosen(choices.work_area, reaches) if choices.work_area else find_area(collider, reaches, ahead)
-    place = found or Workplace(_in_front(collider, reaches, ahead), None, [])
+    place = found or ReachableArea(_in_front(collider, reaches, ahead), None, [])
     q = find_home(collider, reaches, place, ahead, fixed)
     area = place.area
     if found is None:
@@ -132,14 +134,16 @@ def _at_work(
     return evolve(draft, home=home, cell=evolve(draft.cell, work_area=area))
 
 
-def _chosen(area: Area, reaches: list[Reach]) -> Workplace:
+def _chosen(area: Area, reaches: list[Reach]) -> ReachableArea:
     """An area that the author gave, with the arms that cover most of it."""
     workers = with_grippers(reaches)
     counts = [each.covers(spots(area) + np.array((0, 0, each.lifts(0)[0])), 0).sum() for each in workers]
-    return Workplace(area, 0.0, [each for each, n in zip(workers, counts, strict=True) if n == max(counts)])
+    return ReachableArea(
+        area, 0.0, [each for each, n in zip(workers, counts, strict=True) if n == max(counts)]
+    )
 
 
-def _report_reach(place: Workplace, detours: bool, arms: int, report: ImportReport) -> None:
+def _report_reach(place: ReachableArea, detours: bool, arms: int, report: ImportReport) -> None:
     if detours:
         report.warnings.append(
             "no straight line leads from home to part of the work area; try --home, --keyframe or --work-area"
@@ -155,9 +159,11 @@ def _report_reach(place: Workplace, detours: bool, arms: int, report: ImportRepo
 
 def _in_front(collider: Collider, reaches: list[Reach], ahead: Array) -> Area:
     """A work area for arms that cover none, far enough off for a table to stand there."""
-    body, length = collider.kinematics.body, reaches[0].length
+    body = collider.kinematics.body
+    length = reaches[0].length
     middle = np.mean([each.shoulder[:2] for each in reaches], axis=0)
-    width, height = round(min(0.5 * length, 0.4), 2), work_heights(collider, reaches)[0]
+    width = round(min(0.5 * length, 0.4), 2)
+    height = work_heights(collider, reaches)[0]
     points = np.mgrid[-3:4, -3:4, 0:1].reshape(3, -1).T * (0.75 * width, width, 0) / 6
     for share in np.arange(0.6, 2, 0.1):
         center = np.round((*(middle + share * length * ahead), height), 3)
@@ -173,7 +179,9 @@ def _clear_at_home(
     draft: Description, collider: Collider, choices: Choices, report: ImportReport
 ) -> Description:
     """Widens the margins of what still overlaps at home, and lowers a table that was only guessed."""
-    margins, overlaps, sunk = {frozenset(each.links): each for each in draft.margins}, [], 0.0
+    margins = {frozenset(each.links): each for each in draft.margins}
+    overlaps = []
+    sunk = 0.0
     depths = -room(collider, np.array([collider.kinematics.body.home]))[0]
     for pair, depth, floor in zip(collider.pairs.parts, depths, collider.pairs.floors, strict=True):
         a, b = (collider.names[part] for part in sorted(pair))

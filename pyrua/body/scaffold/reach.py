@@ -15,7 +15,9 @@ from pyrua.motion.solids import Solids
 from pyrua.motion.transforms import Array, inverse, rotation, transform, unit
 from pyrua.specs import Arm
 
-SAMPLES, TRIES, STEPS = 1500, 4, 12
+SAMPLES = 1500
+TRIES = 4
+STEPS = 12
 CARRY_HEIGHTS = 0.09, 0.14  # the least clears a container, as plan_grasp asks of a grip
 LINE_STEPS = 16, 4  # to the place over a point, and down to it
 JUMP = 0.6  # radians in one such step, which only a flip of the arm takes
@@ -30,7 +32,9 @@ class Reach:
 
     def __init__(self, collider: Collider, arm: Arm, q: Array) -> None:
         kinematics = collider.kinematics
-        self.kinematics, self.arm, self.chain = kinematics, arm, Chain(kinematics, arm, q)
+        self.kinematics = kinematics
+        self.arm = arm
+        self.chain = Chain(kinematics, arm, q)
         self.links = kinematics.carried_by(arm.joints[0])
         self.angles = random_poses(kinematics, SAMPLES)[:, self.chain.channels]
         self.tools = self.chain.poses(self.angles)
@@ -39,7 +43,8 @@ class Reach:
         self._overhang = 0.0 if arm.hand else _overhang(kinematics, arm, q)
         self._alone = self.own_pairs(collider, but=kinematics.body.arms)
         if (free := self._free(self.angles)).sum() > 10 * TRIES:
-            self.angles, self.tools = self.angles[free], self.tools[free]
+            self.angles = self.angles[free]
+            self.tools = self.tools[free]
 
     def _free(self, angles: Array) -> NDArray[np.bool_]:
         return np.asarray(
@@ -48,7 +53,8 @@ class Reach:
 
     def own_pairs(self, collider: Collider, but: Sequence[Arm]) -> Collider:
         """A collider for only the pairs that this arm is in, without those with the other arms named."""
-        kinematics, pairs = self.kinematics, collider.pairs
+        kinematics = self.kinematics
+        pairs = collider.pairs
         links = np.array([kinematics.links.get(name, -1) for name in collider.names])[pairs.parts]
         others = [link for arm in but if arm != self.arm for link in kinematics.carried_by(arm.joints[0])]
         kept = np.isin(links, self.links).any(axis=1) & ~np.isin(links, others).any(axis=1)
@@ -66,13 +72,16 @@ class Reach:
 
         The first tries start from postures with the tool near the point, the last from neighbours' solutions.
         """
-        approaches, lever = self.leaning(points, tilt or 0)[..., 2], 0 if tilt is None else self.length / 4
+        approaches = self.leaning(points, tilt or 0)[..., 2]
+        lever = 0 if tilt is None else self.length / 4
         known = np.hstack([self.tools[:, :3, 3], lever * self.tools[:, :3, 2]])
         costs = (known**2).sum(axis=1) - 2 * np.hstack([points, lever * approaches]) @ known.T
         nearest = np.argpartition(costs, TRIES, axis=1)
-        covered, solved = np.zeros(len(points), bool), np.zeros((len(points), len(self.arm.joints)))
+        covered = np.zeros(len(points), bool)
+        solved = np.zeros((len(points), len(self.arm.joints)))
         for attempt in range(TRIES + 2):
-            left, done = np.flatnonzero(~covered), np.flatnonzero(covered)
+            left = np.flatnonzero(~covered)
+            done = np.flatnonzero(covered)
             if not len(left) or (attempt >= TRIES and not len(done)):
                 break
             if attempt < TRIES:

@@ -13,7 +13,8 @@ from pyrua.body.search import MeshSearch, files_under
 from pyrua.body.urdf import MAX_BYTES, Urdf, UrdfError, parse_urdf, parse_xml, read_text
 from pyrua.specs import Joint, Mimic
 
-MAX_MOVING, MAX_OFFSET = 150, 20.0
+MAX_MOVING = 150
+MAX_OFFSET = 20.0
 ENDLESS = 1e3  # radians or metres of travel that stand for no limit
 UNKNOWN_TRAVEL = {"revolute": math.pi, "prismatic": 0.05}
 SOLIDS = ("box", "cylinder", "sphere", "capsule", "mesh")
@@ -49,7 +50,8 @@ def _why_empty(path: Path, text: str) -> str:
     """Names the files nearby that call this one's macros, or else those that look like whole robots."""
     if not (macros := re.findall(r"<xacro:macro\s[^>]*?name=[\"']([\w-]+)", text)):
         return "it has no links"
-    callers, entries = [], []
+    callers = []
+    entries = []
     for file in files_under(MeshSearch(path.parent).own_folder):
         if file.suffix in (".xacro", ".urdf") and file != path and file.stat().st_size < MAX_BYTES:
             other = re.sub(r"(?s)<xacro:macro\s.*</xacro:macro>", "", file.read_text(errors="replace"))
@@ -100,7 +102,8 @@ def _mend(robot: Element, report: ImportReport) -> None:
 
 def with_leader(joint: Joint, moving: dict[str, Joint], report: ImportReport) -> Joint:
     """A joint that mimics a mimic follows the independent joint at the end of the chain."""
-    mimic, seen = joint.mimic, {joint.name}
+    mimic = joint.mimic
+    seen = {joint.name}
     while mimic:
         if mimic.joint not in moving or mimic.joint in seen:
             report.repaired.append(f"{joint.name} is now independent: its mimic leads to no moving joint")

@@ -52,7 +52,9 @@ def _pointing(reach: Reach) -> Array:
 
 def work_heights(collider: Collider, reaches: list[Reach]) -> list[float]:
     """The table's height or, for shoulders high above a floor, heights that would suit a work surface."""
-    floor, shoulder, length = collider.cell.table_z, reaches[0].shoulder[2], reaches[0].length
+    floor = collider.cell.table_z
+    shoulder = reaches[0].shoulder[2]
+    length = reaches[0].length
     if collider.kinematics.body.base is None and shoulder - floor < 0.6 * length:
         return [floor]
     least = floor + (0.3 if shoulder - floor > length or collider.kinematics.body.base else 0.0)
@@ -64,5 +66,6 @@ def reach_box(kinematics: Kinematics, table_z: float) -> tuple[Vec3, Vec3]:
     q = np.vstack([kinematics.body.home, random_poses(kinematics, 2000)])
     tips = [kinematics.tool_pose(q, arm)[:, :3, 3] for arm in kinematics.body.arms]
     points = np.vstack(tips or list(kinematics.link_poses(q)[..., :3, 3]))
-    low, high = points.min(axis=0) - 0.05, points.max(axis=0) + 0.05
+    low = points.min(axis=0) - 0.05
+    high = points.max(axis=0) + 0.05
     return vec3((*low[:2].round(2), round(table_z - 0.015, 3))), vec3(high.round(2))

@@ -26,7 +26,7 @@ Y_UP = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])  # glTF's axes to a URDF's
 
 
 @frozen(eq=False)
-class Surface:
+class LinkGeometry:
     """What a link is made of: `shapes` that are ready, and `corners` (n, 3, 3) that shapes must enclose."""
 
     shapes: tuple[Shape, ...]
@@ -37,13 +37,15 @@ class Surface:
     def whole(self) -> Array:
         return _joined([self.corners, *map(_corners, self.shapes)])
 
-    def as_drawn(self) -> "Surface":
+    def as_drawn(self) -> "LinkGeometry":
         """The same link, made of its visuals."""
         parts = (_corners(solid) if isinstance(solid, Shape) else solid for solid, _ in self.looks)
-        return Surface((), _joined(parts), self.looks)
+        return LinkGeometry((), _joined(parts), self.looks)
 
 
-def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: ImportReport) -> dict[str, Surface]:
+def load_surfaces(
+    tree: Tree, folder: Path, choices: Choices, report: ImportReport
+) -> dict[str, LinkGeometry]:
     urdf = tree.urdf
     drawn = {link: [each.geometry for each in visuals] for link, visuals in urdf.visuals.items()}
     named = {
@@ -57,13 +59,17 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: ImportRepo
         corners = files[mesh.path] * mesh.scale * factors.get((mesh.path, mesh.scale), 1.0)
         return apply(to_matrix(mesh.pose), corners[:, :: 1 if np.prod(mesh.scale) > 0 else -1])
 
-    surfaces, from_looks, from_joints, markers = {}, [], [], _markers(tree)
+    surfaces = {}
+    from_looks = []
+    from_joints = []
+    markers = _markers(tree)
     if markers:
         report.repaired.append(f"left out the small visuals that only mark {some(markers)}")
     for link in urdf.links:
-        name, solids = link.name, urdf.collision_meshes[link.name]
+        name = link.name
+        solids = urdf.collision_meshes[link.name]
         if name in markers:
-            surfaces[name] = Surface((), _joined([]), [])
+            surfaces[name] = LinkGeometry((), _joined([]), [])
             continue
         looks: list[tuple[Shape | Array, Vec3]] = [
             (placed(each.geometry) if isinstance(each.geometry, Mesh) else each.geometry, _lit(each.color))
@@ -84,14 +90,14 @@ def load_surfaces(tree: Tree, folder: Path, choices: Choices, report: ImportRepo
             if drawn[name] or not looks:
                 looks += [(part, color) for part in parts]
                 looks += [(shape, color) for shape in shapes]
-        surfaces[name] = Surface(shapes, _joined(parts), looks)
+        surfaces[name] = LinkGeometry(shapes, _joined(parts), looks)
     for links, source in (from_looks, "their visuals"), (from_joints, "where their joints are"):
         if links:
             report.estimates.append(f"the collision shapes of {some(links)} are estimated from {source}")
     return surfaces
 
 
-def point_clouds(surfaces: Mapping[str, Surface]) -> dict[str, Array]:
+def point_clouds(surfaces: Mapping[str, LinkGeometry]) -> dict[str, Array]:
     """Points on each link that has a surface."""
     wholes = {link: whole for link, each in surfaces.items() if len(whole := each.whole)}
     return {
@@ -121,7 +127,10 @@ def _lit(color: Vec3) -> Vec3:
 
 def _read(named: dict[str, list[Mesh]], search: MeshSearch, report: ImportReport) -> dict[str, Array]:
     """The triangles (n, 3, 3) of each mesh that can be had, by its path as written."""
-    files, moved, missing, searched = {}, [], [], list[Path]()
+    files = {}
+    moved = []
+    missing = []
+    searched = list[Path]()
     for written in dict.fromkeys(mesh.path for meshes in named.values() for mesh in meshes):
         found = search.find(written)
         if found.path is None:
@@ -156,7 +165,8 @@ def _units(
     tree: Tree, named: dict[str, list[Mesh]], files: dict[str, Array], choices: Choices, report: ImportReport
 ) -> dict[tuple[str, Vec3], float]:
     """A further scale for each mesh whose size does not fit the length of its link."""
-    sizes, ratios = {}, {}
+    sizes = {}
+    ratios = {}
     for link, meshes in named.items():
         length = max(float(np.linalg.norm(_joints_on(tree, link), axis=1).max()), 0.15 * tree.span)
         for mesh in (mesh for mesh in meshes if mesh.path in files):
@@ -165,7 +175,8 @@ def _units(
             ratios[key] = sizes[key] / length
     if choices.mesh_scale is not None:
         return dict.fromkeys(sizes, choices.mesh_scale)
-    typical, factors = np.median([*ratios.values()] or [1.0]), dict[tuple[str, Vec3], float]()
+    typical = np.median([*ratios.values()] or [1.0])
+    factors = dict[tuple[str, Vec3], float]()
     large = [
         key for key in sizes if (ratios[key] > 3 if typical > 12 else ratios[key] > 12 and sizes[key] > 4)
     ]
@@ -186,7 +197,8 @@ def _joints_on(tree: Tree, link: str) -> Array:
 
 def _bare(tree: Tree, link: str) -> bool:
     """Whether a link has a length, and nothing that is fixed to it has any geometry."""
-    urdf, path = tree.urdf, tree.paths[link]
+    urdf = tree.urdf
+    path = tree.paths[link]
     group = [each for each in urdf.links if tree.paths[each.name] == path]
     if any(each.shapes or urdf.visuals[each.name] or urdf.collision_meshes[each.name] for each in group):
         return False
@@ -215,7 +227,7 @@ def _joined(parts: Iterable[Array]) -> Array:
     return np.concatenate([np.zeros((0, 3, 3)), *parts])
 
 
-def write_looks(surfaces: dict[str, Surface], folder: Path) -> dict[str, tuple[Visual, ...]]:
+def write_looks(surfaces: dict[str, LinkGeometry], folder: Path) -> dict[str, tuple[Visual, ...]]:
     """Writes each link's meshes as thinned STL files in `meshes/`, one for each colour."""
     (folder / "meshes").mkdir(parents=True)
     most = int(np.clip(FACES / max(sum(bool(each.looks) for each in surfaces.values()), 1), 1500, 8000))

@@ -13,7 +13,8 @@ def thinned(corners: Array, most: int) -> Array:
     if len(corners) <= most:
         return corners
     points = corners.reshape(-1, 3)
-    low, cell = points.min(axis=0), np.ptp(points, axis=0).max() / FINEST
+    low = points.min(axis=0)
+    cell = np.ptp(points, axis=0).max() / FINEST
 
     def keys(some: Array) -> Array:
         return np.asarray(np.floor((some - low) / cell) @ (FINEST + 1.0) ** np.arange(3))

@@ -16,7 +16,8 @@ class Tree:
     """`paths` are the moving joints from the root to each link, and `rest` the links' poses at rest."""
 
     def __init__(self, urdf: Urdf) -> None:
-        self.urdf, self.root = urdf, urdf.links[0].name
+        self.urdf = urdf
+        self.root = urdf.links[0].name
         self.moving = {joint.name: joint for joint in urdf.joints if joint.kind != "fixed"}
         self.paths: dict[str, tuple[str, ...]] = {self.root: ()}
         for joint in urdf.joints:

@@ -28,7 +28,8 @@ from pyrua.specs import Area, Arm, Camera, Pose
 
 WIDE = (400.0, 400.0)
 # From the middle of the work area: away from the robot, to one side, and up.
-FACING, OUTWARD = (0.3, 0.42, 0.62), (-0.3, 0.42, 0.62)
+FACING = (0.3, 0.42, 0.62)
+OUTWARD = (-0.3, 0.42, 0.62)
 OTHERS = (-0.3, 0.1, 0.62), (0.0, 0.1, 0.8), (0.0, 0.6, 0.45), FACING, (0.5, 0.2, 0.45)
 MOST_DEFINED = 6  # of the cameras in a file
 FURTHEST = 1.4  # metres from the area
@@ -39,13 +40,15 @@ def find_cameras(
     collider: Collider, area: Area, chosen: Mapping[str, str], defined: Sequence[Camera], report: ImportReport
 ) -> list[Camera]:
     """`chosen` are links by camera name, and take the place of all else. The file itself has `defined`."""
-    kinematics, body = collider.kinematics, collider.kinematics.body
+    kinematics = collider.kinematics
+    body = collider.kinematics.body
     if chosen:
         for link in chosen.values():
             if link not in kinematics.links:
                 raise unknown("link", link, kinematics.links)
         return [_mounted(collider, name, link) for name, link in chosen.items()]
-    poses, lenses = kinematics.link_poses(body.home), list[str]()
+    poses = kinematics.link_poses(body.home)
+    lenses = list[str]()
     optical = [
         link for link in kinematics.links if says("optical", link) and not says("imu|accel|gyro", link)
     ]
@@ -110,7 +113,8 @@ def _mounted(collider: Collider, name: str, link: str) -> Camera:
 
 def _hiding(collider: Collider, camera: Camera) -> Camera:
     """The camera, hiding the links that its lens is inside of."""
-    kinematics, body = collider.kinematics, collider.kinematics.body
+    kinematics = collider.kinematics
+    body = collider.kinematics.body
     poses = kinematics.link_poses(body.home)
     lens = _world_pose(collider, camera)[:3, 3]
     hides = [
@@ -123,7 +127,8 @@ def _hiding(collider: Collider, camera: Camera) -> Camera:
 
 def _beside_hand(collider: Collider, name: str, arm: Arm) -> Camera:
     """Just clear of the hand, on the side that faces away from the shoulder, and turned toward the tool."""
-    kinematics, body = collider.kinematics, collider.kinematics.body
+    kinematics = collider.kinematics
+    body = collider.kinematics.body
     poses = inverse(kinematics.tool_pose(body.home, arm)) @ kinematics.link_poses(body.home)
     side = -np.sign(poses[kinematics.carried_by(arm.joints[0])[0], 0, 3]) or 1.0
     out = back = 0.02
@@ -143,7 +148,8 @@ def _over_area(collider: Collider, area: Area) -> list[Camera]:
     Where the robot at home hides the area from there, the camera goes where it sees most.
     """
     body, (x, y, z) = collider.kinematics.body, area.center
-    scale, link = max(max(area.size) / 0.4, 0.6), body.links[0].name if body.base else None
+    scale = max(max(area.size) / 0.4, 0.6)
+    link = body.links[0].name if body.base else None
     poses = collider.kinematics.link_poses(body.home)
     shoulders = [poses[collider.kinematics.carried_by(arm.joints[0])[0], :2, 3] for arm in body.arms]
     away = np.subtract((x, y), np.mean(shoulders, axis=0) if shoulders and not body.base else 0).round(1)

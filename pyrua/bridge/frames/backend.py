@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pyrua.bridge.frames.recordings import Recording, list_recordings
+from pyrua.bridge.frames.recordings import RecordedFrame, list_recordings
 from pyrua.capabilities import Brief, Describing, Enumerated, Episodic, LivePictures, Simulated
 from pyrua.contract import Image, JointCommand, Observation, Timing, Verdict
 from pyrua.errors import unknown
@@ -15,7 +15,7 @@ PERIOD = 0.02
 class FramesBackend(Episodic, Describing, Enumerated, Simulated, LivePictures):
     """The seed is the frame's place in the folder, counted from 0."""
 
-    _recording: Recording
+    _recording: RecordedFrame
 
     def __init__(self, config: BackendConfig) -> None:
         for name in config.options.keys() - {"folder"}:

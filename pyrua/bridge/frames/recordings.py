@@ -32,7 +32,7 @@ Row = tuple[float, float, float, float]
 
 
 @frozen(eq=False)
-class Recording:
+class RecordedFrame:
     """What the cameras saw at one moment, as colour and depth by camera, and where the robot then was."""
 
     cameras: tuple[Camera, ...]
@@ -58,7 +58,7 @@ class RunFile(msgspec.Struct):
     published: Published
 
 
-def list_recordings(folder: Path) -> list[Callable[[BackendConfig], Recording]]:
+def list_recordings(folder: Path) -> list[Callable[[BackendConfig], RecordedFrame]]:
     """A reader for each frame in a folder, in the order of their names. Numbers in those count by value."""
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder")
@@ -84,7 +84,7 @@ def _natural_order(path: Path) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path))
 
 
-def _read_folder(folder: Path, config: BackendConfig) -> Recording:
+def _read_folder(folder: Path, config: BackendConfig) -> RecordedFrame:
     lens = _read_json(folder / "camera.json", CameraFile)
     size = lens.width, lens.height
     rgb, depth = _read_pictures(folder / "rgb.png", folder / "depth.png", size)
@@ -106,16 +106,19 @@ def _read_folder(folder: Path, config: BackendConfig) -> Recording:
             f"{folder} has too little depth to find the table; give pose_over_table in camera.json"
         )
     cell = cell_in_view(evolve(frame, pose=pose), config.cell)
-    return Recording((evolve(camera, pose=to_pose(pose)),), {"camera": (rgb, depth)}, config.body.home, cell)
+    return RecordedFrame(
+        (evolve(camera, pose=to_pose(pose)),), {"camera": (rgb, depth)}, config.body.home, cell
+    )
 
 
-def _read_observation(index: Path, config: BackendConfig) -> Recording:
+def _read_observation(index: Path, config: BackendConfig) -> RecordedFrame:
     run = _read_json(index.parent.parent / "run.json", RunFile).published
     if run.body.space.names != config.body.space.names:
         robot = " --variant ".join(filter(None, (run.body.name, run.body.variant)))
         raise ValueError(f"that run is another robot's; use a workspace made with --robot {robot}")
     snapshot = _read_json(index, Snapshot)
-    cameras, pictures = [], {}
+    cameras = []
+    pictures = {}
     for camera in (each for each in run.cameras if each.name in snapshot.cameras):
         stem = index.with_name(f"{index.stem}-{camera.name}")
         rgb, depth = _read_pictures(Path(f"{stem}.jpg"), Path(f"{stem}.depth.png"), camera.size)
@@ -123,7 +126,7 @@ def _read_observation(index: Path, config: BackendConfig) -> Recording:
         cameras.append(
             evolve(camera, link=None, pose=snapshot.cameras[camera.name].pose, depth=depth is not None)
         )
-    return Recording(tuple(cameras), pictures, snapshot.positions, run.cell)
+    return RecordedFrame(tuple(cameras), pictures, snapshot.positions, run.cell)
 
 
 def _read_json(path: Path, kind: type[T]) -> T:

@@ -8,7 +8,8 @@ from pyrua.specs import Area, Cell
 from pyrua.vision.depth import sample
 from pyrua.vision.frame import Frame
 
-TRIES, LEAST_POINTS = 300, 100
+TRIES = 300
+LEAST_POINTS = 100
 BAND = 0.008  # how far from a plane its points may lie
 RANGE = 1.5  # how far from the camera the table is taken to go
 

@@ -44,7 +44,8 @@ def _play(
 ) -> None:
     """Environments step together, once each has an action. Asking again for a step repeats nothing."""
     client.call(func_name="reset")
-    running, step = list(list_running()), 0
+    running = list(list_running())
+    step = 0
     observations: dict[int, Any] = {}
     looking = set(running)
     if running and not env.is_episode_end():
@@ -61,7 +62,8 @@ def _play(
             _have_judged(env, finished)
         elif not any(signals.values()):
             act([answers[index][0] for index in running], running)
-            observations, step = {}, step + 1
+            observations = {}
+            step = step + 1
         going = [] if env.is_episode_end() else list_running()
         for index in [index for index in running if index in finished or index not in going]:
             _report(env, client, index)

@@ -24,11 +24,13 @@ def write_controller(calls: Sequence[ToolInvocation], episode: int) -> str:
     calls = [c for c in calls if not c.failed and c.tool not in LEFT_OUT and _is_name(c.tool, *c.arguments)]
     if not any(call.moved for call in calls):
         raise ValueError(f"no tool moved the robot in episode {episode}, so there is nothing to export")
-    counts, steps = Counter[str](), list[tuple[str, ToolInvocation, str, set[str]]]()
+    counts = Counter[str]()
+    steps = list[tuple[str, ToolInvocation, str, set[str]]]()
     known: list[tuple[str, Any]] = []
     for call in calls:
         counts[call.tool] += 1
-        name, uses = f"{call.tool}_{counts[call.tool]}", set[str]()
+        name = f"{call.tool}_{counts[call.tool]}"
+        uses = set[str]()
         given = ", ".join(
             f"{key}={_source(key, value, known, uses)}" for key, value in call.arguments.items()
         )
@@ -37,14 +39,16 @@ def write_controller(calls: Sequence[ToolInvocation], episode: int) -> str:
         parts = _parts(name, call.result)
         known += [part for part in parts if not call.moved or part[0].split(".")[1] in ("arm", "box")]
 
-    lines, needed = list[str](), set[str]()
+    lines = list[str]()
+    needed = set[str]()
     for name, call, text, uses in reversed(steps):
         if call.moved or name in needed:
             step = [f'with robo.stage("{name}"):', f"    {name} = {text}"]
             result = call.result if isinstance(call.result, dict) else {}
             why = f"{name}.note" if "note" in result else name
             step += [f"    assert {name}.{flag}, {why}" for flag in CHECKED if result.get(flag) is True]
-            lines, needed = [*step, *lines], needed | uses
+            lines = [*step, *lines]
+            needed = needed | uses
     title = f'"""Exported from episode {episode}. A constant fits only that scene: measure it."""'
     return "\n".join([title, "", "", "def run(robo):", *(f"    {line}" for line in lines), ""])
 

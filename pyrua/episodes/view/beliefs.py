@@ -20,7 +20,7 @@ SAME_OBJECT = 0.02  # metres between the centres of two boxes, of which the newe
 
 
 @frozen(eq=False)
-class Plan:
+class ShownRun:
     """A run that was accepted, or that awaits the operator, with the positions from which it starts."""
 
     run: Run
@@ -39,7 +39,7 @@ class Belief:
     positions: Values | None = None
     boxes: tuple[Box, ...] = ()
     sequences: dict[str, int] = field(factory=dict)
-    plan: Plan | None = None
+    plan: ShownRun | None = None
 
 
 class BeliefLog:
@@ -78,7 +78,7 @@ class BeliefLog:
         elif event in ("load", "move") and now.positions:
             asked = entry.get("run") or self._asked[entry.get("client") or entry["sender"]]
             run = msgspec.convert(asked, Run)
-            return evolve(now, plan=Plan(run, now.positions, awaiting=event == "move"))
+            return evolve(now, plan=ShownRun(run, now.positions, awaiting=event == "move"))
         elif event == "held" or (event == "refusal" and op == "run"):
             return evolve(now, plan=None)
         elif event == "result" and op == "observe":

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from pyrua.episodes.view.beliefs import Plan
+from pyrua.episodes.view.beliefs import ShownRun
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, apply, planar, to_matrix
 from pyrua.protocol import Snapshot
@@ -32,7 +32,7 @@ def edges_of(box: Box) -> Array:
     return np.asarray(apply(planar((0, 0, box.yaw)), _EDGES * box.size) + box.center)
 
 
-def tool_paths(plan: Plan, kinematics: Kinematics) -> Array:
+def tool_paths(plan: ShownRun, kinematics: Kinematics) -> Array:
     """Segments (n, 2, 3) along the path of each arm's tool."""
     body = kinematics.body
     run = plan.run

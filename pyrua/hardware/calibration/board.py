@@ -17,7 +17,8 @@ from pyrua.vision.frame import Pixels
 SQUARES = (7, 5)
 CELLS = 8  # a square is this many of a marker's cells across, and the marker six
 SQUARE = 0.038  # the most that fits both A4 and US Letter
-SMALLEST, LARGEST = 0.01, 0.2
+SMALLEST = 0.01
+LARGEST = 0.2
 LEAST_CORNERS = 8
 MISFIT = 1.5  # pixels by which a corner may be off the pose that the others give
 

@@ -14,7 +14,7 @@ from pyrua.errors import PyruaError, unknown
 from pyrua.hardware.cameras.driver import CameraDriver
 from pyrua.hardware.cameras.realsense import RealSense
 from pyrua.hardware.cameras.ros import RosCamera
-from pyrua.hardware.cameras.server import REQUEST, STARTS, CameraServer, Reply
+from pyrua.hardware.cameras.server import REQUEST, STARTS, CameraReply, CameraServer
 from pyrua.hardware.cameras.usb import Usb
 from pyrua.hardware.cameras.zed import Zed
 from pyrua.hardware.process import ChildProcess
@@ -59,7 +59,7 @@ def camera_servers(config: BackendConfig) -> list[CameraServer]:
 
 
 @frozen
-class Outlet:
+class RunningCamera:
     """A camera that is running: its model with its own lens, how it is attached, and its socket."""
 
     camera: Camera
@@ -69,7 +69,7 @@ class Outlet:
     timeout: float
 
 
-def start_camera(server: CameraServer) -> tuple[ChildProcess, Outlet]:
+def start_camera(server: CameraServer) -> tuple[ChildProcess, RunningCamera]:
     child = ChildProcess(server)
     timeout = server.driver.timeout
     try:
@@ -77,13 +77,13 @@ def start_camera(server: CameraServer) -> tuple[ChildProcess, Outlet]:
     except BaseException:
         child.close(timeout)
         raise
-    return child, Outlet(camera, link, address, server.label, timeout)
+    return child, RunningCamera(camera, link, address, server.label, timeout)
 
 
 class CameraSet:
     def __init__(self, config: BackendConfig) -> None:
         self._servers = {server.camera.name: server for server in camera_servers(config)}
-        self._running: dict[str, tuple[ChildProcess, Outlet]] = {}
+        self._running: dict[str, tuple[ChildProcess, RunningCamera]] = {}
         self._asked: dict[str, float] = {}
 
     @property
@@ -132,7 +132,7 @@ class CameraSet:
 class Frames(Mapping[str, Image]):
     """Pictures taken no earlier than `after`. All are fetched together, when the first is looked at."""
 
-    outlets: dict[str, Outlet]
+    outlets: dict[str, RunningCamera]
     after: float
     _fetched: dict[str, Image] = field(factory=dict, init=False, repr=False)
 
@@ -159,14 +159,14 @@ class Frames(Mapping[str, Image]):
                 for name, outlet in self.outlets.items():
                     with lines[name].makefile("rb") as answer:
                         images[name] = _image(
-                            msgspec.msgpack.decode(answer.read(), type=Reply), outlet.camera
+                            msgspec.msgpack.decode(answer.read(), type=CameraReply), outlet.camera
                         )
             except (OSError, msgspec.DecodeError):
                 raise PyruaError(f"the driver of {outlet.label} has stopped answering") from None
         return images
 
 
-def _image(reply: Reply, camera: Camera) -> Image:
+def _image(reply: CameraReply, camera: Camera) -> Image:
     if reply.error:
         raise PyruaError(reply.error)
     width, height = camera.size

@@ -25,7 +25,7 @@ GRID = 65  # rays along each side of a picture, between which distortion is inte
 REQUEST = struct.Struct("d")  # the time that a frame must be no older than
 
 
-class Reply(msgspec.Struct):
+class CameraReply(msgspec.Struct):
     error: str | None = None
     time: float = 0.0
     rgb: bytes = b""
@@ -102,10 +102,12 @@ class CameraServer:
                 try:
                     reply = self._develop(after)
                 except Exception as error:
-                    reply = Reply(str(error) if isinstance(error, PyruaError) else f"{self.label}: {error}")
+                    reply = CameraReply(
+                        str(error) if isinstance(error, PyruaError) else f"{self.label}: {error}"
+                    )
                 asker.sendall(msgspec.msgpack.encode(reply))
 
-    def _develop(self, after: float) -> Reply:
+    def _develop(self, after: float) -> CameraReply:
         self.check()
         with self._arrived:
             if not self._arrived.wait_for(lambda: self._newest.time >= after, self.driver.timeout):
@@ -120,7 +122,7 @@ class CameraServer:
         distances = (
             None if depth is None or not self.camera.depth else self._straight(depth, cv2.INTER_NEAREST)
         )
-        return Reply(None, frame.time, colour, distances)
+        return CameraReply(None, frame.time, colour, distances)
 
     def _straight(self, picture: NDArray[np.uint8] | NDArray[np.float32], how: int) -> bytes:
         if self._sources is None:

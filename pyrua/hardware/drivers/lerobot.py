@@ -11,7 +11,14 @@ import numpy as np
 from pyrua.contract import Grip, Values
 from pyrua.errors import PyruaError
 from pyrua.hardware.device import Device, Driver, Reading
-from pyrua.hardware.drivers.lerobot_parts import Part, find_motor, make_safe, power, read_only, take_parts
+from pyrua.hardware.drivers.lerobot_parts import (
+    RobotPart,
+    find_motor,
+    make_safe,
+    power,
+    read_only,
+    take_parts,
+)
 from pyrua.hardware.grippers import joint_at, opening_at
 from pyrua.hardware.limits import JointLimits
 from pyrua.hardware.tables import about
@@ -68,7 +75,7 @@ class LeRobotArm(Device):
         where = keys.config.get("port", keys.config.get("id", keys.robot_class))
         super().__init__(f"the LeRobot robot at {where}", [channel.name for channel in channels])
         self.keys = keys
-        self.parts: list[Part] = []
+        self.parts: list[RobotPart] = []
         self.hands = {arm.hand.channels[0]: arm.hand for arm in config.body.arms if arm.hand}
         self.features = {name: f"{(keys.motors or {}).get(name, name)}.pos" for name in self.channels}
         self.turning = {channel.name for channel in channels if channel.unit == "rad"}

@@ -21,7 +21,7 @@ MOVING_REGISTERS = ("Goal_Position", "Goal_Velocity", "Homing_Offset")
 
 
 @frozen(eq=False)
-class Part:
+class RobotPart:
     """A robot or one of its arms. `path` is its attribute's name, and `configure` its own, held back."""
 
     path: str
@@ -39,7 +39,7 @@ def make_safe(config: Any) -> None:
                 make_safe(inner)
 
 
-def take_parts(robot: Any, path: str = "") -> Iterator[Part]:
+def take_parts(robot: Any, path: str = "") -> Iterator[RobotPart]:
     """A robot and those within it. From now on their `configure` does nothing."""
     from lerobot.motors.motors_bus import SerialMotorsBus
     from lerobot.robots import Robot
@@ -47,7 +47,7 @@ def take_parts(robot: Any, path: str = "") -> Iterator[Part]:
     members = {
         name + key: member for name, value in vars(robot).items() for key, member in _members(value).items()
     }
-    yield Part(
+    yield RobotPart(
         path, [each for each in members.values() if isinstance(each, SerialMotorsBus)], robot.configure
     )
     robot.configure = lambda: None
@@ -56,7 +56,7 @@ def take_parts(robot: Any, path: str = "") -> Iterator[Part]:
             yield from take_parts(member, f"{path} {name}")
 
 
-def find_motor(parts: list[Part], feature: str) -> tuple[Any, str] | None:
+def find_motor(parts: list[RobotPart], feature: str) -> tuple[Any, str] | None:
     """The bus and the motor behind a feature such as "left_gripper.pos", if there is just one."""
     name = feature.removesuffix(".pos")
     found = [
@@ -70,14 +70,14 @@ def find_motor(parts: list[Part], feature: str) -> tuple[Any, str] | None:
 
 
 @contextmanager
-def read_only(parts: list[Part], kind: str) -> Iterator[None]:
+def read_only(parts: list[RobotPart], kind: str) -> Iterator[None]:
     """Within it, a call that would write to a motor raises instead."""
     refusals = {method: _refusal(kind, f"`connect` calls `{method}`") for method in WRITING}
     with _replaced({bus: refusals for part in parts for bus in part.buses}):
         yield
 
 
-def power(part: Part, kind: str) -> None:
+def power(part: RobotPart, kind: str) -> None:
     """Switches on the motors that are off, where they stand.
 
     A part that holds any torque is not configured again, since that would drop it.

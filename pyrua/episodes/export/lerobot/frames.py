@@ -39,7 +39,7 @@ class FrameFormat:
 
 
 @frozen(eq=False)
-class Frame:
+class DatasetFrame:
     """One that was `dropped` repeats the pictures before it, and its numbers are interpolated."""
 
     pictures: Mapping[str, NDArray[np.uint8]]
@@ -48,7 +48,7 @@ class Frame:
     dropped: bool = False
 
 
-Sink = Callable[[Frame], None]
+Sink = Callable[[DatasetFrame], None]
 
 
 def read_frames(source: Source, format: FrameFormat, sink: Sink) -> None:
@@ -93,7 +93,7 @@ class _SampledLoop(ControlLoop):
         mean = np.sum(self._sent, axis=0) / self._periods
         action = np.where(self.schedule.kinds == "velocity", mean, self._sent[-1])
         pictures = {name: self._began.images[name].rgb for name in self._cameras}
-        self._sink(Frame(pictures, np.array(self._began.positions), action))
+        self._sink(DatasetFrame(pictures, np.array(self._began.positions), action))
         self._sent = []
         self._began = None
 
@@ -127,7 +127,7 @@ def _recorded(source: Source, format: FrameFormat, sink: Sink) -> None:
         shown = kept[max(bisect_right(kept, frame) - 1, 0)]
         paths = {name: recorder.picture_path(run, source.episode, shown, name) for name in format.sizes}
         pictures = {name: _read(path) for name, path in paths.items()}
-        sink(Frame(pictures, states[frame], commands[frame + 1], dropped=shown != frame))
+        sink(DatasetFrame(pictures, states[frame], commands[frame + 1], dropped=shown != frame))
 
 
 def _read(path: Path) -> NDArray[np.uint8]:

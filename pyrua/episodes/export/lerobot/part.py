@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyrua.episodes.export.lerobot.frames import Frame, FrameFormat, read_frames
+from pyrua.episodes.export.lerobot.frames import DatasetFrame, FrameFormat, read_frames
 from pyrua.episodes.export.lerobot.sources import Source
 from pyrua.episodes.sampling import resized
 from pyrua.errors import PyruaError
@@ -69,7 +69,7 @@ def _encode(source: Source, format: FrameFormat, folder: Path) -> None:
             container = stack.enter_context(av.open(str(folder / f"{index}.mp4"), "w"))
             videos[name] = _VideoWriter(container, size, format.fps)
 
-        def add(frame: Frame) -> None:
+        def add(frame: DatasetFrame) -> None:
             for name, video in videos.items():
                 video.add(frame.pictures[name])
             for name, column in columns.items():
