@@ -61,8 +61,13 @@ class RobotBase:
         frame: Frame = self._session._robot_now().look([camera], sequence)[camera]
         return frame
 
-    def points(self, box: Box) -> "NDArray[np.float64]":
-        """In the world, (N,3)."""
+    def points(self, box: Box | None = None) -> "NDArray[np.float64]":
+        """In the world, (N,3). With no box, all but the robot's."""
+        if box is None:
+            self._session.call("status", {})
+            objects = self._session.toolbox.module("util.objects")
+            scene: NDArray[np.float64] = objects.all_points(self._session._robot_now())
+            return scene
         points: NDArray[np.float64] = self._about_object("object_points", box)
         return points
 

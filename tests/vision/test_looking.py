@@ -12,6 +12,7 @@ from pyrua import get_adapter
 from pyrua.errors import ToolError
 from pyrua.motion.transforms import apply
 from pyrua.vision.drawing import MARK
+from pyrua.vision.height_map import height_map
 
 SEED = 3
 
@@ -54,6 +55,26 @@ def picture(w, path):
 
 def is_red(color):
     return color[0] > 2 * max(color[1:])
+
+
+def test_a_height_map_has_x_up_and_y_to_the_left():
+    floor = np.column_stack([np.random.default_rng(0).uniform(0, 0.2, (50_000, 2)), np.zeros(50_000)])
+    floor[(floor[:, 0] > 0.15) & (floor[:, 1] > 0.1), 2] = 0.04
+    roof = floor + np.array([0, 0, 0.5])
+    drawn = height_map(np.vstack([floor, roof]), np.array([0, 0, -0.1]), np.array([0.2, 0.2, 0.1]))
+    rows, columns = np.nonzero(drawn[..., 0] // 2 > drawn[..., 1:].max(axis=2))
+    assert rows.max() < 0.32 * drawn.shape[0] and columns.max() < 0.56 * drawn.shape[1]
+    assert len(rows) > 0.08 * drawn.shape[0] * drawn.shape[1]
+
+
+def test_observe_adds_a_height_map_and_points_gives_the_whole_scene(still):
+    brick = still.robo.locate("red").box
+    seen = still.robo.observe(["left"], above=brick)
+    drawn = picture(still, seen.images[1])
+    assert is_red(np.median(drawn[250:400, 280:420].reshape(-1, 3), axis=0))
+    points = still.robo.points()
+    assert all(np.linalg.norm(points - each.top, axis=1).min() < 0.04 for each in (BRICK, TRAY))
+    assert np.linalg.norm(points - still.robo.status().arms["arm"].position, axis=1).min() > 0.04
 
 
 def test_observe_draws_a_point_where_it_is_projected_also_in_a_crop(still):

@@ -60,11 +60,16 @@ def recall_object(robot: Robot, box: Box) -> Remembered | None:
     return kept if np.abs(changes).max() < ROUNDING else None
 
 
+def all_points(robot: Robot, sequence: int | None = None) -> Array:
+    """World points (n, 3) on all that the cameras see but the robot."""
+    return scene_points(robot.look(None, sequence).values(), robot.collider, SPACING)
+
+
 def object_points(robot: Robot, box: Box, sequence: int | None = None) -> Array:
     """World points (n, 3) on the visible surface of the object in a box. With no depth there are none."""
     if kept := recall_object(robot, box):
         return np.frombuffer(kept.points, np.float32).reshape(-1, 3).astype(float)
-    points = scene_points(robot.look(None, sequence).values(), robot.collider, SPACING)
+    points = all_points(robot, sequence)
     above = points[:, 2] > support_height(robot, box, sequence, points) + SLACK
     return np.asarray(points[above & (_outside(box, points) < SLACK)])
 
