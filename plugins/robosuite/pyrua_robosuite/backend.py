@@ -27,7 +27,7 @@ from pyrua_robosuite.tasks import INITIAL_STATES, BenchmarkTask
 
 PERIOD = 0.05
 TRACKING_ERROR = 0.02  # radians, beyond a period's delay
-REVISION = 1  # of the set-up in remote/; raise it when a change alters episodes
+REVISION = 2  # of the set-up in remote/; raise it when a change alters episodes
 SIZES = range(64, 2049)
 REACH = 1.0  # metres from a base to each side of the cell's box
 HEIGHT = 1.3  # and to its top

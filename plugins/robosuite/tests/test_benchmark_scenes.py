@@ -229,8 +229,8 @@ def test_libero_pro_gives_its_changed_instruction_and_seeds_wrap(connect):
         assert backend.items() == first
 
 
-def test_a_scene_that_starts_in_flight_lands_first_and_those_steps_count(connect):
-    with connect("libero_spatial/5") as backend:
+def test_a_scene_that_still_moves_comes_to_rest_first_and_those_steps_count(connect):
+    with connect("libero_goal_swap/5") as backend:
         waited = round(backend.observe().time / PERIOD)
         assert 0 < waited < 100
         assert backend.brief().max_steps == 8000 - waited
@@ -238,3 +238,16 @@ def test_a_scene_that_starts_in_flight_lands_first_and_those_steps_count(connect
         send(backend, backend.observe().positions, 15)
         for name, pose in backend.items().items():
             assert pose.position == pytest.approx(before[name].position, abs=0.002)
+
+
+@pytest.mark.parametrize("task", ["stack", pytest.param("libero_object/0", marks=pytest.mark.acceptance)])
+def test_empty_fingers_come_to_rest_at_their_command(connect, task):
+    """Fingers that rest 1 mm short of it would count as holding something."""
+    with connect(task) as backend:
+        target = np.array(backend.observe().positions)
+        for opening in 0.072, 0.05, 0.01, 0.04:
+            target[-1] = opening
+            for _ in range(15):
+                gap = send(backend, target)[-1] - opening
+                assert gap < 0.001 or abs(backend.observe().velocities[-1]) > 0.005
+            assert abs(gap) < 0.0006

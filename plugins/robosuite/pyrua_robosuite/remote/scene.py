@@ -15,6 +15,9 @@ from .renderer import Renderer
 
 KP = 1500.0
 OPEN = 0.08  # a hand's widest opening
+# Dry friction stops the fingers this far from their target, as if they held something. The target leads them.
+DEADBAND = 0.002
+FRICTION_GAIN = 3.0
 WAITING_STEPS = 10  # in which objects fall into place and the hands open
 JOINTS = 7
 OPENCV_AXES = np.diag([1.0, -1.0, -1.0, 1.0])
@@ -171,7 +174,9 @@ class Scene(ABC):
             gripper = self.gripper(robot)
             if gripper.dof:
                 # An action only steps the fingers' target by its sign. Set the target, and keep it with 0.
-                opening = 2 * rows[index, JOINTS] / OPEN - 1
+                error = rows[index, JOINTS] - self._fingers(robot)[0]
+                lead = np.clip(FRICTION_GAIN * error, -DEADBAND, DEADBAND)
+                opening = np.clip(2 * (rows[index, JOINTS] + lead) / OPEN - 1, -1, 1)
                 gripper.current_action = np.array([opening, -opening])
                 action = np.append(action, 0.0)
             actions.insert(0, action)
@@ -184,10 +189,15 @@ class Scene(ABC):
             positions += self._data.qpos[robot._ref_joint_pos_indexes].tolist()
             velocities += self._data.qvel[robot._ref_joint_vel_indexes].tolist()
             if self.gripper(robot).dof:
-                left, right = (self._data.joint(name) for name in self.gripper(robot).joints)
-                positions.append(float(np.clip(left.qpos[0] - right.qpos[0], 0, OPEN)))
-                velocities.append(float(left.qvel[0] - right.qvel[0]))
+                opening, speed = self._fingers(robot)
+                positions.append(opening)
+                velocities.append(speed)
         return {"steps": self._steps, "positions": positions, "velocities": velocities}
+
+    def _fingers(self, robot: Any) -> tuple[float, float]:
+        """A hand's opening, and its rate of change."""
+        left, right = (self._data.joint(name) for name in self.gripper(robot).joints)
+        return float(np.clip(left.qpos[0] - right.qpos[0], 0, OPEN)), float(left.qvel[0] - right.qvel[0])
 
 
 def _matrix(position: Any, quat_wxyz: Any) -> Any:
