@@ -2,16 +2,19 @@
 
 import ast
 import json
+import logging
 import os
 import sys
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from pyrua import BackendConfig, PyruaError, get_adapter
 from pyrua.bridge import environment_server
 from pyrua_robosuite.environments import REMOTE
+from pyrua_robosuite.remote.start import libero_scene
 
 PANDA = ("--robot", "franka", "--variant", "panda")
 
@@ -79,6 +82,15 @@ def test_so_is_the_other_benchmarks(needs, monkeypatch, backend, task, other, fo
     monkeypatch.setenv(f"PYRUA_{backend.upper()}_PYTHON", os.environ[f"PYRUA_{other.upper()}_PYTHON"])
     with pytest.raises(PyruaError, match=f"(?s)and this is {found}.*pip install robosuite"):
         make(backend, task).connect()
+
+
+@pytest.mark.parametrize("version", ["3.4.0", "3.17.0", "4.2.0"])
+def test_libero_refuses_a_mujoco_that_spoils_its_initial_states(monkeypatch, version):
+    monkeypatch.setitem(sys.modules, "robosuite", SimpleNamespace(__version__="1.4.0"))
+    monkeypatch.setitem(sys.modules, "mujoco", SimpleNamespace(__version__=version))
+    monkeypatch.setattr(logging, "disable", lambda level: None)
+    with pytest.raises(ImportError, match=f"this is {version}; run .* pip install mujoco==3.3.0"):
+        libero_scene("libero_spatial/5", 64)
 
 
 def test_the_far_side_has_the_syntax_of_python_3_8():

@@ -73,7 +73,7 @@ class LiberoScene(Scene):
         self.version = f"{name} {_digest(file.parent, states)}, robosuite {robosuite.__version__}"
 
     def reset(self, seed: int) -> dict[str, Any]:
-        """Some objects start inside others, and fly. The steps that they take to land are the episode's."""
+        """Holds until all objects are at rest. Steps beyond the usual wait count as the episode's."""
         state = super().reset(seed)
         targets = [*state["positions"][:JOINTS], OPEN]
         while self._steps < MAX_SETTLING_STEPS and not self._at_rest():
