@@ -7,16 +7,21 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import ArrayLike, NDArray
 
-from pyrua.motion.kinematics import Kinematics, joint_poses, joint_terms
+from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import SKEWS, Array, angle_between, inverse, rotation, to_matrix, transform, unit
-from pyrua.specs import Arm, Mimic, Pose
+from pyrua.specs import Arm, Mimic
 
 TOLERANCE = np.array([1e-4, 1e-3])  # metres and radians within which a pose counts as reached
 LEVER = 0.3  # metres of position error that weigh as much as one radian
 WEIGHTS = np.array([1, 1, 1, LEVER, LEVER, LEVER])
 LIMIT_MARGIN = 1e-4
 SAMPLES = 4096
+SLIDE = 0.7  # radians by which a spare joint may slide in a step
 CROSS = SKEWS.reshape(3, 3, 3).transpose(0, 2, 1).reshape(9, 3)  # takes the outer product of a and b to a x b
+CYCLE = np.array([0, 1, 2, 0, 1])
+HALVES = np.repeat(np.eye(2), 3, axis=0)  # sums the linear and the angular half of a twist
+ONES = np.ones(3)
+TRACE = np.eye(3).ravel()
 
 
 @frozen(eq=False)
@@ -55,30 +60,53 @@ class Chain:
         # Fold all other joints into the origins, and turn each frame so that its joint's axis is z.
         links = kinematics.link_poses(kinematics.with_values(q, dict.fromkeys(arm.joints, 0.0)))
         frames = np.array([np.eye(4), *(links[kinematics.links[j.child]] @ _z_to(j.axis) for j in joints)])
-        terms = np.array([joint_terms(evolve(j, origin=Pose(), axis=(0.0, 0.0, 1.0))) for j in joints])
-        self.terms = (inverse(frames[:-1]) @ frames[1:])[:, None] @ terms
+        self._origins = list(inverse(frames[:-1]) @ frames[1:])
+        self._sliding = self.slides.tolist()
+        self._geared = not np.array_equal(self.gears, np.eye(len(joints)))
         self.tool = inverse(frames[-1]) @ links[tip] @ to_matrix(arm.tool)
 
     def _frames(self, angles: Array) -> Array:
-        frames = joint_poses(self.terms, angles @ self.gears)
-        for index in range(1, len(frames)):
-            frames[index] = frames[index - 1] @ frames[index]
+        """Each joint's frame (joints, n, 4, 4).
+
+        With a frame's x and y axes as one complex vector, a turn about z is a product.
+        """
+        values = (angles @ self.gears if self._geared else angles).T[..., None]
+        turns = np.exp(-1j * values)
+        frames = np.empty((len(values), len(angles), 4, 4))
+        frames[0] = self._origins[0]
+        stacked = frames.reshape(len(values), -1, 4)
+        planes = frames.view(complex)[..., 0]
+        for index, sliding in enumerate(self._sliding):
+            if index:
+                stacked[index - 1].dot(self._origins[index], stacked[index])
+            if sliding:
+                frames[index, ..., 3] += values[index] * frames[index, ..., 2]
+            else:
+                plane = planes[index]
+                plane *= turns[index]
         return frames
+
+    def _tool_poses(self, frames: Array) -> Array:
+        return np.asarray(frames[-1].reshape(-1, 4).dot(self.tool).reshape(-1, 4, 4))
 
     def poses(self, angles: Array) -> Array:
         """The tool's poses (n, 4, 4)."""
-        return np.asarray(self._frames(angles)[-1] @ self.tool)
+        return self._tool_poses(self._frames(angles))
 
     def forward(self, angles: Array) -> tuple[Array, Array]:
         """The tool's poses (n, 4, 4) and its Jacobians (n, 6, joints): linear rows, then angular."""
         frames = self._frames(angles)
-        tool, axes = frames[-1] @ self.tool, frames[..., :3, 2]
-        outer = axes[..., None] * (tool[:, :3, 3] - frames[..., :3, 3])[..., None, :]
-        twists = np.concatenate([outer.reshape(len(frames), -1, 9) @ CROSS, axes], axis=-1)
-        if self.slides.any():
-            twists[self.slides] = np.concatenate([axes, 0 * axes], axis=-1)[self.slides]
-        geared = self.gears @ twists.reshape(len(frames), -1)
-        return tool, geared.reshape(-1, len(angles), 6).transpose(1, 2, 0)
+        tool = self._tool_poses(frames)
+        return tool, self._jacobians(frames, tool)
+
+    def _jacobians(self, frames: Array, tool: Array) -> Array:
+        axes = frames[..., :3, 2].T[CYCLE]  # (5, n, joints), so that each cross product is two slices
+        arms = (tool[:, :3, 3].T[..., None] - frames[..., :3, 3].T)[CYCLE]
+        twists = np.concatenate([axes[1:4] * arms[2:] - axes[2:] * arms[1:4], axes[:3]])
+        if any(self._sliding):
+            twists[:3, :, self.slides] = twists[3:, :, self.slides]
+            twists[3:, :, self.slides] = 0
+        return np.ascontiguousarray((twists @ self.gears.T if self._geared else twists).swapaxes(0, 1))
 
     def descend(
         self, angles: Array, targets: Array, steps: int, enough: float = 1.0, toward: Array | None = None
@@ -87,26 +115,31 @@ class Chain:
 
         With `toward`, joints that the target leaves free slide that way, in all but the last three steps.
         """
-        identity, weights = np.eye(angles.shape[1]), np.diag(WEIGHTS)
+        count, size = angles.shape
+        weights = np.diag(WEIGHTS)
         for step in range(steps + 1):
-            tool, jacobian = self.forward(angles)
+            frames = self._frames(angles)
+            tool = self._tool_poses(frames)
             error = pose_error(tool, targets)
-            misses = np.sqrt((error * error).reshape(-1, 2, 3) @ np.ones(3))
             sliding = toward is not None and step < steps - 3
-            if step == steps or (not sliding and arrived(2 * misses).sum() >= enough * len(angles)):
-                break
+            if not sliding:
+                misses = np.sqrt((error * error).dot(HALVES))
+                if step == steps or np.count_nonzero(arrived(2 * misses)) >= enough * count:
+                    break
             if self.short:
                 error, weights = _approach_first(tool, targets, error)
-            jacobian, pull = weights @ jacobian, weights @ error[..., None]
-            damping = 0.1 * pull.mT @ pull + 1e-7
-            gradient = jacobian.mT @ pull
+            jacobian = weights @ self._jacobians(frames, tool)
+            pull = weights @ error[..., None]
+            damping = 0.1 * (pull.mT @ pull)[:, 0] + 1e-7
+            gradient = (pull.mT @ jacobian)[:, 0]
             if sliding and toward is not None:
                 damping += 1e-5
-                gradient += damping * np.tanh(toward - angles)[..., None] / 2
-            free = np.where(gradient[..., 0] > 0, angles < self.upper, angles > self.lower)[:, None]
-            jacobian *= free
-            change = np.linalg.solve(jacobian.mT @ jacobian + damping * identity, gradient * free.mT)
-            angles = self.within(angles + change[..., 0])
+                gradient += SLIDE * damping * np.tanh(toward - angles)
+            free = np.where(gradient > 0, angles < self.upper, angles > self.lower)
+            jacobian *= free[:, None]
+            hessian = jacobian.mT.copy() @ jacobian
+            hessian.reshape(count, -1)[:, :: size + 1] += damping
+            angles = self.within(angles + np.linalg.solve(hessian, (gradient * free)[..., None])[..., 0])
         return self._pin(angles, targets) if self.short else (angles, misses)
 
     def _pin(self, angles: Array, targets: Array) -> tuple[Array, Array]:
@@ -183,10 +216,10 @@ def _features(poses: Array) -> Array:
 
 def pose_error(poses: Array, targets: Array) -> Array:
     """The shift and the rotation vector (n, 6), in the world, that take poses to their targets."""
-    turn = (targets[..., :3, :3] @ poses[:, :3, :3].mT).reshape(-1, 9)
-    axis = 1e-12 - turn @ CROSS  # a half turn has no axis here; any will do to leave it
-    sine = np.sqrt((axis * axis) @ np.ones(3))
-    angle = np.arctan2(sine, turn[:, ::4] @ np.ones(3) - 1)
+    turn = (targets[..., :3, :3] @ poses[:, :3, :3].mT.copy()).reshape(-1, 9)
+    axis = 1e-12 - turn.dot(CROSS)  # a half turn has no axis here; any will do to leave it
+    sine = np.sqrt((axis * axis).dot(ONES))
+    angle = np.arctan2(sine, turn.dot(TRACE) - 1)
     return np.concatenate([targets[..., :3, 3] - poses[:, :3, 3], axis * (angle / sine)[:, None]], axis=1)
 
 

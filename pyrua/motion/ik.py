@@ -8,7 +8,7 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array, angle_between
 from pyrua.specs import Arm
 
-ROUNDS = (32, 8), (64, 30), (256, 60)  # how many starts, and the most steps from each
+ROUNDS = (32, 6), (64, 30), (256, 60)  # how many starts, and the most steps from each
 ASKEW = 20.0  # what each radian that a short arm gives up weighs, against squared radians of joint travel
 
 
@@ -24,16 +24,18 @@ def solutions(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> 
         slide = spare and not number  # spare joints slide toward `here`, so fewer starts find the nearest
         starts = chain.unwind(chain.starts(target, count // 2 if slide else count), here)
         starts[0] = here
-        angles, misses = chain.descend(starts, target, steps, 0.9, here if slide else None)
+        angles, misses = chain.descend(starts, target, steps + slide, 0.9, here if slide else None)
         if reached := bool(arrived(misses).any()):
             break
     angles = chain.unwind(angles, here)
-    faults = misses @ (1, LEVER) + 1e-4 * np.linalg.norm(angles - here, axis=1)  # of like misses, the nearest
-    angles = angles[arrived(misses) if reached else [np.argmin(faults)]]
+    if reached:
+        angles = angles[arrived(misses)]
+    else:  # of like misses, the nearest
+        angles = angles[[np.argmin(misses @ (1, LEVER) + 1e-4 * np.linalg.norm(angles - here, axis=1))]]
     askew = ASKEW * angle_between(chain.poses(angles), target) if chain.short else 0
     angles = angles[np.argsort(((angles - here) ** 2).sum(axis=1) + askew)]
-    repeats = np.tril(np.abs(angles[:, None] - angles).max(axis=-1) < 0.05, -1).any(axis=1)
-    angles = angles[~repeats]
+    alike = np.abs(angles.T[:, :, None] - angles.T[:, None]).max(axis=0) < 0.05
+    angles = angles[alike.argmax(axis=1) == np.arange(len(angles))]
     tools = chain.poses(angles)
     shifts, turns = np.linalg.norm(tools[:, :3, 3] - target[:3, 3], axis=1), angle_between(tools, target)
     found = zip(chain.configurations(angles, q), shifts.tolist(), turns.tolist(), strict=True)

@@ -72,7 +72,7 @@ class Kinematics:
     def joint_values(self, q: ArrayLike) -> Array:
         """The position of every joint of the URDF (..., joints)."""
         q = np.asarray(q, float)
-        values = q[..., self._drivers] * self._gears + self._offsets
+        values = q.take(self._drivers, axis=-1) * self._gears + self._offsets
         for index, openings, table in self._linkages:
             values[..., index] = np.interp(values[..., index], openings, table)
         return np.asarray(values)

@@ -39,19 +39,25 @@ def tool_rotation(approach: ArrayLike, jaws: ArrayLike) -> Array:
     """The rotation whose z is along `approach`, and whose y is as near to `jaws` as it can be."""
     x = np.cross(unit(jaws), unit(approach))
     if not np.linalg.norm(x) > 1e-3:
-        raise ValueError(f"approach {approach} and jaws {jaws} must be two directions that are not parallel")
+        raise ValueError(
+            f"approach {approach!r} and jaws {jaws!r} must be two directions that are not parallel"
+        )
     return np.column_stack([unit(x), np.cross(unit(approach), unit(x)), unit(approach)])
 
 
 def to_quat(matrix: Array) -> Quat:
     """The quaternion, with w >= 0, of one rotation or pose."""
-    r = matrix[:3, :3]
-    products = np.empty((4, 4))  # four times the outer product of the quaternion with itself
-    products[:3, :3] = r + r.T + (1 - np.trace(r)) * np.eye(3)
-    products[3] = products[:, 3] = r[2, 1] - r[1, 2], r[0, 2] - r[2, 0], r[1, 0] - r[0, 1], 1 + np.trace(r)
-    q = unit(products[np.argmax(np.diag(products))])
-    x, y, z, w = (q if q[3] >= 0 else -q).tolist()
-    return x, y, z, w
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrix[:3, :3].tolist()
+    trace = xx + yy + zz
+    products = (  # four times the outer product of the quaternion with itself
+        (2 * xx + (1 - trace), xy + yx, xz + zx, zy - yz),
+        (xy + yx, 2 * yy + (1 - trace), yz + zy, xz - zx),
+        (xz + zx, yz + zy, 2 * zz + (1 - trace), yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + trace),
+    )
+    x, y, z, w = products[max(range(4), key=lambda index: products[index][index])]
+    size = math.sqrt(x * x + y * y + z * z + w * w) * (1 if w >= 0 else -1)
+    return x / size, y / size, z / size, w / size
 
 
 def from_quat(quat_xyzw: ArrayLike) -> Array:
@@ -98,8 +104,12 @@ def planar(x_y_yaw: ArrayLike) -> Array:
 
 
 def inverse(pose: Array) -> Array:
-    turn = np.swapaxes(pose[..., :3, :3], -1, -2)
-    return transform(-(turn @ pose[..., :3, 3:])[..., 0], turn)
+    turn = pose[..., :3, :3].mT
+    inverted = np.zeros((*pose.shape[:-2], 4, 4))
+    inverted[..., :3, :3] = turn
+    inverted[..., :3, 3:] = -(turn @ pose[..., :3, 3:])
+    inverted[..., 3, 3] = 1
+    return inverted
 
 
 def apply(pose: Array, points: ArrayLike) -> Array:
@@ -108,7 +118,10 @@ def apply(pose: Array, points: ArrayLike) -> Array:
 
 
 def to_matrix(pose: Pose) -> Array:
-    return transform(pose.position, from_quat(pose.quat_xyzw))
+    matrix = np.zeros((4, 4))
+    matrix[:3, :3] = from_quat(pose.quat_xyzw)
+    matrix[:, 3] = *pose.position, 1
+    return matrix
 
 
 def to_pose(matrix: Array) -> Pose:
