@@ -12,15 +12,15 @@ from attrs import evolve, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.pairs import TABLE, WORK_SURFACE, Pairs, find_pairs, freedoms
-from pyrua.motion.solids import Solids, gap, length, local
+from pyrua.motion.pairs import TABLE, WORK_SURFACE, Pairs, freedoms, pairs_among
+from pyrua.motion.solids import Solids, face_gap, gap, length, local
 from pyrua.motion.timing import between
-from pyrua.motion.transforms import Array
+from pyrua.motion.transforms import Array, inverse
 from pyrua.specs import Cell, Pose, Shape
 
 Indices = NDArray[np.intp]
 
-RESOLUTION = 0.002  # a pair that could touch is looked at whenever it has moved this far
+RESOLUTION = 0.002  # a pair that could touch is looked at whenever its gap may have changed by this
 NOTCH = 2.0**-11  # a contact at the start may deepen to the next multiple of this, and so never past it
 NEAR = 0.015  # along a path, a gap that is wider than this need only be bounded
 SPLIT = np.linspace(0, 1, 7)
@@ -56,11 +56,12 @@ class Collider:
         self._starts = np.cumsum(self._counts) - self._counts
         self._solids = Solids.of([shape for shapes in parts.values() for shape in shapes])
         self._hulls = Solids.of([self._shapes(part).bounds() for part in range(len(parts))])
+        self._radii = self._hulls.radius
         self._left: tuple[Array, Array] | None = None  # some freedoms, and each pair's least room there
 
     @cached_property
     def pairs(self) -> Pairs:
-        return find_pairs(self.kinematics, self.names, length(self._hulls.center) + self._hulls.radius)
+        return pairs_among(self.kinematics, self.names, self._hulls)
 
     def first_contact(self, path: ArrayLike) -> Contact | None:
         """Where a path (n, size), straight from row to row, first collides.
@@ -79,12 +80,16 @@ class Collider:
             self._left = values[-1], left
             return None
 
+        # Above its floor, a lower bound on a gap only makes the samples denser.
+        exact = np.ceil(self.pairs.floors / NOTCH) * NOTCH
+
         def sample(pair: Indices, times: Array) -> Array:
             """Each pair's gaps at its times (n, k), and how far it may have travelled by then (2, n, k)."""
             unique, which = np.unique(times, return_inverse=True)
             which, each = which.ravel(), pair.repeat(times.shape[1])
             travel = (between(moved, unique) @ levers.T)[which, each]
-            return np.reshape([self._gaps(between(rows, unique), which, each), travel], (2, *times.shape))
+            gaps = self._gaps(between(rows, unique), which, each, NEAR, exact[each])
+            return np.reshape([gaps, travel], (2, *times.shape))
 
         shares = SPLIT if whole.max(initial=0) > 4 * NEAR else SPLIT[[0, -1]]
         times = np.tile(shares * (len(rows) - 1), (len(pair), 1))
@@ -129,7 +134,7 @@ class Collider:
         """The gap of every pair (n, pairs). One that is wider than `within` is only a lower bound."""
         rows = np.atleast_2d(np.asarray(q, float))
         which, pair = np.indices((len(rows), len(self.pairs.parts))).reshape(2, -1)
-        return self._gaps(rows, which, pair, within).reshape(len(rows), len(self.pairs.parts))
+        return self._gaps(rows, which, pair, within, within).reshape(len(rows), len(self.pairs.parts))
 
     def distances(
         self, q: ArrayLike, points: ArrayLike, links: Sequence[str] | None = None, within: float = 0.05
@@ -169,36 +174,49 @@ class Collider:
         poses[:, self._frames < 0] = np.eye(4)
         return poses
 
-    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float = NEAR) -> Array:
-        """The gap of each pair at its row of q. Bounding spheres answer for what is not `within` reach."""
-        poses, (a, b) = self._poses(q), self.pairs.parts[pair].T
-        hulls, radii, base = self._hulls.moved(poses), self._hulls.radius, row * len(self.names)
-        centers = hulls.center.reshape(-1, 3)
-        gaps = length(centers.take(base + a, 0) - centers.take(base + b, 0)) - radii[a] - radii[b]
+    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float, exact: Array | float) -> Array:
+        """The gap of each pair at its row of q, or a lower bound where that is at least `exact`.
+
+        Bounding spheres and boxes answer for parts that are not `within` reach.
+        """
+        poses = self._poses(q).reshape(-1, 4, 4)
+        a, b = self.pairs.parts.take(pair, 0).T
+        first = row * len(self.names) + a
+        second = first - a + b
+        hulls = (poses.reshape(len(q), -1, 4, 4) @ self._hulls.pose).reshape(-1, 4, 4)
+        centers = np.ascontiguousarray(hulls[:, :3, 3])
+        gaps = length(centers.take(first, 0) - centers.take(second, 0)) - self._radii[a] - self._radii[b]
         near = gaps < 3 * within
         for index, limit in self.pairs.limits.items():
             own = np.flatnonzero(pair == index)
             gaps[own] = limit.room(q)[row[own]] + self.pairs.floors[index]
             near[own] = False
+
         close = np.flatnonzero(near)
-        i, j, rows = a[close], b[close], row[close]
-        boxes = evolve(self._hulls[j], pose=hulls.pose[rows, j])
-        gaps[close] = boxes.distance(hulls.center[rows, i]) - radii[i]
+        boxes = (
+            evolve(self._hulls.take(part[close]), pose=hulls.take(placed[close], 0))
+            for part, placed in ((a, first), (b, second))
+        )
+        gaps[close] = np.maximum(gaps[close], face_gap(*boxes))
         close = close[gaps[close] < within]
-        if len(close) == 0:
-            return np.asarray(gaps)
-        counts = self._counts[a[close]] * self._counts[b[close]]
-        starts, each = np.cumsum(counts) - counts, close.repeat(counts)
-        i, j = np.divmod(np.arange(len(each)) - starts.repeat(counts), self._counts[b[each]])
-        first = self._solids[self._starts[a[each]] + i].moved(poses[row[each], a[each]])
-        second = self._solids[self._starts[b[each]] + j].moved(poses[row[each], b[each]])
-        found = second.distance(first.center) - first.radius
-        found = np.maximum(found, first.distance(second.center) - second.radius)
-        if (exact := found < within).any():
-            apart = np.where(found[exact] > 0, found[exact], -np.inf)
-            found[exact] = np.maximum(gap(first[exact], second[exact]), apart)
-        gaps[close] = np.minimum.reduceat(found, starts)
+        if len(close):
+            relative = inverse(poses.take(first[close], 0)) @ poses.take(second[close], 0)
+            exact = np.broadcast_to(exact, len(pair))[close]
+            gaps[close] = self._shape_gaps(a[close], b[close], relative, exact)
         return np.asarray(gaps)
+
+    def _shape_gaps(self, a: Indices, b: Indices, relative: Array, exact: Array) -> Array:
+        """The least gap between the shapes of parts a and b, with b at `relative` in the frame of a."""
+        counts = self._counts[a] * self._counts[b]
+        starts = np.cumsum(counts) - counts
+        each = np.arange(len(a)).repeat(counts)
+        i, j = np.divmod(np.arange(len(each)) - starts[each], self._counts[b][each])
+        first = self._solids.take(self._starts[a][each] + i)
+        second = self._solids.take(self._starts[b][each] + j).moved(relative.take(each, 0))
+        found = face_gap(first, second)
+        if len(unsure := np.flatnonzero(found < exact[each])):
+            found[unsure] = gap(first.take(unsure), second.take(unsure))
+        return np.minimum.reduceat(found, starts)
 
     def _near(
         self, q: ArrayLike, points: ArrayLike, within: float, links: Sequence[str] | None

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from pyrua.errors import unknown
 from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.levers import carriers, joint_levers
+from pyrua.motion.solids import Solids, length
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, CoupledLimit
 
@@ -43,7 +45,7 @@ class LimitGap:
 class Pairs:
     """The `parts` (p, 2) that could meet, smaller first, and the least gap that each pair may have (p,).
 
-    `levers` (p, freedoms) bound how far a pair's points move against each other per unit of each freedom.
+    `levers` (p, freedoms) bound how much a pair's gap changes per unit of each freedom.
     `limits` stand in for the shapes of some pairs, by index.
     """
 
@@ -60,16 +62,20 @@ def freedoms(kinematics: Kinematics, q: Array) -> Array:
     return np.column_stack([kinematics.joint_values(q), base])
 
 
-def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> Pairs:
-    """The pairs among parts, which reach `extents` from their origins. What is no link is in the world.
+def pairs_among(kinematics: Kinematics, names: Sequence[str], boxes: Solids) -> Pairs:
+    """The pairs among parts, each within a box in its own frame. What is no link is in the world.
 
     Left out are links that are joined rigidly, by one joint or within one hand, links whose height cannot
     change against the table, and pairs whose margin has no depth and no limit.
     """
     body, links = kinematics.body, np.array([kinematics.links.get(name, -1) for name in names])
-    carried, levers, level = _levers(kinematics, links, extents)
+    carried = carriers(kinematics)
+    level = _level(kinematics, carried)
+    carried = carried[links]
+    levers = joint_levers(kinematics, links, boxes)
     between = carried[:, None] ^ carried
-    moving = np.maximum(levers[:, None], levers) * between
+    # A gap changes as its nearest points move, and either part may be taken as the one that stands still.
+    moving = np.where(between, np.minimum(levers[:, None], levers), 0)
     table = names.index(TABLE)
     moving[table, :, level] = moving[:, table, level] = 0
     floors = np.where(moving.any(axis=2), 0.0, -np.inf)
@@ -100,35 +106,19 @@ def find_pairs(kinematics: Kinematics, names: Sequence[str], extents: Array) -> 
             floors[a, b] = min(floors[a, b], -np.inf if margin.depth is None else -margin.depth)
 
     floors = np.minimum(floors, floors.T)
-    order = np.argsort(extents, kind="stable")
+    order = np.argsort(length(boxes.center) + boxes.radius, kind="stable")
     a, b = order[np.argwhere(np.triu(np.isfinite(floors[order][:, order]))).T]
     limits = {index: coupled[pair] for index, pair in enumerate(zip(a, b, strict=True)) if pair in coupled}
     return Pairs(np.column_stack([a, b]), floors[a, b], moving[a, b], limits)
 
 
-def _levers(
-    kinematics: Kinematics, links: NDArray[np.intp], extents: Array
-) -> tuple[NDArray[np.bool_], Array, NDArray[np.bool_]]:
-    """Which freedoms carry each part and its levers (parts, freedoms), and which change no height."""
+def _level(kinematics: Kinematics, carried: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which freedoms change no height."""
     body = kinematics.body
-    driven = {
-        *body.space.names,
-        *body.followers,
-        *(joint for hand in kinematics.hands for joint in hand.joints),
-    }
-    carried = np.zeros((len(body.links) + 1, len(body.joints) + 3), bool)  # the last row is the world
-    carried[:-1, -3:] = body.base is not None
-    chain = np.zeros(len(body.links) + 1)  # the length of the way from the root to each link
     level = np.ones(len(body.joints) + 3, bool)
     upward = kinematics.link_poses(body.home)[:, 2, :3]
     for index, (joint, parent) in enumerate(zip(body.joints, kinematics.parents, strict=True)):
-        carried[index + 1] = carried[parent]
-        carried[index + 1, index] = joint.name in driven
-        slide = max(abs(joint.lower or 0), abs(joint.upper or 0)) if joint.kind == "prismatic" else 0
-        chain[index + 1] = chain[parent] + np.linalg.norm(joint.origin.position) + slide
         rise = abs(upward[index + 1] @ joint.axis) if joint.kind == "prismatic" else 0
         tilt = 1 - abs(upward[index + 1] @ joint.axis) if joint.kind == "revolute" else 0
         level[index] = rise + tilt < 1e-6 and level[carried[parent]].all()
-    turns = [*(joint.kind == "revolute" for joint in body.joints), False, False, True]
-    arms = (chain[links] + extents)[:, None] - [*chain[1:-1], 0, 0, 0]
-    return carried[links], np.where(turns, arms, 1.0) * carried[links], level
+    return level

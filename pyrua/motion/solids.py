@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from pyrua.motion.transforms import Array, to_matrix, unit
 from pyrua.specs import Pose, Shape
@@ -41,6 +42,12 @@ class Solids:
 
     def __getitem__(self, index: Any) -> "Solids":
         return Solids(self.pose[index], self.half[index], self.disc[index], self.ball[index])
+
+    def take(self, indices: NDArray[np.intp]) -> "Solids":
+        """Some of a list of solids. It is several times as fast as indexing."""
+        return Solids(
+            self.pose.take(indices, 0), self.half.take(indices, 0), self.disc[indices], self.ball[indices]
+        )
 
     def moved(self, pose: Array) -> "Solids":
         return Solids(pose @ self.pose, self.half, self.disc, self.ball)
@@ -90,6 +97,22 @@ class Solids:
         wear = np.minimum(np.minimum(x, y) + self.disc, z)
         half = np.maximum(self.half - wear[:, None], 0)
         return Solids(self.pose, half, np.maximum(self.disc - wear, 0), self.ball + wear)
+
+
+def face_gap(a: Solids, b: Solids) -> Array:
+    """A quick lower bound (n,) on `gap`: the widest separation along the axes of either solid."""
+    # NumPy is fastest with the batch last.
+    poses = np.array([a.pose[:, :3].T, b.pose[:, :3].T])  # (solid, column, row, n)
+    half = np.array([a.half.T, b.half.T])
+    disc = np.array([a.disc, b.disc])[:, None]
+    cosines = np.abs(np.einsum("ikn,jkn->ijn", poses[0, :3], poses[1, :3]))
+    cosines = np.array([cosines, cosines.swapaxes(0, 1)])  # (solid, own axis, other's axis, n)
+    apart = np.abs(np.einsum("sikn,kn->sin", poses[:, :3], poses[1, 3] - poses[0, 3]))
+    apart -= half + np.einsum("sijn,sjn->sin", cosines, half[::-1])
+    if disc.any():
+        apart[:, :2] -= disc
+        apart -= disc[::-1] * np.hypot(cosines[:, :, 0], cosines[:, :, 1])
+    return np.asarray(apart.reshape(6, -1).max(axis=0) - a.ball - b.ball)
 
 
 def gap(a: Solids, b: Solids) -> Array:

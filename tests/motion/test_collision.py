@@ -11,8 +11,9 @@ from attrs import evolve
 
 from pyrua.motion.collision import NOTCH, RESOLUTION, Collider
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.pairs import TABLE
-from pyrua.motion.solids import Solids, gap
+from pyrua.motion.levers import CORNERS, joint_levers
+from pyrua.motion.pairs import TABLE, freedoms
+from pyrua.motion.solids import Solids, face_gap, gap
 from pyrua.motion.transforms import unit
 from pyrua.registry import get_adapter, registry
 from pyrua.specs import Margin, Pose, Shape
@@ -63,6 +64,7 @@ def test_gaps_agree_with_pybullet_and_never_err_high():
     assert near.sum() > 50
     assert errors.max() < 0.001  # PyBullet's own error
     assert np.percentile(errors[near], 5) > -0.003
+    assert (face_gap(Solids.of(first), Solids.of(second)) <= errors + expected + 1e-9).all()
 
 
 def test_every_home_pose_is_free():
@@ -104,6 +106,39 @@ def test_first_contact_finds_what_dense_sampling_finds(robot):
         assert contact is None or room[clear] < 0.005
         outcomes.add(contact is None)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_no_corner_of_a_part_is_farther_from_an_axis_than_its_lever(robot):
+    kinematics = collider(robot).kinematics
+    body = kinematics.body
+    links = np.array([index for index, link in enumerate(body.links) if link.shapes])
+    boxes = Solids.of([Solids.of(body.links[index].shapes).bounds() for index in links])
+    levers = joint_levers(kinematics, links, boxes)
+    poses = kinematics.link_poses(near_home(collider(robot), np.random.default_rng(4), 300, 2.0))
+    placed = poses[:, links] @ boxes.pose
+    corners = (CORNERS * boxes.half[:, None]) @ placed[..., :3, :3].mT + placed[..., None, :3, 3]
+    for index, joint in enumerate(body.joints):
+        if joint.kind == "revolute" and joint.name in body.space.names:
+            frame = poses[:, index + 1, None, None, :3]
+            radii = np.linalg.norm(np.cross(corners - frame[..., 3], frame[..., :3] @ joint.axis), axis=-1)
+            assert (radii.max(axis=(0, 2)) <= levers[:, index] + 1e-9).all(), joint.name
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_no_gap_changes_faster_than_its_levers_allow(robot):
+    """Spheres stand in for the shapes, since their gaps are exact."""
+    adapter = get_adapter(robot)
+    links = [
+        evolve(link, shapes=tuple(Shape("capsule", (0.03, 0.03, 0), each.pose) for each in link.shapes))
+        for link in adapter.body.links
+    ]
+    each = Collider(Kinematics(evolve(adapter.body, links=tuple(links))), adapter.cell)
+    rng = np.random.default_rng(5)
+    q = near_home(each, rng, 12, 1.5)
+    moved = np.clip(q + 0.01 * rng.normal(size=q.shape), each.kinematics.lower, each.kinematics.upper)
+    travel = np.abs(freedoms(each.kinematics, moved) - freedoms(each.kinematics, q)) @ each.pairs.levers.T
+    assert (np.abs(each.gaps(moved, np.inf) - each.gaps(q, np.inf)) <= travel + 1e-6).all()
 
 
 def test_a_thin_wall_between_two_free_rows_is_found():
