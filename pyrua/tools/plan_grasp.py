@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyrua.motion.chain import solve_each
-from pyrua.motion.paths import SKEW, Space, Visit, hindrance, visit
+from pyrua.motion.paths import SKEW, Space, Visit, visit
 from pyrua.motion.transforms import Array, inverse, rotation, to_pose, to_quat, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Vec3
-from pyrua.tools.util.gripping import grasp_request, target_box
+from pyrua.tools.util.gripping import grasp_request, obstruction, target_box, why_no_grip
 from pyrua.tools.util.held import Held, loaded_collider, recall_held
 from pyrua.tools.util.moving import check_direction, check_finite, joined, shown
 from pyrua.tools.util.obstacles import blindness, check_boxes, preview
@@ -27,13 +27,11 @@ from pyrua.tools.util.robot import Robot
 from pyrua.vision.frame import Frame
 from pyrua.vision.grasps import UP, Grasps, Jaws, box_pose
 from pyrua.vision.grasps.orientations import Turns, rounds, rounds_along
-from pyrua.vision.grasps.pinches import SNUG
-from pyrua.vision.grasps.sampler import Request, miss, sample
+from pyrua.vision.grasps.sampler import AT_POINT, Request, miss, sample
 
 NEEDS = ("hand",)
 GOOD = 2.5  # a grip that costs more than this is weighed against those of the next round
 OVER = 0.07  # how far above `to` the arm must reach, to come down on it
-ELSEWHERE = 0.015  # a grip that is further than this from the point asked for is remarked on
 BY_A_PART = "the grip is on a rim, a handle or a neck"
 OFF_POINT = "the nearest good grip is off that point by"
 GROUPS = 4  # how many sets of grips the arm is tried at, in each round
@@ -88,7 +86,7 @@ def _planned(
     arm, box, width = jaws.arm, request.surface.box, float(grips.widths[way.index])
     pose = robot.kinematics.tool_pose(way.inward[-1], arm)
     centring = transform((0, jaws.middle(width) - jaws.aim(grips.opening, width), 0))
-    held = Held(box.size, to_pose(centring @ inverse(pose) @ box_pose(box)), width, box.yaw)
+    held = Held(box.size, to_pose(centring @ inverse(pose) @ _squared(request, pose)), width, box.yaw)
     ready = [along(robot, arm, way.transit), Step(opening=grips.opening)]
     steps = [
         *(ready if _opens_on_the_way(jaws) else ready[::-1]),
@@ -103,10 +101,19 @@ def _planned(
     note = joined(
         f"{BY_A_PART}, so its width is not the object's" if width < 0.6 * min(box.size[:2]) else None,
         f"grips across {width * 1000:.0f} mm, with {grips.rooms[way.index] * 1000:.0f} mm of room",
-        f"{OFF_POINT} {off * 1000:.0f} mm" if off > ELSEWHERE else None,
+        f"{OFF_POINT} {off * 1000:.0f} mm" if off > AT_POINT else None,
         blindness(frames),
     )
     return Planned(True, name, arm.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
+
+
+def _squared(request: Request, tool: Array) -> Array:
+    """The object's pose once it is gripped. Jaws that close askew on a block turn it square to themselves."""
+    box = request.surface.box
+    if not request.surface.square or tool[2, 2] > -0.99:
+        return box_pose(box)
+    skew = (np.arctan2(tool[1, 1], tool[0, 1]) - box.yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    return transform(tool[:3, 3], rotation(skew * UP)) @ transform(-tool[:3, 3]) @ box_pose(box)
 
 
 def _best(
@@ -118,32 +125,31 @@ def _best(
         return "the hand already holds something; place it, or open the gripper"
     everything = np.vstack([request.others, request.sparse])
     space = Space.among(loaded_collider(robot), arm, everything, robot.setpoint)
-    turns = rounds(surface.box.yaw, surface.square, outward(robot, arm, surface.box.center))
-    if approach is not None:
-        turns = rounds_along(np.array(approach), surface.box.yaw)
-    cleared, tried = False, []
-    for grips in _ranked(jaws, request, turns):
-        cleared = True
+    tried: list[Array] = []
+    stranded = []  # grips that do not get to `to`
+    for grips in _ranked(jaws, request, _rounds(robot, arm, request, approach)):
         if to is not None:
-            grips = grips.only(_carries(robot, arm, grips, surface.box, to))
+            carries = _carries(robot, arm, grips, surface.box, to)
+            stranded += [] if carries.all() else [grips.only(~carries)]
+            grips = grips.only(carries)
         if len(grips.poses) and (way := _way(robot, space, jaws, grips)):
             return grips, way
         tried += list(grips.poses[:4])
-    around = Space.among(robot.collider, arm, request.others, robot.setpoint)
-    if tried and (spot := hindrance(around, robot.setpoint, np.array(tried))) is not None:
-        return (
-            f"something at {shown(spot, 2)} is in the arm's way at every grip; move it, or the object, aside"
-        )
-    if cleared and not tried and to is not None:
+    if to is not None and any(_way(robot, space, jaws, grips) for grips in stranded[:2]):
         return f"the arm cannot get both to a clear grip and to {shown(to)}; leave out `to`, and go in stages"
-    if cleared:
+    natural = next(_rounds(robot, arm, request, approach))
+    if (spot := obstruction(robot, jaws, request, natural, tried)) is not None:
+        return f"something at {shown(spot, 2)} is in the way of every grip; move it, or the object, aside"
+    if tried or stranded:
         return "the arm cannot get to any grip that is clear; bring the object nearer, or try another posture"
-    narrowest, most = min(surface.box.size[:2]), jaws.hand.openings[-1]
-    if narrowest > most - SNUG:
-        wide = f"the object is {narrowest:.3f} m wide, and the hand opens to {most:.3f}"
-        return f"{wide}; no rim, handle or neck has room for the fingers{' from there' if approach else ''}"
-    other = "try another approach" if approach else "push the object or its neighbours aside"
-    return f"in every grip a finger or the hand would meet something; {other}"
+    return why_no_grip(jaws, request, approach is not None)
+
+
+def _rounds(robot: Robot, arm: Arm, request: Request, approach: Vec3 | None) -> Iterator[Turns]:
+    box = request.surface.box
+    if approach is not None:
+        return rounds_along(np.array(approach), box.yaw)
+    return rounds(box.yaw, request.surface.square, outward(robot, arm, box.center), request.point is not None)
 
 
 def _ranked(jaws: Jaws, request: Request, all_turns: Iterator[Turns]) -> Iterator[Grasps]:

@@ -99,6 +99,31 @@ def test_a_wide_bottle_is_taken_by_its_neck_and_a_wide_can_not_at_all():
     assert not grasps(jaws, can)
 
 
+def test_a_can_that_is_seen_only_from_above_has_no_grip_on_its_corner():
+    for seed in range(8):
+        top = lathe((0.052, 0.14), (0, 0.138)).points
+        top = top[np.random.default_rng(seed).random(len(top)) < 0.5]
+        can = complete(Box((0.4, 0, 0.07), (0.104, 0.104, 0.14), 0.2 * seed), top, [])
+        assert not grasps(jaws_of("franka"), Request(can, NOTHING))
+
+
+def test_a_wide_plate_is_taken_by_its_brim_only_at_a_point_given():
+    plate = lathe((0, 0.003), (0.095, 0.003), (0.11, 0.024), (0.13, 0.027))
+    assert not grasps(jaws_of("franka"), Request(plate, NOTHING))
+    assert grasps(jaws_of("franka"), Request(plate, NOTHING, np.array([0.28, 0, 0.026])))
+
+
+def test_the_jaws_go_askew_where_the_palm_would_meet_a_neighbour():
+    jaws = jaws_of("franka")
+    carton = Surface.of_box(Box((0.4, 0, 0.009), (0.08, 0.04, 0.018)))
+    jar = box_points(Box((0.4, 0.1, 0.1), (0.04, 0.04, 0.2)))
+    from_above = [
+        turns for turns in rounds(0.0, True, FORWARD) if max(turn[2, 2] for turn, _ in turns) < -0.9
+    ]
+    assert not grasps(jaws, Request(carton, jar), from_above[:1])
+    assert grasps(jaws, Request(carton, jar), from_above)
+
+
 def test_a_hammer_is_taken_near_its_balance_or_at_the_point_given_and_elsewhere_after_a_miss():
     jaws, surface = jaws_of("xarm6"), hammer()
     pose, width = best(grasps(jaws, Request(surface, NOTHING)))

@@ -1,9 +1,14 @@
-"""From a tool's arguments to what the grasp sampler is asked: which object, where on it, and among what."""
+"""From a tool's arguments to what the grasp sampler is asked: which object, where on it, and among what.
+
+Also why it found no grip.
+"""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from attrs import evolve
 
+from pyrua.motion.paths import Space, hindrance
 from pyrua.motion.transforms import Array, unit
 from pyrua.results import Box
 from pyrua.specs import Vec3
@@ -17,8 +22,10 @@ from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
 from pyrua.vision.depth import depth_at
 from pyrua.vision.frame import Frame
-from pyrua.vision.grasps import beyond
-from pyrua.vision.grasps.sampler import Request
+from pyrua.vision.grasps import Jaws, beyond
+from pyrua.vision.grasps.orientations import Turns
+from pyrua.vision.grasps.pinches import SNUG
+from pyrua.vision.grasps.sampler import BRIM, FLAT, Request, sample
 from pyrua.vision.grasps.shape import SPACING, Surface, complete
 
 WINDOW = np.mgrid[-2:3, -2:3].reshape(2, -1).T  # the pixels round one, whose depths are pooled
@@ -75,6 +82,31 @@ def grasp_request(
     if pointed is not None:
         spot = _pointed_at({**frames, **believed}[robot.camera(pointed[0]).name], pointed[1], surface)
     return Request(surface, others, spot, failed_grips(robot))
+
+
+def obstruction(robot: Robot, jaws: Jaws, request: Request, turns: Turns, tried: list[Array]) -> Array | None:
+    """A point that is in the way of the best grips in `turns` on the object alone, or of those `tried`."""
+    alone = next(sample(jaws, evolve(request, others=request.others[:0]), turns))
+    best = [grips.poses[grips.costs.argmin()] for grips in sorted(alone, key=lambda grips: grips.costs.min())]
+    space = Space.among(robot.collider, jaws.arm, request.others, robot.setpoint)
+    for poses in filter(None, (best[:2], tried)):
+        if (spot := hindrance(space, robot.setpoint, np.array(poses))) is not None:
+            return spot
+    return None
+
+
+def why_no_grip(jaws: Jaws, request: Request, directed: bool) -> str:
+    """Why no grip has room for the hand. `directed`: an approach was asked for."""
+    size = request.surface.box.size
+    narrowest = min(size[:2])
+    most = jaws.hand.openings[-1]
+    if narrowest <= most - SNUG:
+        other = "try another approach" if directed else "push the object or its neighbours aside"
+        return f"in every grip a finger or the hand would meet something; {other}"
+    wide = f"the object is {narrowest:.3f} m wide, and the hand opens to {most:.3f}"
+    if request.point is None and narrowest / 2 > max(BRIM, FLAT * size[2]):
+        return f"{wide}; it is so flat that it would slip from a grip on its brim. Push it, or give a point"
+    return f"{wide}; no rim, handle or neck has room for the fingers{' from there' if directed else ''}"
 
 
 def _without(points: Array, surface: Surface) -> Array:

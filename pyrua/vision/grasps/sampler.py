@@ -19,6 +19,8 @@ HAND_REACH = 0.22  # how far from an object the hand that grips it may be
 OWN_ROOM = 0.001  # between the open hand and the object itself
 OPENING_STEP = 0.008
 WIDE, CHORD = 0.05, 0.012  # a pinch wider than this must be the widest within this of its contacts
+WEDGE = 0.02  # a pinch that widens by this, this far past the fingertips, is on a corner
+BRIM, FLAT = 0.08, 3.0  # no brim holds a weight that is this far in, and this many times the object's height
 EACH_TURN = 4  # how many of one rotation's pinches are tried before the next best of another's
 BATCH, BATCHES, ENOUGH = 24, 5, 16  # pinches are tested in batches until there are enough grasps
 SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
@@ -26,7 +28,9 @@ SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
 TWIST, LEAN = 25.0, 8.0
 TAPER, ASKED_TAPER = 0.35, 0.6  # slopes: more is risked where a point was asked for
 AWAY = 200.0  # per metre from the point that was asked for
+AT_POINT, ELSEWHERE = 0.015, 1.5  # a grip that is further from it than this costs that much more
 BLIND = 2.0  # for a finger that goes where the object may be, unseen
+GRAZING = 400.0  # per metre by which the hand has less room than the pinch promised, of the last 5 mm
 AGAIN = 1.5  # for a grasp like one that has failed
 
 # The columns of a candidate: its rotation's number, the point between its fingertips, and its measures.
@@ -104,12 +108,13 @@ def _candidates(
         costs += BLIND * surface.may_fill(fingers)
     if request.point is not None:
         costs += 2 * np.maximum(1 - spare / STRIP, 0)
-        costs += AWAY * _misses(found.tips, found.widths, found.bites)
+        costs += _point_costs(found.tips, found.widths, found.bites)
     for pose in request.failed:
         alike = abs(pose[:3, 1] @ turn[:, 1]) > 0.9 and pose[:3, 2] @ turn[:, 2] > 0.95
         costs += AGAIN * alike * (np.linalg.norm(tips - pose[:3, 3], axis=1) < 0.025)
 
-    best = np.flatnonzero(above & (spare >= LEAST_ROOM))
+    by_brim = np.abs((surface.balance - pads) @ turn[:, 1]) > max(BRIM, FLAT * surface.box.size[2])
+    best = np.flatnonzero(above & (spare >= LEAST_ROOM) & ~(by_brim & (request.point is None)))
     best = best[np.argsort(costs[best], kind="stable")][: 4 * EACH_TURN]
     candidates = np.zeros(len(best), CANDIDATE)
     candidates["turn"] = number
@@ -126,13 +131,13 @@ def miss(jaws: Jaws, pose: Array, width: float, point: Array) -> float:
     return float(np.linalg.norm([x, max(abs(y) - width / 2, 0), max(z, -z - jaws.throat, 0)]))
 
 
-def _misses(tips: Array, widths: Array, bites: Array) -> Array:
-    """How far the origin is from what each pinch holds; and a little, from its middle."""
+def _point_costs(tips: Array, widths: Array, bites: Array) -> Array:
+    """The costs of the origin's distance from what each pinch holds, and a little, from its middle."""
     x, y, z = tips.T
     sideways = np.maximum(np.abs(y) - widths / 2, 0)
     lengthways = np.maximum(np.maximum(-z, z - bites - STRIP), 0)
     outside = np.sqrt(x**2 + sideways**2 + lengthways**2)
-    return np.asarray(outside + 0.2 * np.hypot(x, y))
+    return np.asarray(AWAY * (outside + 0.2 * np.hypot(x, y)) + ELSEWHERE * (outside > AT_POINT))
 
 
 def _clear(
@@ -163,6 +168,7 @@ def _clear(
         spare = candidates["spare"][chosen]
         crowded = (1 - np.minimum(rooms, spare) / AMPLE) ** 2 - (1 - spare / AMPLE) ** 2
         costs = candidates["cost"][chosen] + 2 * crowded
+        costs += GRAZING * np.maximum(np.minimum(spare, FLOOR_ROOM) - rooms, 0)
         if request.point is not None:  # nearness is not worth a finger that lands on the object
             costs += 6 * np.maximum(1 - rooms / STRIP, 0)
         if (kept := rooms >= OWN_ROOM).any():
@@ -174,6 +180,7 @@ def _measured(points: Array, tips: Array, turns: Array, widths: Array) -> tuple[
     """The pinches' middles and widths from the points themselves, which the depth map has rounded.
 
     A wide pinch beside a wider part is a chord of something round, which would squirt out: its width is inf.
+    So is that of a corner between sloping jaws, which the map of a sparse surface can take for a wall.
     """
     x, y, z = ((points - tips[:, None]) @ turns).transpose(2, 0, 1)
     held = (np.abs(x) <= 1.5 * STRIP + 1e-9) & (z <= 0) & (np.abs(y) <= widths[:, None] / 2 + CELL)
@@ -183,4 +190,7 @@ def _measured(points: Array, tips: Array, turns: Array, widths: Array) -> tuple[
     beside = (np.abs(x) <= 2.5 * STRIP) & (z <= CHORD) & (np.abs(y) <= widths[:, None] / 2 + CHORD)
     wider = np.where(beside, y, 0).max(axis=1) - np.where(beside, y, 0).min(axis=1) - (high - low)
     chord = (high - low > WIDE) & (wider > 0.7 * CHORD) & (np.where(held, z, 0).min(axis=1) < -LEAST_BITE)
-    return tips + turns[:, :, 1] * (low + high)[:, None] / 2, np.where(chord, np.inf, high - low)
+    past = (np.abs(x) <= STRIP) & (z <= WEDGE) & (np.abs(y) <= widths[:, None] / 2 + 2 * WEDGE)
+    flares = np.array([np.where(past, y, 0).max(axis=1) - high, low - np.where(past, y, 0).min(axis=1)])
+    corner = (np.abs(turns[:, 2, 1]) > 0.5) & (flares.sum(axis=0) > WEDGE) & (flares.min(axis=0) > 2 * CELL)
+    return tips + turns[:, :, 1] * (low + high)[:, None] / 2, np.where(chord | corner, np.inf, high - low)

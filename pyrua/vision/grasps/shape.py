@@ -73,7 +73,10 @@ def complete(box: Box, seen: Array, frames: Sequence[Frame]) -> Surface:
     if hidden.mean() > SYMMETRIC:
         own = np.vstack([own, mirrored[hidden]])
     skirt = _skirt(own, half, spacing)
-    own = np.vstack([own, skirt[~seen_through(frames, apply(pose, skirt), MARGIN)]])
+    for _ in range(2):  # a ragged outline is seen past, so what hangs from it is tried again further in
+        empty = seen_through(frames, apply(pose, skirt), MARGIN)
+        own = np.vstack([own, skirt[~empty]])
+        skirt = skirt[empty] * np.append(np.maximum(1 - SPACING / half[:2], 0), 1)
     return Surface(box, apply(pose, thin(own, spacing)), False, frames)
 
 
