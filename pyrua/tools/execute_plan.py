@@ -10,7 +10,8 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pyrua.errors import Refused
-from pyrua.motion.transforms import to_quat, vec3
+from pyrua.motion.lines import follow
+from pyrua.motion.transforms import Array, to_quat, transform, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Quat, Vec3
 from pyrua.tools.press import press
@@ -43,13 +44,17 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
     arm, failure = robot.body.arm(found.arm), None
     carries = recall_held(robot, arm) is not None
     grip = None
+    early = np.zeros(3)  # how far from its goal an object was put down, having touched something
     for step in found.steps:
         if step.grips:
             grip = robot.tool_pose(arm)
         if step.lowering is not None:
             failure = yield from _lower(robot, arm, step.lowering)
         elif step.opening is None:
-            failure = yield from _move(robot, arm, step)
+            rows = _rows(robot, arm, step, early)
+            failure = yield from _move(robot, arm, step, rows)
+            if step.may_touch:
+                early = (commanded_pose(robot, arm) - robot.kinematics.tool_pose(rows[-1], arm))[:3, 3]
         else:
             failure = yield from _grip(robot, arm, step.opening, step)
             carries = recall_held(robot, arm) is not None
@@ -67,10 +72,18 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
     return Executed(not failure, arm.name, holding, width, vec3(pose[:3, 3]), to_quat(pose), failure)
 
 
-def _move(robot: Robot, arm: Arm, step: Step) -> Motion[str | None]:
-    """Follows a step's rows, and says what stopped the arm, if anything did."""
+def _rows(robot: Robot, arm: Arm, step: Step, shift: Array) -> Array:
+    """A step's configurations, with the tool shifted, so that it backs away from where it really is."""
     rows = np.tile(robot.setpoint, (len(step.rows), 1))
     rows[:, robot.body.space.indices(step.channels)] = step.rows
+    if np.linalg.norm(shift) < BLOCKED:
+        return rows
+    poses = transform(shift) @ robot.kinematics.tool_pose(rows, arm)
+    return np.vstack([robot.setpoint, follow(robot.kinematics, arm, poses, robot.setpoint)])
+
+
+def _move(robot: Robot, arm: Arm, step: Step, rows: Array) -> Motion[str | None]:
+    """Follows a step's rows, and says what stopped the arm, if anything did."""
     yield run_through(robot, rows, step.channels, step.speed)
     result = moved(robot, arm, commanded_pose(robot, arm))
     goal = robot.kinematics.tool_pose(rows[-1], arm)[:3, 3]

@@ -11,11 +11,11 @@ import itertools
 import numpy as np
 from attrs import evolve
 
-from pyrua.motion.paths import Space, Visit, visit
+from pyrua.motion.paths import STANDOFF, Space, Visit, straight, visit
 from pyrua.motion.transforms import Array, to_quat, unit, vec3
 from pyrua.results import Box
 from pyrua.specs import Vec3
-from pyrua.tools.util.held import held_pose, loaded_collider, recall_held, regrown, remember_held
+from pyrua.tools.util.held import held_pose, loaded_collider, recall_held, regrown, remember_held, swing
 from pyrua.tools.util.moving import check_angle, check_direction, check_finite, joined, shown
 from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import (
@@ -49,6 +49,7 @@ SEAT_HOVER = 0.011  # the same for a part that is pressed home, which may stand 
 OVERSHOOT = 0.02  # how far below its expected rest it may be lowered
 TOUCH, STRONGEST = 4.0, 60.0  # newtons
 EARLY_ON, EARLY_IN = 0.012, 0.05  # how much sooner than planned it may touch a surface, or in a container
+SWING = 0.04  # an object that could swing down further than this is carried higher, where the arm can
 RELEASE = 0.016  # how much the fingers open
 
 
@@ -99,12 +100,18 @@ def plan_place(
     opening = min(robot.kinematics.opening(robot.q, jaws.hand) + RELEASE, jaws.hand.openings[-1])
     hover = HOVER if force is None else SEAT_HOVER
     request = Release(held, box, into, floor, hover, opening, yaw, up)
-    collider, cleared = loaded_collider(robot), False
+    collider = loaded_collider(robot)
+    sag = swing(held)
+    cleared = False
     for number, chosen in itertools.product(range(len(ROUNDS) if into else 1), reaches(robot, holders)):
         poses, costs, drops = release_poses(robot, chosen, jaws, request, points, number)
         cleared |= len(poses) > 0
         space = Space.among(collider, chosen, points, robot.setpoint)
-        if len(poses) == 0 or (way := _way(robot, space, poses, costs)) is None:
+        if len(poses) == 0:
+            continue
+        way = _high_way(robot, space, poses, costs, sag) if sag > SWING else None
+        early = EARLY_IN + sag * (way is not None) if into else EARLY_ON
+        if (way := way or _way(robot, space, poses, costs)) is None:
             continue
         end, drop = way.inward[-1], float(drops[way.index])
         pose = robot.kinematics.tool_pose(end, chosen)
@@ -112,7 +119,7 @@ def plan_place(
         lowering = Lowering(force or TOUCH, min(hover + OVERSHOOT, spare), force is not None or not borne)
         steps = [
             along(robot, chosen, way.transit),
-            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=EARLY_IN if into else EARLY_ON),
+            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=early),
             *([] if drop else [Step(lowering=lowering)]),
             Step(opening=opening),
             along(robot, chosen, way.outward),
@@ -155,6 +162,17 @@ def _check(
 def _is_trusted(robot: Robot, box: Box) -> bool:
     """Whether a box is taken to be there though no depth shows it: it was located, or stands on the table."""
     return box.id is not None or box.center[2] - box.size[2] / 2 < robot.cell.work_area.center[2] + UNDER
+
+
+def _high_way(robot: Robot, space: Space, poses: Array, costs: Array, sag: float) -> Visit | None:
+    """The way from above that rises first, and so stays clear of a load that hangs `sag` lower than known."""
+    short = poses[costs.argmin(), 2, 3] + STANDOFF + sag - robot.tool_pose(space.arm)[2, 3]
+    rise = straight(space, robot.setpoint, np.clip(short, 0, sag) * UP)
+    if not space.tight().clear(rise):
+        return None
+    ways = np.stack([np.tile((1 + sag / STANDOFF) * UP, (len(poses), 1)), -poses[:, :3, 2]], axis=1)
+    way = visit(space, rise[-1], poses, costs, ways, tries=3)
+    return way and evolve(way, transit=np.vstack([rise, way.transit[1:]]))
 
 
 def _way(robot: Robot, space: Space, poses: Array, costs: Array) -> Visit | None:

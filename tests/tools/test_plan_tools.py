@@ -8,6 +8,7 @@ import pytest
 
 from pyrua.cli.speed import planning
 from pyrua.errors import ToolError
+from pyrua.motion.paths import STANDOFF
 from pyrua.results import Box
 
 DOWN = (1, 0, 0, 0)
@@ -128,7 +129,7 @@ def test_what_cannot_be_done_is_said_and_nothing_moves(w):
     robo, seen = w.robo, w.robo.observe().sequence
     lid = Box((0.42, -0.17, 0.045), (0.4, 0.4, 0.02))
     assert "the hand opens to 0.084" in robo.plan_grasp(TRAY, sequence=seen).note
-    assert "in every grip" in robo.plan_grasp(BRICK, obstacles=[lid], sequence=seen).note
+    assert "in the way of every grip" in robo.plan_grasp(BRICK, obstacles=[lid], sequence=seen).note
     assert "cannot get to any grip" in robo.plan_grasp(Box((1.2, 0, 0.02), BRICK.size), sequence=seen).note
     assert "[1.2, 0.0, 0.0]" in robo.plan_grasp(BRICK, to=(1.2, 0, 0), sequence=seen).note
     with pytest.raises(ToolError, match="nothing is held"):
@@ -137,6 +138,17 @@ def test_what_cannot_be_done_is_said_and_nothing_moves(w):
         with pytest.raises(ValueError):
             robo.plan_grasp(**arguments)
     assert w.operator("status")["steps"] == 0
+
+
+def test_what_touches_down_early_is_left_there_and_the_hand_backs_away_from_there(w):
+    """The wall is said to end 45 mm above its foot, and the picture that would show otherwise is not used."""
+    before = w.robo.observe().sequence
+    assert w.robo.pick(Box((0.5, 0, 0.1025), (0.2, 0.02, 0.115)), sequence=before).holding
+    pen = Box((0.42, -0.3, 0.01), (0.26, 0.1, 0.02))
+    planned = w.robo.plan_place(pen, into=True, obstacles=[pen], sequence=before)
+    placed = w.robo.execute_plan(planned.plan)
+    assert placed.done and not placed.holding, placed.note
+    assert placed.position[2] > planned.position[2] + STANDOFF + 0.008
 
 
 def test_a_grip_on_nothing_is_reported(w):

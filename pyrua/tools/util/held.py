@@ -1,5 +1,6 @@
 """What a hand holds, kept from the grip until the release, so that plans make room for it."""
 
+import itertools
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ from attrs import evolve, frozen
 from pyrua.client.link import plain
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
-from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, to_pose, transform, vec3
+from pyrua.motion.transforms import Array, apply, inverse, rotation, to_matrix, to_pose, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Hand, Pose, Shape, Vec3
 from pyrua.tools.util.robot import Robot
@@ -132,6 +133,15 @@ def guess_held(robot: Robot, arm: Arm, width: float) -> Held:
 def held_pose(robot: Robot, arm: Arm, held: Held, q: Array) -> Array:
     """The held box in the world (4, 4)."""
     return robot.kinematics.tool_pose(q, arm) @ to_matrix(held.pose)
+
+
+def swing(held: Held) -> float:
+    """How much lower the object could hang, if it pivoted about the line between the pads."""
+    pose = to_matrix(held.pose)
+    corners = apply(pose, np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * held.size)
+    across = corners[:, [0, 2]]  # the plane that it would turn in
+    down = -pose[[0, 2], 2]
+    return float(np.linalg.norm(across, axis=1).max() * np.linalg.norm(down) - (across @ down).max())
 
 
 def regrown(robot: Robot, arm: Arm, held: Held, q: Array, points: Array) -> Held:
