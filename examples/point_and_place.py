@@ -40,4 +40,4 @@ def move(robo: Any, camera: str, sequence: int, pixel: Pixel, goal: Pixel) -> No
 def boxes(located: Any) -> list[Box]:
     if not located.found:
         raise ToolError(located.note)
-    return [located.box, *located.others]
+    return list(located.boxes)
