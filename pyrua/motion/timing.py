@@ -94,15 +94,18 @@ def least_durations(waypoints: Array, times: Array, limits: Limits) -> Array:
     return np.asarray(np.maximum(times[1:] - times[:-1], by_speed))
 
 
-def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
-    """From rest to rest through `waypoints` (n, size), reaching none sooner than its time."""
+def time_path(waypoints: Array, times: Array, limits: Limits, ramp: int = 0) -> Trajectory:
+    """From rest to rest through `waypoints` (n, size), reaching none sooner than its time.
+
+    It takes at least `ramp` periods to slow down.
+    """
     path, places = subdivide(waypoints, 0.05)
     durations = least_durations(path, np.interp(places, np.arange(len(times)), times), limits)
     tool_durations = limits.tool_steps(path) / limits.tool_speed
     while True:
         clock = np.append(0, np.maximum(np.maximum(durations, tool_durations), 1e-12).cumsum())
         ticks = limits.period * np.arange(max(1, np.ceil(clock[-1] / limits.period - 1e-6)) + 1, dtype=float)
-        rows = round_corners(resample(ticks, clock, path), limits)
+        rows = round_corners(resample(ticks, clock, path), limits, ramp + 1)
         tools = limits.tools(rows)  # rounding can swing a tool a little faster
         excess = _longest_steps(tools).max() / (limits.period * limits.tool_speed)
         if excess <= SLACK:
@@ -112,10 +115,9 @@ def time_path(waypoints: Array, times: Array, limits: Limits) -> Trajectory:
         tool_durations *= excess * 1.01
 
 
-def round_corners(rows: Array, limits: Limits) -> Array:
-    """The narrowest moving average of sampled rows that meets the acceleration limits."""
+def round_corners(rows: Array, limits: Limits, width: int = 1) -> Array:
+    """The narrowest moving average of sampled rows, from `width` up, that meets the acceleration limits."""
     steps = rows[1:] - rows[:-1]
-    width = 1
     while True:
         rest = np.zeros((width, rows.shape[1]))
         padded = np.concatenate([rest, steps, rest])
@@ -131,11 +133,11 @@ def round_corners(rows: Array, limits: Limits) -> Array:
     return np.asarray(np.clip(smooth, rows.min(axis=0), rows.max(axis=0)))
 
 
-def brake(before: Array, now: Array, limits: Limits) -> Array:
-    """The rows that bring a motion to rest soonest, in a straight line, after two rows of it."""
+def brake(before: Array, now: Array, limits: Limits, ramp: int = 0) -> Array:
+    """After two rows of a motion, the fewest that bring it to rest in a straight line: at least `ramp`."""
     step = now - before
     count = int(np.ceil((np.abs(step) / np.maximum(limits.acceleration, TINY)).max() / limits.period**2))
-    return now + np.cumsum(np.linspace(1, 0, count + 1)[1:-1])[:, None] * step
+    return now + np.cumsum(np.linspace(1, 0, max(count, ramp + 1) + 1)[1:-1])[:, None] * step
 
 
 def brake_along(rows: Array, limits: Limits) -> Array:

@@ -72,6 +72,29 @@ def test_a_change_of_speed_keeps_the_acceleration_and_the_path(periods):
     assert bench.sent[-1][5] == pytest.approx(-1.0)
 
 
+@pytest.mark.parametrize("periods", [1, 5])
+@pytest.mark.parametrize(
+    ("robot", "channel", "row", "speed"),
+    [
+        ("xarm6", "joint6", lambda time: 3.0, 1.2),
+        ("xarm6", "joint6", lambda time: 0.8 * time, 0.8),
+        ("r1pro", "base_vx", lambda time: 0.2, 0.2),
+    ],
+    ids=["a far target", "a moving target", "a base's velocity"],
+)
+def test_a_stream_of_one_row_runs_reaches_its_speed(robot, channel, row, speed, periods):
+    adapter = get_adapter(robot)
+    bench = Bench(adapter.body, adapter.cell, adapter.body.home)
+    (column,) = adapter.body.space.indices([channel])
+    seconds = 0.02 * periods
+    for step in range(1, 80 // periods):
+        bench.send(Run((seconds,), ((row(step * seconds),),), (channel,), mode="replace"), periods)
+    sent = np.array(bench.sent)[:, column]
+    speeds = np.diff(sent) / 0.02 if bench.gate.positions[column] else sent
+    assert speeds[-10:] == pytest.approx(speed, rel=0.05)
+    assert np.abs(np.diff(speeds)).max() / 0.02 <= bench.gate.limits.acceleration[column] * 1.0001
+
+
 def beside_a_keep_out():
     """The left hand is closed, and its finger meets a keep-out at an opening of about 50 mm."""
     r1 = get_adapter("r1pro")

@@ -1,5 +1,7 @@
 """The gate: turns a run into one command for each period, or refuses it whole with the reason."""
 
+from contextlib import suppress
+
 import numpy as np
 from attrs import frozen
 
@@ -7,8 +9,8 @@ from pyrua.contract import Observation, Run
 from pyrua.errors import Refused
 from pyrua.evaluator.gate.checks import CHECKS
 from pyrua.evaluator.gate.model import Model
-from pyrua.evaluator.gate.planner import SENT, Candidate, Planner, Queue
-from pyrua.evaluator.gate.request import parse_guards, parse_run
+from pyrua.evaluator.gate.planner import SENT, Candidate, Joining, Planner, Queue
+from pyrua.evaluator.gate.request import ParsedRun, parse_guards, parse_run
 from pyrua.evaluator.guards import RunGuards
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell
@@ -48,15 +50,20 @@ class Gate(Model):
         parsed = parse_run(run, self.body.space, self.kinematics.hands)
         guards = parse_guards(run, self.body.space, self.cell, seen)
         queue = Queue(commands, min(SENT + lead, len(commands)), unsent, np.array(seen.positions))
-        try:
-            candidate = self._checked(Planner(self, parsed, queue, on_path=False))
-        except Refused:
-            if len(commands) == SENT:
-                raise
-            # Braking in a straight line, or cutting the corner between two motions, may be all that is wrong.
-            candidate = self._checked(Planner(self, parsed, queue, on_path=True))
+        candidate = self._first_accepted(parsed, queue)
         rows = candidate.rows[candidate.start :]
         return CheckedRun(candidate.start - SENT, rows, self._strain(candidate), guards)
+
+    def _first_accepted(self, run: ParsedRun, queue: Queue) -> Candidate:
+        """Braking in a straight line, or cutting the corner between two motions, may be all that is wrong."""
+        moving = len(queue.commands) > SENT
+        if moving and run.replace:
+            with suppress(Refused):
+                return self._checked(Planner(self, run, queue, Joining.CARRIED))
+        if moving:
+            with suppress(Refused):
+                return self._checked(Planner(self, run, queue, Joining.BLENDED))
+        return self._checked(Planner(self, run, queue, Joining.ON_PATH if moving else Joining.BLENDED))
 
     def _checked(self, planner: Planner) -> Candidate:
         for check in self.checks:

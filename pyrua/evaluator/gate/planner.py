@@ -4,6 +4,8 @@ A *path* is commands with a base's velocities integrated into distances and with
 timing rule ramps joints and base alike.
 """
 
+from enum import Enum, auto
+
 import numpy as np
 from attrs import evolve, frozen
 
@@ -12,11 +14,23 @@ from pyrua.evaluator.gate.model import Model
 from pyrua.evaluator.gate.request import ParsedRun
 from pyrua.motion import timing
 from pyrua.motion.balance import Sway
-from pyrua.motion.transforms import Array
+from pyrua.motion.transforms import Array, unit
 
 SENT = 2  # the commands at the head of the queue that have gone out, which give the present velocity
 GENTLEST = 100  # the most by which accelerations are divided to keep a mobile robot's balance
 TURNING_SHARE = 0.5  # of the balance, for a curve that has to be slowed
+ONWARD = 0.5  # the least cosine between a motion and a run that carries it on
+
+
+class Joining(Enum):
+    """How a run follows the motion under way."""
+
+    CARRIED = auto()
+    """As `BLENDED`, but a replaced motion slows no faster than a run that carries it on speeds up."""
+    BLENDED = auto()
+    """A replaced motion brakes in a straight line. The run starts while the motion slows."""
+    ON_PATH = auto()
+    """The motion comes to rest on its own, checked path first."""
 
 
 @frozen(eq=False)
@@ -63,16 +77,13 @@ class Candidate:
 
 
 class Planner:
-    """Plans one run. With `on_path`, the motion under way comes to rest on its own, checked path first.
+    """Plans one run."""
 
-    Otherwise a motion that is replaced brakes in a straight line, and the run starts while it slows.
-    """
-
-    def __init__(self, model: Model, run: ParsedRun, queue: Queue, on_path: bool) -> None:
+    def __init__(self, model: Model, run: ParsedRun, queue: Queue, joining: Joining) -> None:
         self._model = model
         self._run = run
         self._queue = queue
-        self._on_path = on_path
+        self._joining = joining
         self._limits = model.limits
         if run.grip.speed:
             speed = model.limits.speed.copy()
@@ -115,7 +126,7 @@ class Planner:
             path[:, model.base] = path[:, model.base].cumsum(axis=0) * model.period
         if not self._run.replace:
             return path
-        if self._on_path:
+        if self._joining is Joining.ON_PATH:
             braking = timing.brake_along(path[fixed - SENT :], limits)
         else:
             braking = timing.brake(path[fixed - 2], path[fixed - 1], limits)
@@ -126,9 +137,12 @@ class Planner:
         running = targets.running
         fixed = self._queue.fixed
         following = timing.time_path(targets.path, self._run.times, limits)
-        if self._on_path:
+        slowing = running[fixed - SENT :]
+        if self._joining is Joining.ON_PATH:
             following = evolve(following, ramp=0)
-        joined = timing.blend(running[fixed - SENT :], following, limits)
+        elif self._joining is Joining.CARRIED:
+            slowing, following = self._carried(targets, slowing, following, limits)
+        joined = timing.blend(slowing, following, limits)
         path = np.concatenate([running[: fixed - SENT], joined])
         start = fixed if self._run.replace else min(len(path) - len(following.rows), len(running))
 
@@ -143,6 +157,25 @@ class Planner:
             centres = model.tool_centres(new)
         sway = model.balance.sway(new, model.period) if model.balance else None
         return Candidate(self._queue, rows, start, self._run.grip, new, centres, sway)
+
+    def _carried(
+        self, targets: Targets, braking: Array, following: timing.Trajectory, limits: timing.Limits
+    ) -> tuple[Array, timing.Trajectory]:
+        """Spreads the braking over the run's own ramp, if the run goes on the same way.
+
+        Braking at the limit cancels all of a run's acceleration, so a stream of runs would gain no speed.
+        """
+        if following.ramp <= len(braking) - SENT:
+            return braking, following
+        before, now = braking[:SENT]
+        gentle = np.concatenate([braking[:SENT], timing.brake(before, now, limits, following.ramp)])
+        base = self._model.base
+        waypoints = np.concatenate([gentle[-1:], targets.path[1:]])
+        waypoints[1:, base] += gentle[-1, base] - braking[-1, base]  # its distances count from its rest
+        scale = np.maximum(limits.speed, timing.TINY)
+        if unit((now - before) / scale) @ unit((waypoints[1] - waypoints[0]) / scale) < ONWARD:
+            return braking, following
+        return gentle, timing.time_path(waypoints, self._run.times, limits, following.ramp)
 
     def _commands(self, path: Array, aims: Array) -> Array:
         """A path as commands. Its last rows take their efforts from `aims`, and the rest keep theirs."""
