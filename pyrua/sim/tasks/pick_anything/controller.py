@@ -12,9 +12,9 @@ CRUMB = 0.025  # metres
 
 
 def run(robo: Any) -> None:
-    tub = max(robo.locate(color="blue").boxes, key=lambda box: box.size[0] * box.size[1], default=None)
+    tub: Any = max(robo.locate(color="blue").boxes, key=lambda box: box.size[0] * box.size[1], default=None)
     x, y, z = middle = robo.cell.work_area.center  # a stop on the way, if no arm reaches both ends
-    table = Box(middle, (*robo.cell.work_area.size, 0))
+    table = Box(middle, (robo.cell.work_area.size[0], robo.cell.work_area.size[1], 0))
     goals = [(tub, True), *(((x + shift, y, z), False) for shift in (0, 0.08, -0.08))]
     setbacks = 0
     last = None
