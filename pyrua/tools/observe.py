@@ -3,7 +3,7 @@
 Each call is one observation, numbered by `sequence`. Give that number with any pixel read from its
 pictures, and the pixel is measured from where the camera was then, even if it has moved since.
 
-A height map shows the inside of a drawer, a rack or a caddy as seen from above, with x up, y to the left, and
+A height map shows the inside of a drawer or a divided tray as seen from above, with x up, y to the left, and
 heights in millimetres. What is over 5 cm above the box is left out, so a low box sees under an overhang.
 """
 
