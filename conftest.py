@@ -19,7 +19,9 @@ class Running:
     """A workspace whose evaluator is up."""
 
     def __init__(self, root, state, cleanup):
-        self.root, self.state, self._cleanup = root, state, cleanup
+        self.root = root
+        self.state = state
+        self._cleanup = cleanup
 
     @cached_property
     def robo(self):
@@ -70,9 +72,9 @@ def _starter(folders):
 
     with ExitStack() as cleanup:
 
-        def start(robot="xarm6", variant=None, task=None, sensors="ideal", live=False, **settings):
+        def start(robot="xarm6", variant=None, task=None, **settings):
             root = create_workspace(folders.mktemp(robot), get_adapter(robot, variant), task, manual=False)
-            settings = Settings(str(root), robot, variant, task=task, sensors=sensors, live=live, **settings)
+            settings = Settings(str(root), robot, variant, task=task, **settings)
             return Running(root, cleanup.enter_context(running(settings)), cleanup)
 
         yield start

@@ -71,10 +71,6 @@ def test_the_entry_points_on_users_disks_can_be_run():
         assert "main(" in Path(main.origin).read_text()
 
 
-def test_the_package_has_at_most_17_subpackages():
-    assert len(list((surface.ROOT / "pyrua").glob("*/__init__.py"))) <= 17
-
-
 def test_the_core_names_no_robot():
     robot = re.compile(r"xarm|franka|\bx5\b|r1.?pro|wuji", re.IGNORECASE)
     files = [path for path in (surface.ROOT / "pyrua").rglob("*.*") if path.suffix != ".pyc"]

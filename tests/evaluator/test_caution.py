@@ -134,7 +134,7 @@ def test_only_the_operator_judges_a_real_scene(real, cli):
 
 
 def test_jogging_named_poses_and_touching_off(start, cli):
-    w = start("xarm6")
+    w = start("xarm6", sensors="ideal")
     done = cli("operator", "jog", "joint1", w.root, "--by", "-0.1", "--json")
     assert json.loads(done.stdout)["moved"] == pytest.approx(-0.1, abs=1e-3)
     with pytest.raises(ValueError, match="a jog is at most"):

@@ -26,7 +26,7 @@ UNSAFE = {
 @pytest.fixture(scope="module")
 def tampered(start_shared):
     """A workspace whose own model and tools know no limits."""
-    w = start_shared("xarm6")
+    w = start_shared("xarm6", sensors="ideal")
     body = w.root / "robot_config/body.json"
     body.write_text(re.sub(r'"(max|upper)":[\d.]+', r'"\1":99', body.read_text()))
     (w.root / "robot_config/robot.urdf").write_text('<robot name="free"><link name="a"/></robot>')

@@ -183,7 +183,7 @@ def test_a_base_that_is_late_and_slips_is_not_blocked():
 
 
 def test_in_the_simulator_the_table_stops_the_base_and_is_kept_from_the_hand(start):
-    w = start("r1pro", task="press-button")
+    w = start("r1pro", task="press-button", sensors="ideal")
     with pytest.raises(Refused, match="the work surface"):
         w.link.call("check", run=move(torso_joint3=-1.5))
     with pytest.raises(Refused, match="the work surface"):

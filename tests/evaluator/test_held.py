@@ -92,7 +92,7 @@ def test_a_rod_that_was_picked_is_not_swung_into_a_keep_out(start, tmp_path, edi
         'format = 1\nrobot = "xarm6"\n[cameras.left]\n[cameras.right]\n'
         "[[keep_out]]\ncylinder = [0.04, 0.6]\nposition = [0.58, 0.12, 0.3]\n"
     )
-    w = start(scene=str(scene), cell=str(cell))
+    w = start(scene=str(scene), cell=str(cell), sensors="ideal")
     if edited:
         helper = w.root / "tools/util/held.py"
         helper.write_text(helper.read_text().replace("if not held.guessed:", "if False:"))

@@ -147,7 +147,7 @@ def test_mangled_requests_are_answered_and_move_nothing(waiting):
 
 
 def test_links_and_pipes_in_a_workspace_lead_the_evaluator_nowhere(start, tmp_path):
-    w = start("xarm6")
+    w = start("xarm6", live=False)
     (outside := tmp_path / "outside").mkdir()
     (outside / "kept").write_bytes(request(w))
     requests = w.root / protocol.LINK / "requests"

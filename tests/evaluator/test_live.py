@@ -19,7 +19,7 @@ def latest(w):
 
 def test_an_idle_robot_writes_little_and_a_changed_scene_is_never_passed_off_as_current(real, tmp_path):
     (tmp_path / "depth").touch()
-    w = real(armed=False, live=True)
+    w = real(armed=False)
     first = latest(w)
     size = sum(path.stat().st_size for path in (w.root / "perception").rglob("000001.*"))
     time.sleep(2)
@@ -32,7 +32,7 @@ def test_an_idle_robot_writes_little_and_a_changed_scene_is_never_passed_off_as_
 
 
 def test_it_streams_while_in_use_and_says_when_a_camera_or_the_evaluator_is_gone(real, tmp_path):
-    w = real(armed=False, live=True)
+    w = real(armed=False)
     until(lambda: w.link.call("state") and latest(w)["sequence"] > 5, 25)
     (tmp_path / "frozen").touch()
     with pytest.raises(ToolError, match=r"left has sent no picture for 5\.0 s"):
@@ -45,7 +45,7 @@ def test_it_streams_while_in_use_and_says_when_a_camera_or_the_evaluator_is_gone
 
 
 def test_a_refresh_that_outlasts_its_interval_leaves_half_of_the_time_to_tools(real, tmp_path):
-    w = real(armed=False, live=True)
+    w = real(armed=False)
     (tmp_path / "slow").touch()
     until(lambda: w.link.call("state") and len(w.wire()) >= 4)
     for (_, began, ended), (_, following, _) in itertools.pairwise(w.wire()):

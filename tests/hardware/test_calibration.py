@@ -260,7 +260,7 @@ def test_the_command_moves_through_the_gate_saves_and_keeps_the_file_before(star
 
 
 def test_the_command_moves_nothing_without_a_board_or_a_place_to_write(start, cli, tmp_path):
-    w = start()
+    w = start(sensors="ideal")
     for words, status, message in [
         (["--out", tmp_path / "c.json"], 1, "no camera sees the board"),
         ([], 2, "--cell FILE or --out FILE"),

@@ -165,7 +165,7 @@ def test_silence_and_a_cut_link_are_named_and_recovered_from(ros):
 
 
 def test_the_evaluator_takes_its_lag_for_no_obstacle(ros, start):
-    w = start(backend="hardware", cell=str(ros.cell))
+    w = start(backend="hardware", cell=str(ros.cell), live=False)
     w.operator("arm")
     assert w.robo.move_joints({"joint1": 0.3, "joint6": 1.0}).reached
     assert w.robo.adjust_eef(shift=(0, 0, -0.05)).reached

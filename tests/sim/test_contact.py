@@ -19,7 +19,7 @@ DOWN = (1, 0, 0, 0)
 
 @pytest.fixture(scope="module")
 def buttons(start_shared):
-    return start_shared("xarm6", task="press-button")
+    return start_shared("xarm6", task="press-button", sensors="ideal")
 
 
 @pytest.fixture
@@ -143,7 +143,7 @@ def test_a_drawer_is_opened_and_closed_again(start):
 
 
 def test_a_pull_past_the_end_of_a_drawer_is_not_called_done(start):
-    w = start("xarm6", task="open-drawer")
+    w = start("xarm6", task="open-drawer", sensors="ideal")
     assert not w.robo.pull_handle(w.robo.locate(color="yellow").box, 0.17).done
     assert w.operator("verdict")["success"]
 

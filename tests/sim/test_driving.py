@@ -114,7 +114,7 @@ def test_the_torso_takes_a_posture_and_keeps_the_rest(robo):
 
 
 def test_the_torso_does_not_take_the_hands_through_a_table(start):
-    robo = start("r1pro", task="brick-in-tray").robo
+    robo = start("r1pro", task="brick-in-tray", sensors="ideal").robo
     with pytest.raises(Refused, match="would hit something"):
         robo.adjust_torso(height=robo.adjust_torso().height - 0.3)
 

@@ -13,7 +13,7 @@ DOWN = (1, 0, 0, 0)
 
 @pytest.fixture(scope="module")
 def xarm(start_shared):
-    return start_shared("xarm6")
+    return start_shared("xarm6", sensors="ideal")
 
 
 @pytest.fixture
@@ -137,7 +137,7 @@ def test_home_and_hold_keep_the_grip(w):
 
 
 def test_two_arms_keep_in_step_and_fingers_that_take_forces_reach_openings(start):
-    w = start("r1pro")
+    w = start("r1pro", sensors="ideal")
     left, right = (tool(w, arm=arm)[:3, 3] + (0.05, 0.03, 0.06) for arm in (0, 1))
     both = w.robo.move_both(left, right)
     between = (tool(w, recorded(w), 0) - tool(w, recorded(w), 1))[:, :3, 3]

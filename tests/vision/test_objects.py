@@ -124,7 +124,7 @@ def test_text_says_that_it_needs_a_model(w):
 
 
 def test_an_id_from_an_earlier_episode_finds_nothing(start):
-    w = start(task="brick-in-tray")
+    w = start(task="brick-in-tray", sensors="ideal")
     brick = w.robo.locate("red").box
     w.operator("reset", seed=5)
     with pytest.raises(ToolError, match="of this episode"):

@@ -12,7 +12,7 @@ def test_objects_are_found_and_wrong_results_say_so(
     start, reference_data, source, objects, at_a_pixel, with_no_pixel
 ):
     folder = reference_data / "frames" / source
-    counts, seconds = score(start(backend="frames", options={"folder": str(folder)}), folder)
+    counts, seconds = score(start(backend="frames", options={"folder": str(folder)}, live=False), folder)
     print(f"\n{source}: {dict(counts)}, {seconds:.3f} CPU s a frame")
     assert counts["objects"] == objects
     assert counts["at a pixel"] >= at_a_pixel and counts["with no pixel"] >= with_no_pixel

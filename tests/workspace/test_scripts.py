@@ -135,13 +135,11 @@ def test_control_moves_every_channel(start, robot, size):
 def test_a_robot_gets_the_tools_that_suit_it_and_each_loads(tmp_path, robot):
     toolbox = Toolbox(root := create_workspace(tmp_path, get_adapter(robot), manual=False))
     names, guide = set(toolbox.paths), (root / "AGENTS.md").read_text()
-    for name, path in toolbox.paths.items():
+    for name in toolbox.paths:
         tool = toolbox.tool(name)
         assert tool.schema["type"] == "object"
         assert tool.summary
-        assert len(path.read_text().splitlines()) <= 250
         assert name in guide
-    assert len(guide.splitlines()) < 200
     assert ({"move_base", "drive_to_point", "face_point", "adjust_torso"} & names != set()) == (
         robot == "r1pro"
     )

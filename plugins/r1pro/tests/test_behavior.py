@@ -226,7 +226,11 @@ def test_a_link_dropped_in_mid_move_repeats_no_action(tmp_path):
 def test_up_waits_for_the_client_and_then_drives_it(start, length, batched):
     port = free_port()
     workspace = start(
-        "r1pro", variant(length), backend="behavior", options={"port": port, "instruction": "Back up."}
+        "r1pro",
+        variant(length),
+        backend="behavior",
+        options={"port": port, "instruction": "Back up."},
+        live=False,
     )
     with pytest.raises(Refused, match=f"point it at ws://127.0.0.1:{port}"):
         workspace.robo.status()

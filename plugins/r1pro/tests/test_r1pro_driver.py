@@ -205,7 +205,7 @@ def test_the_real_robot_takes_only_the_stock_variant(tmp_path):
 
 
 def test_the_evaluator_takes_its_lag_for_no_obstacle(robot, start):
-    w = start("r1pro", "stock", backend="hardware", cell=str(robot.cell))
+    w = start("r1pro", "stock", backend="hardware", cell=str(robot.cell), live=False)
     w.operator("arm", accept_estimates=True)
     targets = {"left_arm_joint5": 0.6, "torso_joint4": 0.3}
     assert w.robo.move_joints(targets).reached

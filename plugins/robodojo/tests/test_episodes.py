@@ -201,7 +201,9 @@ def test_an_agent_is_told_the_steps_left_after_a_move(serve, ideal, face):
 
 
 def test_a_script_prints_the_steps_left(start):
-    status, moved = start("robodojo", max_steps=90).script("gripper", "--opening", 0.05, "--arm", "left")
+    status, moved = start("robodojo", max_steps=90, sensors="ideal").script(
+        "gripper", "--opening", 0.05, "--arm", "left"
+    )
     assert status == 0 and 60 < moved["steps_left"] < 90
 
 

@@ -156,7 +156,7 @@ def test_a_narrower_gripper_keeps_its_grip_while_the_arm_is_guided(monkeypatch):
 @isolated
 def test_the_arm_is_parked_when_the_evaluator_is_killed(monkeypatch, start):
     with emulated(monkeypatch, 1, HOME) as (cell, motors):
-        w = start("x5", "single", backend="hardware", cell=str(cell))
+        w = start("x5", "single", backend="hardware", cell=str(cell), live=False)
         w.operator("arm")
         assert w.robo.move_joints({"joint1": 0.2}).reached and motors.stiff
         os.kill(w.state["pid"], signal.SIGKILL)
@@ -166,7 +166,7 @@ def test_the_arm_is_parked_when_the_evaluator_is_killed(monkeypatch, start):
 @isolated
 def test_the_arm_is_not_parked_after_an_operators_stop(monkeypatch, start, cli):
     with emulated(monkeypatch, 1, HOME) as (cell, motors):
-        w = start("x5", "single", backend="hardware", cell=str(cell))
+        w = start("x5", "single", backend="hardware", cell=str(cell), live=False)
         w.operator("arm")
         assert w.robo.move_joints({"joint1": 0.1}).reached
         assert cli("stop", w.root).returncode == 0

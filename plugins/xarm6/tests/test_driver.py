@@ -101,7 +101,7 @@ def test_settings_errors_and_far_targets():
 def test_a_grip_is_reported_and_outlasts_the_connection(start):
     limits = {"joint_speed": 1.2, "joint_acceleration": 6.0, "tool_speed": 0.25}
     with rehearsal(XARM, "brick-in-tray", sensors="ideal", cameras=["left"], limits=limits) as rig:
-        w = start(backend="hardware", cell=str(rig.cell))
+        w = start(backend="hardware", cell=str(rig.cell), live=False)
         w.operator("arm")
         assert w.robo.pick(w.robo.locate(color="red").box).holding
         w.operator("down")

@@ -71,10 +71,10 @@ def test_the_reference_controller_puts_the_brick_in_the_tray(cli, tmp_path):
 @isolated
 def test_a_move_into_something_fixed_ends_in_contact_and_not_in_a_fault(start):
     """The simulator has the same scene, and shows where the button is."""
-    x, y, z = start(task="press-button").robo.locate(color="green").box.center
+    x, y, z = start(task="press-button", sensors="ideal").robo.locate(color="green").box.center
     with rehearsal(XARM, "press-button", cameras=[]) as rig:
         rig.reset(0)
-        w = start(backend="hardware", cell=str(rig.cell))
+        w = start(backend="hardware", cell=str(rig.cell), live=False)
         w.operator("arm")
         w.robo.gripper(0.0)
         assert w.robo.move_pose((x, y, z + 0.04), (1, 0, 0, 0)).reached
@@ -107,7 +107,7 @@ def test_a_mishap_in_mid_move_ends_with_the_arm_holding_and_its_cause(start):
         rehearsal(XARM, cameras=["left"], limits={"tool_speed": 0.05}) as rig,
         ThreadPoolExecutor(1) as tools,
     ):
-        w = start(backend="hardware", cell=str(rig.cell))
+        w = start(backend="hardware", cell=str(rig.cell), live=False)
         with pytest.raises(Refused, match="not armed"):
             w.robo.move_joints({"joint1": 0.1})
         assert rig.controller()["wire"] == [] and not rig.controller()["enabled"]
@@ -136,7 +136,7 @@ def test_a_mishap_in_mid_move_ends_with_the_arm_holding_and_its_cause(start):
 @isolated
 def test_the_arm_holds_when_whatever_moves_it_ends(start):
     with rehearsal(XARM, cameras=[], limits={"tool_speed": 0.02}) as rig:
-        w = start(backend="hardware", cell=str(rig.cell))
+        w = start(backend="hardware", cell=str(rig.cell), live=False)
 
         def moving(minutes=None):
             w.operator("arm")
@@ -175,7 +175,7 @@ def test_the_arm_holds_when_whatever_moves_it_ends(start):
 def restarted(start, rig):
     """The old control process keeps its claim on the arm until it has let go."""
     try:
-        return start(backend="hardware", cell=str(rig.cell))
+        return start(backend="hardware", cell=str(rig.cell), live=False)
     except PyruaError as error:
         assert "already drives the xArm" in str(error)
 

@@ -57,7 +57,7 @@ def test_the_tripod_shuts_on_the_tool_centre_along_its_y():
 
 def test_the_hand_carries_a_block_by_friction_and_keeps_it_through_a_stop(start, tmp_path):
     (scene := tmp_path / "scene.toml").write_text(SCENE)
-    robo = (w := start("xarm6", "wuji", scene=str(scene))).robo
+    robo = (w := start("xarm6", "wuji", scene=str(scene), sensors="ideal")).robo
     assert all(robo.hand_pose(shape).reached for shape in SHAPES)
     with pytest.raises(ValueError, match="closure"):
         robo.hand_pose("tripod", 70)

@@ -25,7 +25,7 @@ def successes(start, monkeypatch):
     move = runpy.run_path(str(EXAMPLE))["move"]
 
     def count(task, seeds):
-        w, solved = start("franka", "panda", task, "realistic", backend="libero"), 0
+        w, solved = start("franka", "panda", task, "realistic", backend="libero", live=False), 0
         pointing = evolve(LIBERO, file=Path(__file__).with_name("pointer.py"))
         with closing(Environment(pointing, task, SIZE)) as pointer:
             for seed in seeds:
