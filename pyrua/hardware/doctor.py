@@ -22,11 +22,12 @@ from pyrua.hookspecs import BackendConfig
 from pyrua.registry import get_adapter, registry
 from pyrua.specs import Motor
 
-LIBRARIES = {"cv2": "opencv-python-headless", "pybullet": "pybullet", "embreex": "embreex"}
+LIBRARIES = {"cv2": "opencv-python-headless", "mujoco": "mujoco", "embreex": "embreex"}
 READINGS = 20
 LEAST_DEPTH = 0.3  # the share of a picture that should have depth
 DARK = 10  # mean brightness, of 255
-WORST_CALIBRATION, WORST_DEPTH_BIAS = 0.005, 0.01  # metres
+WORST_CALIBRATION = 0.005  # metres
+WORST_DEPTH_BIAS = 0.01  # metres
 AGAIN = "then run `pyrua doctor` again"
 
 
