@@ -55,7 +55,7 @@ class Guards:
         self._positions = np.array([channel.kind == "position" for channel in space.channels])
         self._wheels = space.indices(body.base.channels if body.base else ())
         self._force = ForceGuard(body, timing)
-        self._lag = LagGuard(space, timing, joints)
+        self._lag = LagGuard(body, timing, joints)
         self._base = BaseGuard(self._wheels, timing.period) if body.base else None
         self._retreat = Retreat(body, timing.period, joints)
         self._settling = math.ceil((timing.delay + SETTLING) / timing.period)

@@ -5,8 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from pyrua.contract import CommandSpace, Observation, Timing
+from pyrua.contract import Observation, Timing
+from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array
+from pyrua.specs import Body
 
 PER_RADIAN = {"rad": 1.0, "m": 0.25}
 MOST_ERROR = 0.2  # radians that declared contact may allow, if the backend's own error is less
@@ -18,7 +20,10 @@ BASE_SLIP = 1.5  # a base that makes 1 / this of its commanded way is not fallin
 class LagGuard:
     """`joints` are the channels that are expected to follow their command, which fingers are not."""
 
-    def __init__(self, space: CommandSpace, timing: Timing, joints: list[int]) -> None:
+    def __init__(self, body: Body, timing: Timing, joints: list[int]) -> None:
+        space = body.space
+        self._body = body
+        self._kinematics = Kinematics(body)
         self._names = [space.names[index] for index in joints]
         self._joints = joints
         self._units = np.array([PER_RADIAN[space.channels[index].unit] for index in joints])
@@ -40,16 +45,30 @@ class LagGuard:
         self._commands.append(command[self._joints])
         commands = np.array(self._commands)
         measured = np.take(seen.positions, self._joints)
-        self._lags = (
-            np.abs(measured - measured.clip(commands.min(axis=0), commands.max(axis=0))) / self._units
-        )
+        expected = measured.clip(commands.min(axis=0), commands.max(axis=0))
+        self._lags = np.abs(measured - expected) / self._units
         lag = float(self._lags.max(initial=0))
         allowed = max(min(self._error * allowance, MOST_ERROR), self._error)
         # What a press has left may stay while the arm moves away.
         self._standing = min(lag, max(self._standing, allowed - self._error))
         if lag > max(allowed, self._standing + self._error):
-            return f"contact: {self._names[self._lags.argmax()]} is blocked"
+            return self._describe(expected, seen)
         return None
+
+    def _describe(self, expected: Array, seen: Observation) -> str:
+        """Lag does not show where the arm is touched, only which way that holds its tool back."""
+        joint = self._names[self._lags.argmax()]
+        arm = next((arm for arm in self._body.arms if joint in arm.joints), None)
+        if arm is None:
+            return f"contact: {joint} is blocked"
+        q = np.array([seen.positions, seen.positions])
+        q[1, self._joints] = expected
+        tool, wanted = self._kinematics.tool_pose(q, arm)[:, :3, 3]
+        way = (((tool - wanted) / max(math.dist(tool, wanted), 1e-9)).round(1) + 0.0).tolist()
+        return (
+            f"contact: something pushes the fingers, wrist or forearm along {way}, "
+            f"with the tool at {(tool.round(3) + 0.0).tolist()}; {joint} is blocked"
+        )
 
 
 class BaseGuard:
