@@ -3,30 +3,36 @@
 It goes at `speed` until it touches, then steps up to the force by the stiffness that it measures. A light
 press goes slower, since a fast touch would overshoot. The tool stays where it stopped, still pressing. A
 robot that reports no efforts stops when the tool falls behind its command, and its `force` is None.
+It goes less than `max_travel` where the table, a keep-out or the arm's reach comes first. `contact` is
+false if it went all the way.
 """
 
 from attrs import frozen
 
 from pyrua.errors import Refused
-from pyrua.motion.lines import line
-from pyrua.motion.transforms import transform, unit, vec3
+from pyrua.motion.transforms import unit, vec3
 from pyrua.results import Motion
 from pyrua.specs import Vec3
 from pyrua.tools.util.guarded import GuardedArm, check_force
-from pyrua.tools.util.moving import check_direction, run_through, shown
+from pyrua.tools.util.moving import check_direction
 from pyrua.tools.util.robot import Robot
 
 FARTHEST, SLOWEST, FASTEST = 0.2, 0.001, 0.05
+BY_LAG = "this robot measures no force: the tool fell behind its command, at an unknown force"
+UNFELT = (
+    "this robot measures no force, and feels only what holds the arm back. It misses a light touch, "
+    "as of a thing that slides away or slips in the grip: look"
+)
+LEAST = 0.001  # metres of travel that are worth going
 
 
 @frozen
 class Pressed:
-    """`contact`: it met the force before `max_travel`."""
-
     contact: bool
     force: float | None
     travel: float
     position: Vec3
+    note: str | None = None
 
 
 def press(
@@ -48,12 +54,13 @@ def press(
     guarded = GuardedArm(robot, chosen)
     along = unit(direction)
     start = guarded.commanded
-    rows, whole = line(robot.kinematics, chosen, transform(along * max_travel) @ start, robot.setpoint)
-    if not whole:
-        raise Refused(f"the arm cannot go {max_travel} m along {shown(along)}; give a smaller max_travel")
-    if refusal := robot.refusal(run_through(robot, rows, chosen.joints, speed)):
-        raise Refused(f"{refusal}; give a smaller max_travel")
-
-    contact = yield from guarded.press(along, force, max_travel, speed)
+    free, refusal = guarded.free_travel(along, max_travel)
+    if refusal and free < LEAST:
+        raise Refused(refusal)
+    contact = yield from guarded.press(along, force, free, speed)
     position = robot.tool_pose(chosen)[:3, 3]
-    return Pressed(contact, guarded.force(along), float((position - start[:3, 3]) @ along), vec3(position))
+    notes = [] if contact or refusal is None else [f"it could go no further: {refusal}"]
+    if (felt := guarded.force(along)) is None:
+        notes.append(BY_LAG if contact else UNFELT)
+    travel = float((position - start[:3, 3]) @ along)
+    return Pressed(contact, felt, travel, vec3(position), "; ".join(notes) or None)

@@ -7,12 +7,12 @@ import numpy as np
 from pyrua.contract import Run, StopCondition
 from pyrua.errors import Refused
 from pyrua.motion.chain import Chain
-from pyrua.motion.lines import follow, line_steps
+from pyrua.motion.lines import follow, line, line_steps
 from pyrua.motion.timing import resample
 from pyrua.motion.transforms import Array, angle_between, interpolate, inverse, rotation_vector, transform
 from pyrua.results import Motion
 from pyrua.specs import Arm
-from pyrua.tools.util.moving import commanded_pose, shown
+from pyrua.tools.util.moving import commanded_pose, run_through, shown
 from pyrua.tools.util.robot import Robot
 
 STRETCH = 0.015  # metres of a press after which the force is read again
@@ -25,6 +25,10 @@ SPEED_PER_NEWTON = 0.002  # m/s before it has: a faster touch on something hard 
 STIFFEST = 50_000.0  # N/m that a contact is taken to have, until it is measured
 HEADROOM = 0.85  # the share of the cell's max_force that a press aims at, at most
 LAG, DELAY = 0.002, 0.1  # the tool is blocked when it is behind by this, on top of this many seconds
+FINE = 0.0005  # metres to which the free travel is found
+# With no efforts, a touch is a lag at rest of this many metres for each radian of the tracking error.
+RESTING_LAG = 0.025
+LIGHT_STRETCH = 0.006  # in place of STRETCH, when only that lag can show a light touch
 MOST_STEPS = 60
 
 
@@ -67,6 +71,10 @@ class GuardedArm:
         wrench = self.robot.state.forces.get(self.arm.name)
         return None if wrench is None else float((self._zero - wrench[:3]) @ along)
 
+    def lag(self, along: Array) -> float:
+        """How far the tool is behind its command, along a unit vector."""
+        return float((self.commanded[:3, 3] - self.position) @ along)
+
     def move(self, poses: Array, speed: float, stop_on: tuple[StopCondition, ...] = ()) -> Motion[bool]:
         """Goes through closely spaced poses (n, 4, 4), or on a line to one (4, 4). Returns if it arrived."""
         robot = self.robot
@@ -96,6 +104,27 @@ class GuardedArm:
             return (StopCondition("tracking", shifts, LAG + DELAY * speed),)
         return (StopCondition("effort", dict(zip(self.arm.joints, turns.tolist(), strict=True)), change),)
 
+    def free_travel(self, along: Array, most: float) -> tuple[float, str | None]:
+        """How far along a unit vector the arm can reach and the gate allows, and why that is not `most`."""
+        if (why := self._refusal(along * most)) is None:
+            return most, None
+        free = 0.0
+        while most - free > FINE:
+            middle = (free + most) / 2
+            if self._refusal(along * middle):
+                most = middle
+            else:
+                free = middle
+        return max(free - FINE / 2, 0.0), why
+
+    def _refusal(self, shift: Array) -> str | None:
+        robot = self.robot
+        goal = transform(shift) @ self.commanded
+        rows, whole = line(robot.kinematics, self.arm, goal, robot.setpoint)
+        if not whole:
+            return f"the arm cannot go on to {shown(goal[:3, 3])} from this posture"
+        return robot.refusal(run_through(robot, rows, self.arm.joints))
+
     def press(self, along: Array, force: float, max_travel: float, speed: float) -> Motion[bool]:
         """Pushes along a unit vector until it holds `force`. Returns False if it went `max_travel` first."""
         force = min(force, HEADROOM * self.robot.cell.max_force)
@@ -103,6 +132,7 @@ class GuardedArm:
         tolerance = max(0.1 * force, NOISE / 2)
         if self.force(along) is not None:
             speed = min(speed, max(force * SPEED_PER_NEWTON, CREEP))
+        stretch = LIGHT_STRETCH if self.force(along) is None and force <= TOUCH else STRETCH
         for _ in range(MOST_STEPS):
             felt = self.force(along)
             travel = float((self.commanded - start)[:3, 3] @ along)
@@ -110,20 +140,24 @@ class GuardedArm:
             if felt is not None and abs(short) < tolerance and felt > NOISE:
                 return True
             if short > 0 and travel > max_travel - 1e-4:
-                return False
+                return felt is None and self._held_back(along, TOUCH)
             touching = felt is not None and felt > min(TOUCH, force) / 2 + NOISE / 2
             pace = min(speed, CREEP) if touching else speed
-            length = min(short / self._stiffness if touching else STRETCH, STRETCH, max_travel - travel)
+            length = min(short / self._stiffness if touching else stretch, stretch, max_travel - travel)
             change = abs(short) + NOISE if touching else TOUCH
             goal = transform(along * (travel + length)) @ start
             arrived = yield from self.move(goal, pace, self.stops(along, pace, change))
-            if self.overloaded or (felt is None and not arrived):
+            if self.overloaded or (felt is None and (not arrived or self._held_back(along, force))):
                 return True
             if touching and arrived:
                 self._measure_stiffness(length, (self.force(along) or 0.0) - (felt or 0.0))
             elif not arrived:
                 self._stiffness = STIFFEST
         return (self.force(along) or 0.0) > NOISE
+
+    def _held_back(self, along: Array, force: float) -> bool:
+        touch = RESTING_LAG * self.robot.link.published.timing.tracking_error
+        return self.lag(along) > touch * max(force / TOUCH, 1.0)
 
     def _measure_stiffness(self, length: float, change: float) -> None:
         measured = change / length if abs(change) > NOISE else self._stiffness / 2
