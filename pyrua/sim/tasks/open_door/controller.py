@@ -1,9 +1,7 @@
-"""Open the green door: find it, stand clear of its swing, and pull the yellow handle round the hinge."""
+"""Open the green door: find it, stand clear of its swing, and swing it by its yellow handle."""
 
 import math
 from typing import Any
-
-import numpy as np
 
 from pyrua.errors import Stopped, ToolError
 from pyrua.results import Box
@@ -13,14 +11,14 @@ STANDOFFS = (0.78, 0.7, 0.86)  # metres from the handle, for each try
 
 
 def run(robo: Any) -> None:
-    shut, _, square = measure(robo)
+    shut, square = measure(robo)
     closed = None
     for standoff in STANDOFFS:
         robo.drive_to_point(shut.center, standoff, square)
-        handle, hinge, heading = measure(robo)
+        handle, heading = measure(robo)
         closed = heading if closed is None else closed
         try:
-            pulled = robo.pull_handle(handle, hinge=hinge, angle=SWING - abs(heading - closed))
+            pulled = robo.pull_handle(handle, angle=SWING - abs(heading - closed))
         except Stopped:
             raise
         except ToolError as error:
@@ -34,17 +32,15 @@ def run(robo: Any) -> None:
     raise ToolError("the door did not open")
 
 
-def measure(robo: Any) -> tuple[Box, list[float], float]:
-    """The handle, a point on the hinge, and the heading that faces the door."""
+def measure(robo: Any) -> tuple[Box, float]:
+    """The handle, and the heading that faces the door."""
     seen = robo.locate(color="green")
-    door, handle = seen.box, robo.locate(color="yellow", sequence=seen.sequence).box
-    if not (door and handle):
+    handle = robo.locate(color="yellow", sequence=seen.sequence).box
+    if not (seen.box and handle):
         raise ToolError("no camera sees the door and its handle")
     camera = seen.cameras[0]
     pixel = robo.segment(camera, "green", sequence=seen.sequence).regions[0].pixel
     if not (face := robo.fit_plane(camera, pixel, seen.sequence, radius=40)).found:
         raise ToolError(face.note)
     x, y, _ = face.normal
-    along = np.array([-y, x, 0])
-    hinge = door.center + np.sign(np.subtract(door.center, handle.center) @ along) * along * door.size[0] / 2
-    return handle, hinge.tolist(), math.atan2(-y, -x)
+    return handle, math.atan2(-y, -x)
