@@ -46,7 +46,7 @@ def successes(start, monkeypatch):
 
     def count(case, seeds):
         task, part, act = CASES[case]
-        w = start("franka", "panda", task, "realistic", backend="libero")
+        w = start("franka", "panda", task, live=False, backend="libero")
         pointing = evolve(LIBERO, file=Path(__file__).with_name("handle_pointer.py"))
         solved = 0
         with closing(Environment(pointing, task, SIZE)) as pointer:
