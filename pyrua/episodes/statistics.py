@@ -284,12 +284,14 @@ def as_text(summary: Summary, comparison: Comparison | None = None) -> str:
 
 def _table(title: str, rates: Sequence[TaskRate]) -> list[str]:
     width = max(len(title), *(len(rate.task) for rate in rates))
-    lines = [f"{title:{width}}  Successes  Calls  Steps  (medians)"]
+    by_model = any(rate.model_calls for rate in rates)
+    lines = [f"{title:{width}}  Successes  {'Model calls  ' * by_model}Tool calls  Steps  (medians)"]
     for rate in rates:
         steps = "" if rate.steps is None else f"{rate.steps:.0f}"
         count = f"{rate.successes} of {rate.episodes}"
+        calls = f"{rate.model_calls:11g}  " * by_model + f"{rate.calls:10g}"
         lines.append(
-            f"{rate.task:{width}}  {count:>9}  {rate.calls:5g}  {steps:>5}  {rate.instruction or ''}".rstrip()
+            f"{rate.task:{width}}  {count:>9}  {calls}  {steps:>5}  {rate.instruction or ''}".rstrip()
         )
     return lines
 
