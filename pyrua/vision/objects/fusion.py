@@ -52,7 +52,7 @@ def fuse(regions: Sequence[Region], surface: float, trusted: Sequence[Region] = 
         if (
             groups[small] is not groups[large]
             and groups[small][0] is small
-            and (_adheres(groups[small], groups[large]) or _same_walls(groups[small], groups[large]))
+            and any(belongs(groups[small], groups[large]) for belongs in (_is_end, _adheres, _same_walls))
         ):
             join(small, large)
 
@@ -122,6 +122,23 @@ def _coincide(a: Region, b: Region) -> bool:
     return a.likeness(b) > SIMILAR_COLOR
 
 
+def _is_end(small: list[Region], large: list[Region]) -> bool:
+    """Whether a level face fills the top or the bottom of a deep object: a can's lid, or a mug's floor."""
+    if np.maximum(small[0].low - large[0].high, large[0].low - small[0].high).max() > WALL:
+        return False
+    (low, high), (bottom, top) = (
+        np.percentile(np.vstack([evenly(region.points, 60) for region in group]), (2, 98), axis=0)
+        for group in (small, large)
+    )
+    width = (top - bottom)[:2].max()
+    centred = np.abs(low + high - bottom - top)[:2].max() < width
+    fills = 0.4 * width < (high - low)[:2].max() < 1.25 * width
+    level = high[2] - low[2] < WALL
+    deep = top[2] - bottom[2] > 0.7 * width
+    at_an_end = -WALL / 2 < top[2] - high[2] < WALL or abs(low[2] - bottom[2]) < WALL
+    return bool(centred and fills and level and deep and at_an_end)
+
+
 def _adheres(small: list[Region], large: list[Region]) -> bool:
     """Whether an object lies right on a larger one, and looks like it or is seen by one camera alone."""
     views = [len({region.frame for region in group}) for group in (small, large)]
@@ -145,13 +162,13 @@ def _same_walls(a: list[Region], b: list[Region]) -> bool:
     """Whether one object runs along the outline of another of much its size, as a mug's inside does."""
     if np.maximum(a[0].low - b[0].high, b[0].low - a[0].high).max() > 2 * WALL:
         return False
-    clouds = [np.vstack([evenly(region.points, 60) for region in group]) for group in (a, b)]
+    clouds = [np.vstack([evenly(region.points, SAMPLES) for region in group]) for group in (a, b)]
     bottoms, tops = np.array([np.percentile(cloud[:, 2], (3, 97)) for cloud in clouds]).T
     if tops.min() - bottoms.max() < max((tops - bottoms).min() / 2, WALL):
         return False
     hulls = [cv2.convexHull(cloud[:, :2].astype(np.float32)) for cloud in clouds]
     inner, outer = np.argsort([cv2.contourArea(hull) for hull in hulls])
-    if cv2.contourArea(hulls[inner]) < cv2.contourArea(hulls[outer]) / 5:
+    if cv2.arcLength(hulls[inner], True) < 0.45 * cv2.arcLength(hulls[outer], True):
         return False
     inside = np.array(
         [cv2.pointPolygonTest(hulls[outer], each, True) for each in clouds[inner][:, :2].tolist()]

@@ -12,13 +12,14 @@ from pyrua.vision.segment.foreground import LEAST_AREA
 from pyrua.vision.segment.joining import LARGEST
 from pyrua.vision.segment.regions import Region, regions_of
 from pyrua.vision.segment.scene import Segmentation, on_work_surface, within_limits
+from pyrua.vision.segment.supports import NEAR_NOMINAL
 from pyrua.vision.segment.surface import Mask, components
 
 Bounds = tuple[int, int, int, int]
 
 MOST_REGIONS = 40
 SMALLEST = 0.008  # an object shows at least this, squared
-UNDER_TABLE = 0.1  # no object that stands on the table reaches this far below it
+UNDER_TABLE = 0.05  # no object that stands on the table reaches this far below it
 BEYOND_CELL = 0.1  # how far outside the tool's limits an object is still of interest
 MOBILE_RANGE = 1.6  # and how far from the camera, for a robot that drives
 NEAR_PIXEL = 3  # a pixel may miss its object by this many
@@ -55,7 +56,7 @@ def is_in_reach(region: Region, collider: Collider) -> bool:
     under_an_arm = any(((region.low[:2] < foot) & (foot < region.high[:2])).all() for foot in _feet(collider))
     if under_an_arm and region.scene.robot[*region.ring(1, 5).T[::-1]].any():
         return False  # the arm's own pedestal
-    if region.high[2] < cell.table_z and region.low[2] < cell.table_z - UNDER_TABLE:
+    if region.high[2] < cell.table_z + NEAR_NOMINAL and region.low[2] < cell.table_z - UNDER_TABLE:
         return False  # what the table or the robot stands on
     outside = np.maximum(cell.box_min - region.high, region.low - cell.box_max).max()
     return bool(outside < BEYOND_CELL and region.high[2] > cell.table_z - 0.03)
