@@ -10,6 +10,7 @@ from pyrua.vision.objects.outlines import BOTTOM, LENGTH, SHIFT, SHIFT_A_METRE, 
 from pyrua.vision.segment.regions import Region, evenly
 
 STEP = 0.008  # heights that differ by less are of one surface
+MOST_UNSEEN = 0.4  # what lies further below is the floor, seen past the edge of a table
 BESIDE = 0.006  # how far outside an object's footprint a point may be what it stands on
 
 
@@ -30,7 +31,7 @@ def bottom_height(regions: Sequence[Region], extent: Array) -> tuple[float, floa
     """The heights of an object's bottom and of the surface below. `extent` ends at its lowest point."""
     lowest = float(extent[BOTTOM])
     around = np.vstack([_surroundings(region) for region in regions])
-    around = around[around[:, 2] < lowest + STEP / 2]
+    around = around[(around[:, 2] < lowest + STEP / 2) & (around[:, 2] > lowest - MOST_UNSEEN)]
     if len(around) < 10:
         return lowest, lowest
     level = float(np.median(around[:, 2]))
