@@ -109,7 +109,8 @@ class RunScene:
             known = meshes() if objects else {}
             for index, name in enumerate(objects):
                 frame = self._scene.add_frame(f"/truth/{index}", axes_length=0.05, axes_radius=0.002)
-                self._scene.add_label(f"/truth/{index}/name", name)
+                if any(objects[name].position[:2]):  # the labels of the floor and furniture would overlap
+                    self._scene.add_label(f"/truth/{index}/name", name)
                 if name in known:
                     vertices, faces = map(np.asarray, known[name])
                     self._scene.add_mesh_simple(
