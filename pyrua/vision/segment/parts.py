@@ -111,9 +111,10 @@ def same_tone(a: Patch, b: Patch) -> bool:
 
 
 def stands_on(upper: Patch, lower: Patch) -> bool:
-    """Whether a tall patch begins at a flat one's top."""
+    """Whether a tall patch begins at the top of a flat one, or of a shallow one such as a plate."""
     bottom, top = upper.heights
-    return bool(lower.flat and top - bottom > FRAGMENT and bottom > lower.heights[1] - 2 * LEVEL)
+    shallow = np.ptp(lower.heights) < min(FRAGMENT, lower.extent / 6) and lower.area > SLENDER**2
+    return bool((lower.flat or shallow) and top - bottom > FRAGMENT and bottom > lower.heights[1] - 2 * LEVEL)
 
 
 def is_floor(floor: list[Patch], walls: list[Patch]) -> bool:
