@@ -110,7 +110,7 @@ class RobotBase:
         return [name for name in self._session.toolbox.paths if self._offers(name)]
 
     def _offers(self, name: str) -> bool:
-        path = self._session.toolbox.paths.get(name)
+        path = self._session.toolbox.path(name)
         if path is None or name in self._absent:
             return False
         try:

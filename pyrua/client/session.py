@@ -94,7 +94,7 @@ class Session:
             return result
         with closing(result):
             result = self._drive(result, robot)
-        if "track_points" in self.toolbox.paths and robot.recall("tracks", dict):
+        if self.toolbox.path("track_points") and robot.recall("tracks", dict):
             with suppress(ToolError):
                 self.toolbox.tool("track_points").function(robot)
         return result

@@ -1,6 +1,7 @@
 """A workspace's tools, imported from its own files. Only the agent's or a confined process may do this."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -73,14 +74,21 @@ class Toolbox:
         files = [*sorted((self.root / "tools").glob("[!_.]*.py")), self.root / CONTROL]
         return {path.stem: path for path in files if path.stem.isidentifier() and path.is_file()}
 
+    def path(self, name: str) -> Path | None:
+        """The file of one tool, as in `paths`, with no look at the others."""
+        if name == "control" and (self.root / CONTROL).is_file():
+            return self.root / CONTROL
+        path = self.root / "tools" / f"{name}.py"
+        named = name.isidentifier() and not name.startswith("_")
+        return path if named and os.path.isfile(path) else None  # noqa: PTH113 (never raises)
+
     def tool(self, name: str) -> Tool:
         """The tool as its files are now: after any edit, all are imported afresh."""
-        paths = self.paths
-        if name not in paths:
-            raise unknown("tool", name, paths)
-        module = self.module(name, paths[name])
+        if (path := self.path(name)) is None:
+            raise unknown("tool", name, self.paths)
+        module = self.module(name, path)
         if not callable(getattr(module, name, None)):
-            raise ToolError(f"{paths[name].name} is not a tool: it has no function {name}(robot, ...)")
+            raise ToolError(f"{path.name} is not a tool: it has no function {name}(robot, ...)")
         return Tool(name, module, getattr(module, name))
 
     def module(self, name: str, path: Path | None = None) -> ModuleType:
