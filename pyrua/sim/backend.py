@@ -1,6 +1,5 @@
 """The simulator as a backend. It loads the physics engine only when it connects."""
 
-import pickle
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -80,7 +79,6 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
         self._world = world
         pictured = evolve(config, seed=seed, task=None, visuals=dict(config.visuals))
         self.renderer = SceneRenderer(pictured, world.scene, self._fault)
-        self._packed = pickle.dumps(self.renderer)
         self._odometry = Odometry(None if config.sensors == "ideal" else rng)
         self._velocities = np.zeros(config.body.space.size)
         noise = np.random.default_rng([seed, 2])
@@ -157,7 +155,7 @@ class SimBackend(Episodic, Describing, Replayable, LivePictures):
             if name not in known:
                 raise unknown("camera", name, known)
         return Images(
-            self._packed, {c: self._first if self._fault == Fault("frozen", c) else now for c in cameras}
+            self.renderer, {c: self._first if self._fault == Fault("frozen", c) else now for c in cameras}
         )
 
     def snapshot(self) -> SceneState:

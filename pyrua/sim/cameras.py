@@ -4,6 +4,7 @@ import pickle
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -41,6 +42,14 @@ class SceneRenderer:
     config: BackendConfig
     scene: Scene
     fault: sensors.Fault | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled once, and a process that is sent it again keeps the one that it has set up."""
+        return _unpack, (self._packed,)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return pickle.dumps((self.config, self.scene, self.fault))
 
     def _rng(self, purpose: str, tick: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.config.seed, zlib.crc32(purpose.encode()), tick])
@@ -151,23 +160,22 @@ class SceneRenderer:
 
 @lru_cache(maxsize=2)
 def _unpack(packed: bytes) -> SceneRenderer:
-    renderer: SceneRenderer = pickle.loads(packed)
-    return renderer
+    return SceneRenderer(*pickle.loads(packed))
 
 
 @frozen(eq=False)
 class Images(Mapping[str, Image]):
-    """Pictures by camera, drawn when first asked for. `renderer` is pickled once for a whole episode."""
+    """Pictures by camera, drawn when first asked for."""
 
-    renderer: bytes = field(repr=False)
+    renderer: SceneRenderer = field(repr=False)
     snapshots: dict[str, SceneState]
     _drawn: dict[str, Image] = field(factory=dict, init=False, repr=False)
 
     def __getitem__(self, name: str) -> Image:
         if name not in self._drawn:
-            snapshot, renderer = self.snapshots[name], _unpack(self.renderer)
-            camera = next(camera for camera in renderer.config.cameras if camera.name == name)
-            self._drawn[name] = renderer.photograph(camera, snapshot)
+            snapshot = self.snapshots[name]
+            camera = next(camera for camera in self.renderer.config.cameras if camera.name == name)
+            self._drawn[name] = self.renderer.photograph(camera, snapshot)
         return self._drawn[name]
 
     def __iter__(self) -> Iterator[str]:
