@@ -100,7 +100,7 @@ def _subdivide(
     mixed = (first != hits[1:, :-1]) | (first != hits[:-1, 1:]) | (first != hits[1:, 1:])
     mixed[corners[0], corners[1]] = True
     if alike:
-        rows, columns = np.nonzero(mixed)
+        rows, columns = np.divmod(np.flatnonzero(mixed), mixed.shape[1])
         width = hits.shape[1]
         mixed[rows, columns] = ~alike(hits.take(rows * width + columns + [[0], [1], [width], [width + 1]]))
     finer = np.empty((2 * hits.shape[0] - 1, 2 * hits.shape[1] - 1), np.int32)

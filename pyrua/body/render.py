@@ -80,7 +80,9 @@ class Renderer:
         nothing = np.zeros((0, 3)), np.zeros((0, 3), np.int32)
         vertices, self._faces = joined([nothing, *((part.vertices, part.faces) for part in parts)])
         self._owners = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part.faces) for part in parts])
-        self._normals = np.concatenate([np.zeros((0, 3, 3)), *map(_normals, parts)]).astype(np.float32)
+        # Tables of faces have the face last, which is several times as fast: (value, corner, face).
+        normals = np.concatenate([np.zeros((0, 3, 3)), *map(_normals, parts)])
+        self._normals = normals.T.astype(np.float32, order="C")
         self._vertices = vertices
         a, b, c = vertices[self._faces.T]
         self._face_normals = np.vstack([unit(np.cross(b - a, c - a)), (0, 0, 0)]).astype(np.float32)
@@ -92,7 +94,7 @@ class Renderer:
             place + (texture.uv * (1, -1) + (0, 1)) * np.subtract(texture.image.shape[1::-1], 1)
             for texture, place in zip(textures, places, strict=True)
         )
-        self._texels = np.concatenate([np.zeros((0, 3, 2)), *texels])
+        self._texels = np.concatenate([np.zeros((0, 3, 2)), *texels]).T.copy()
 
     def render(
         self, poses: Array, camera: Camera, view: Array, stride: int = 4, near: float = NEAR
@@ -122,8 +124,7 @@ class Renderer:
         faces = np.flatnonzero(shown[:-1])
         table = np.empty((4, 3, len(shown)), np.float32)
         lit = np.zeros(len(shown), bool)
-        gradients, lit[faces] = self._gradients(faces, poses, view)
-        table[..., faces] = gradients.transpose(1, 2, 0)
+        table[..., faces], lit[faces] = self._gradients(faces, poses, view)
         table[..., -1] = np.outer([1, *(self._sky + 1), 255], (0, 0, 1 / FARTHEST))
         x, y = ray_slopes(camera, width, height)
         reciprocal, column, row, brightness = _interpolate(table, hits, x, y)
@@ -160,26 +161,27 @@ class Renderer:
     def _gradients(
         self, faces: NDArray[np.intp], poses: Array, view: Array
     ) -> tuple[Array, NDArray[np.bool_]]:
-        """For each face, vectors g (4, 3) and whether the lamp shines on it.
+        """Vectors g (4, 3, faces), and whether the lamp shines on each face.
 
         At a point p of the face, in the camera's frame, g . p is 1, the column and row in the atlas, and
         the brightness from 0 to 255.
         """
         light = self._light
-        corners = apply(inverse(view), self._vertices.take(self._faces[faces].ravel(), axis=0)).reshape(
-            -1, 3, 3
-        )
-        duals = np.cross(corners[:, [1, 2, 0]], corners[:, [2, 0, 1]])
-        volumes = np.einsum("ij,ij->i", duals[:, 0], corners[:, 0])
+        world = self._vertices.take(self._faces.take(faces, axis=0).T.ravel(), axis=0)
+        x, y, z = (view[:3, :3].T @ world.T + inverse(view)[:3, 3:]).reshape(3, 3, -1)[:, [0, 1, 2, 0, 1]]
+        # For each corner, the cross product of the next two.
+        duals = np.array([a[1:4] * b[2:] - b[1:4] * a[2:] for a, b in ((y, z), (z, x), (x, y))])
+        volumes = duals[0, 0] * x[0] + duals[1, 0] * y[0] + duals[2, 0] * z[0]
         # The lamp and the camera's axis, in the frame of each face's part. Normals are turned to the camera.
-        axes = poses[:, :3, :3].swapaxes(1, 2) @ np.column_stack([unit(light.direction), view[:3, 2]])
-        cosines = self._normals[faces] @ axes[self._owners[faces]] * -np.sign(volumes)[:, None, None]
-        lamp, ahead = cosines.transpose(2, 0, 1)
+        axes = np.einsum("pij,ki->kjp", poses[:, :3, :3], [unit(light.direction), view[:3, 2]])
+        axes = axes.take(self._owners.take(faces), axis=2) * -np.sign(volumes)
+        lamp, ahead = np.einsum("kjn,jcn->kcn", axes, self._normals.take(faces, axis=2).astype(float))
         # A soft lamp, and a weaker one at the camera, so that no two faces of a box look alike.
         direct = 0.75 * np.maximum(lamp + 0.3, 0) / 1.3 + 0.3 * np.abs(ahead)
         brightness = 255 * (light.ambient + (1 - light.ambient) * direct)
-        values = np.stack([np.ones_like(lamp), *self._texels[faces].transpose(2, 0, 1), brightness], axis=1)
-        return values @ duals / np.where(volumes == 0, np.inf, volumes)[:, None, None], lamp.min(axis=1) > 0.1
+        values = np.array([np.ones_like(lamp), *self._texels.take(faces, axis=2), brightness])
+        duals /= np.where(volumes == 0, np.inf, volumes)
+        return np.einsum("vcn,icn->vin", values, duals), lamp.min(axis=0) > 0.1
 
     def _shadows(
         self, caster: RayCaster, depth: Floats, lit: NDArray[np.bool_], x: Floats, y: Floats, view: Array

@@ -151,17 +151,23 @@ class World:
         latched = {latch.upper for latch in self.scene.latches if latch not in self._unlatched}
         states = {}
         for item, *trail in zip(self.scene.items, *self._trail, strict=True):
-            contacts, poses = self.engine.contacts(item.name), np.array([to_matrix(pose) for pose in trail])
-            shifts = np.linalg.norm(poses[:, :3, 3] - poses[-1, :3, 3], axis=1)
-            speeds = np.array([shifts.max(), angle_between(poses, poses[-1]).max()]) / LATELY
+            contacts = self.engine.contacts(item.name)
             states[item.name] = ItemState(
                 item,
-                poses[-1],
+                to_matrix(trail[-1]),
                 travel=self.engine.travel(item.name) if item.mount else 0.0,
-                moving=bool((speeds > RESTING).any()),
+                moving=any(_apart(pose, trail[-1]) for pose in trail[:-1]),
                 touches=frozenset(contact.other for contact in contacts if contact.other),
                 touched=any(contact.segment for contact in contacts),
                 handed=item.name in self._handed,
                 latched=item.name in latched,
             )
         return states
+
+
+def _apart(earlier: Pose, now: Pose) -> bool:
+    """Whether an item that rests could not have gone from one pose to the other lately."""
+    cosine = abs(sum(a * b for a, b in zip(earlier.quat_xyzw, now.quat_xyzw, strict=True)))
+    cosine /= math.hypot(*earlier.quat_xyzw) * math.hypot(*now.quat_xyzw)
+    shifted = math.dist(earlier.position, now.position) > RESTING[0] * LATELY
+    return shifted or cosine < math.cos(RESTING[1] * LATELY / 2)
