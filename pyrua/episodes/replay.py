@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -151,15 +152,13 @@ def _follow(loop: ControlLoop, run: Path, episode: int, last: int) -> None:
     held = HeldThings()
     asked: dict[str, Any] = {}
     measured: list[dict[str, Any]] = []  # shapes of held things, which tools gave since the last run
-    now = 1
     loop.arm()
-    for entry in audit.entries(run):
+    earlier = (entry | {"tick": 0} for entry in audit.carried_into(run, episode))
+    for entry in chain(earlier, audit.of_episode(run, episode)):
         event = entry["event"]
-        now = entry["number"] if event == "episode" else now
-        if now > episode or (now == episode and entry.get("tick", 0) > last):
+        if entry.get("tick", 0) > last:
             break
-        if now == episode:
-            _advance(loop, entry.get("planned" if event == "load" else "tick", 0))
+        _advance(loop, entry.get("planned" if event == "load" else "tick", 0))
         if event == "paced":
             loop.set_pace(entry["pace"])
         elif event == "briefed":
@@ -168,13 +167,13 @@ def _follow(loop: ControlLoop, run: Path, episode: int, last: int) -> None:
             loop.arm()
         elif event == "armed":
             loop.disarm("as in the run")
-        elif now == episode and event == "request" and entry["op"] == "run":
+        elif event == "request" and entry["op"] == "run":
             asked[entry["client"]] = entry["arguments"].get("run")
-        elif now == episode and event == "request" and entry["op"] == "holding":
+        elif event == "request" and entry["op"] == "holding":
             measured.append(entry["arguments"])
-        elif now == episode and event == "held" and not entry.get("guard"):
+        elif event == "held" and not entry.get("guard"):
             loop.halt(entry["reason"])
-        elif now == episode and event == "load":
+        elif event == "load":
             for each in measured:
                 with suppress(Refused, KeyError, ValueError):  # as the evaluator refused it
                     shape = msgspec.convert(each["shape"], Shape)

@@ -46,12 +46,13 @@ def run_episode(
     state = operate(root, "status")
     run = Path(state["run_dir"])
     start = (run / "audit.jsonl").stat().st_size
+    earlier_endings = (run / "episodes.jsonl").stat().st_size
     with ExitStack() as stack:
         video = stack.enter_context(filming(root, speedup)) if film else bytearray()
         driven = policy.drive(root, on_event or _ignore, stop or threading.Event(), task)
         end_episode(root, state["episode"], driven.ended)
         summary = audit.account(audit.entries(run, offset=start), controller=policy.controller is not None)
-    trial = record_of(root, state["episode"], summary, driven, judge)
+    trial = record_of(root, state["episode"], summary, driven, judge, earlier_endings)
     code = policy.controller.sha256 if isinstance(policy.controller, Frozen) else None
     return Attempt(evolve(trial, code=code), bytes(video) or None, driven.played)
 
@@ -62,16 +63,23 @@ def end_episode(root: Path, episode: int, why: str) -> None:
 
 
 def record_of(
-    root: Path, episode: int, summary: audit.AuditSummary, driven: PolicyOutcome, judge: SceneJudge | None
+    root: Path,
+    episode: int,
+    summary: audit.AuditSummary,
+    driven: PolicyOutcome,
+    judge: SceneJudge | None,
+    offset: int = 0,
 ) -> Trial:
-    """The record of an episode that has ended, from the evaluator's logs. The policy's word is no verdict."""
+    """The record of an episode that has ended, from the evaluator's logs. The policy's word is no verdict.
+
+    Its ending is sought first from `offset` on in their log, which grows with every episode.
+    """
     state = operate(root, "status")
     run = Path(state["run_dir"])
     was_reset = state["episode"] != episode
     automatic = state["judge"] == "simulator"
     given = judge.judge(episode) if judge and not (automatic or was_reset) else None
-    endings = [each for each in audit.entries(run, "episodes") if each["number"] == episode]
-    ending = endings[-1] if endings else {}
+    ending = _ending(run, episode, offset) or _ending(run, episode, 0)
     verdict = given or (Verdict(**ending["verdict"]) if ending.get("verdict") and not was_reset else None)
 
     error = driven.error
@@ -114,6 +122,11 @@ def record_of(
         simulator=state["simulator"],
         replayable=state["replayable"],
     )
+
+
+def _ending(run: Path, episode: int, offset: int) -> audit.Entry:
+    endings = [each for each in audit.entries(run, "episodes", offset) if each["number"] == episode]
+    return endings[-1] if endings else {}
 
 
 @contextmanager

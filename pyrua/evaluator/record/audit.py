@@ -1,7 +1,9 @@
 """Reads a run folder: the tools that were called, the stages that a controller named, and who helped."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,8 @@ Entry = dict[str, Any]
 UNNAMED = "(between calls)"
 MAX_STAGES = 100
 MAX_HELP = 50
+SETTING_EVENTS = "armed", "paced", "briefed"
+LASTING_EVENT = re.compile(rb'"event": ?"(?:episode|%b)"' % "|".join(SETTING_EVENTS).encode())
 
 
 def run_folder(path: Path) -> Path:
@@ -62,13 +66,46 @@ def entries(run: Path, log: str = "audit", offset: int = 0) -> Iterator[Entry]:
 
 
 def of_episode(run: Path, number: int) -> Iterator[Entry]:
-    now = 1
-    for entry in entries(run):
-        now = entry["number"] if entry["event"] == "episode" else now
-        if now > number:
+    if (start := _episode_starts(run).get(number)) is None:
+        return
+    for entry in entries(run, offset=start.offset):
+        if entry["event"] == "episode" and entry["number"] > number:
             return
-        if now == number:
-            yield entry
+        yield entry
+
+
+def carried_into(run: Path, number: int) -> list[Entry]:
+    """The last entries before an episode that set the arming, the operator's speed and the cell."""
+    start = _episode_starts(run).get(number)
+    return start.in_force if start else []
+
+
+@frozen
+class _EpisodeStart:
+    offset: int
+    in_force: list[Entry]
+
+
+def _episode_starts(run: Path) -> dict[int, _EpisodeStart]:
+    status = (run / "audit.jsonl").stat()
+    return _indexed(run.absolute(), status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _indexed(run: Path, size: int, modified: int) -> dict[int, _EpisodeStart]:
+    """It is kept until the log changes, so that a look at every episode reads the log twice in all."""
+    starts = {1: _EpisodeStart(0, [])}
+    in_force: dict[str, Entry] = {}
+    offset = 0
+    with (run / "audit.jsonl").open("rb") as file:
+        for line in file:
+            if LASTING_EVENT.search(line) and (entry := next(entries(run, offset=offset), None)):
+                if entry["event"] == "episode":
+                    starts.setdefault(entry["number"], _EpisodeStart(offset, list(in_force.values())))
+                elif entry["event"] in SETTING_EVENTS:
+                    in_force[entry["event"]] = entry
+            offset += len(line)
+    return starts
 
 
 def observation_time(entry: Entry) -> float | None:
