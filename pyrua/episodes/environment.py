@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyrua.capabilities import Enumerated, Episodic, Hosted, capability
-from pyrua.episodes.sampling import DEFAULT_FPS, picture_sizes, resized, with_width
+from pyrua.episodes.sampling import DEFAULT_FPS, picture_sizes, resized, resized_depth, with_width
 from pyrua.episodes.stepping import send_action
 from pyrua.errors import PyruaError
 from pyrua.evaluator.configure import configure
@@ -43,6 +43,7 @@ def make_env(
     fps: int = DEFAULT_FPS,
     cameras: Sequence[str] | None = None,
     width: int | None = None,
+    depth: bool = False,
     max_seconds: float | None = None,
     force: float | None = None,
     render_mode: str | None = None,
@@ -54,6 +55,7 @@ def make_env(
         fps: Steps in a second. It must divide the backend's control rate.
         cameras: Those to observe. Default: all.
         width: The most pixels across a picture. Default: the camera's own.
+        depth: Adds NAME_depth for each camera that has depth: metres along z, and 0 where there is none.
         max_seconds: Of robot time in an episode. Default: the backend's step limit, or else 120.
         force: The contact, in newtons, that every action declares. Default: the cell's `max_force`. With 0,
             any touch halts the robot.
@@ -65,7 +67,7 @@ def make_env(
         raise TypeError(f"make_env has no argument {min(others)!r}; its settings are {', '.join(allowed)}")
     settings = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}
     chosen = Settings("", robot, variant, backend=backend, task=task, **settings)
-    return RobotEnv(chosen, fps, cameras, width, max_seconds, force, render_mode)
+    return RobotEnv(chosen, fps, cameras, width, max_seconds, force, render_mode, depth)
 
 
 class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
@@ -84,13 +86,14 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         max_seconds: float | None,
         force: float | None,
         render_mode: str | None,
+        depth: bool = False,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"render_mode {render_mode!r} must be None or 'rgb_array'")
         if max_seconds is not None and not max_seconds > 0:
             raise ValueError(f"max_seconds {max_seconds} must be above 0")
         adapter = get_adapter(settings.robot, settings.variant)
-        self._config = with_width(configure(settings, adapter), width)
+        self._config = with_width(configure(settings, adapter), width, depth)
         self._backend = adapter.backend(settings.backend)(self._config)
         hosted = capability(self._backend, Hosted)
         if hosted or capability(self._backend, Episodic) is None:
@@ -102,12 +105,12 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         self._force = force
         self._seed: int | None = None
         try:
-            self._connect(fps, cameras, width)
+            self._connect(fps, cameras, width, depth)
         except BaseException:
             self.close()
             raise
 
-    def _connect(self, fps: int, cameras: Sequence[str] | None, width: int | None) -> None:
+    def _connect(self, fps: int, cameras: Sequence[str] | None, width: int | None, depth: bool) -> None:
         body = self._config.body
         self._loop = ControlLoop(self._backend, body, lambda kind, value: None)
         if not self._loop.timing.waits:
@@ -121,8 +124,14 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         known = self._config.cameras if brief.cameras is None else brief.cameras
         self._sizes = picture_sizes(known, cameras, width)
         self._scene_camera = min(known, key=lambda each: each.link is not None, default=None)
-        if "joints" in self._sizes:
-            raise PyruaError("a camera is named joints, which is the key of the joints; rename it")
+        deep = [each.name for each in known if depth and each.depth and each.name in self._sizes]
+        if depth and not deep:
+            raise ValueError("depth is asked for, and none of the cameras observed has it")
+        self._depth_keys = {name: f"{name}_depth" for name in deep}
+        if taken := self._sizes.keys() & {"joints", *self._depth_keys.values()}:
+            raise PyruaError(
+                f"a camera is named {min(taken)}, which is another key of the observation; rename it"
+            )
 
         self._low = np.array([-np.inf if each.min is None else each.min for each in body.space.channels])
         self._high = np.array([np.inf if each.max is None else each.max for each in body.space.channels])
@@ -130,6 +139,8 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
         observed: dict[str, spaces.Space[Any]] = {"joints": spaces.Box(-np.inf, np.inf, (body.space.size,))}
         for name, size in self._sizes.items():
             observed[name] = spaces.Box(0, 255, (size[1], size[0], 3), np.uint8)
+        for name, key in self._depth_keys.items():
+            observed[key] = spaces.Box(0, np.inf, self._sizes[name][::-1])
         self.observation_space = cast(spaces.Space[Observed], spaces.Dict(observed))
 
     def reset(
@@ -197,4 +208,8 @@ class RobotEnv(gymnasium.Env[Observed, NDArray[np.float32]]):
     def _observe(self) -> Observed:
         seen = self._backend.observe(list(self._sizes))
         pictures = {name: resized(seen.images[name].rgb, size) for name, size in self._sizes.items()}
-        return {"joints": np.array(seen.positions, np.float32), **pictures}
+        depths = {
+            key: resized_depth(seen.images[name].depth, self._sizes[name])
+            for name, key in self._depth_keys.items()
+        }
+        return {"joints": np.array(seen.positions, np.float32), **pictures, **depths}

@@ -15,8 +15,8 @@ DEFAULT_FPS = 10
 MIN_WIDTH = 16
 
 
-def scaled(camera: Camera, width: int | None) -> Camera:
-    """The same view with no depth, at most `width` pixels wide. Its sides are even, as video codecs need."""
+def scaled(camera: Camera, width: int | None, depth: bool = False) -> Camera:
+    """The same view, at most `width` pixels wide. Its sides are even, as video codecs need."""
     if width is not None and width < MIN_WIDTH:
         raise ValueError(f"width {width} must be at least {MIN_WIDTH} pixels")
     old_width, old_height = camera.size
@@ -29,13 +29,13 @@ def scaled(camera: Camera, width: int | None) -> Camera:
         size=(new_width, new_height),
         focal=(camera.focal[0] * x, camera.focal[1] * y),
         center=((camera.center[0] + 0.5) * x - 0.5, (camera.center[1] + 0.5) * y - 0.5),
-        depth=False,
+        depth=depth and camera.depth,
     )
 
 
-def with_width(config: BackendConfig, width: int | None) -> BackendConfig:
+def with_width(config: BackendConfig, width: int | None, depth: bool = False) -> BackendConfig:
     """Has a backend draw small pictures, which is quicker than shrinking large ones."""
-    return evolve(config, cameras=tuple(scaled(camera, width) for camera in config.cameras))
+    return evolve(config, cameras=tuple(scaled(camera, width, depth) for camera in config.cameras))
 
 
 def picture_sizes(
@@ -52,3 +52,10 @@ def picture_sizes(
 def resized(rgb: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
     """A new array, also if the size is right already."""
     return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def resized_depth(depth: NDArray[np.float32] | None, size: tuple[int, int]) -> NDArray[np.float32]:
+    """It takes the nearest pixel, since a mean across an edge or a hole is no surface's depth."""
+    if depth is None:
+        return np.zeros(size[::-1], np.float32)
+    return np.asarray(cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT), np.float32)

@@ -125,3 +125,22 @@ def test_vector_environments_keep_their_scenes_apart(kind):
 def test_a_bad_argument_is_named(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         pyrua.make_env("xarm6", "brick-in-tray", **arguments)
+
+
+def test_depth_is_observed_on_request():
+    with closing(pyrua.make_env("xarm6", "brick-in-tray", cameras=["left"], width=64, depth=True)) as env:
+        seen = env.reset(seed=1)[0]
+        assert seen in env.observation_space and seen["left_depth"].shape == (48, 64)
+        assert 0.3 < np.median(seen["left_depth"]) < 2
+    with pytest.raises(ValueError, match="none of the cameras observed has it"):
+        pyrua.make_env("xarm6", "brick-in-tray", sensors="rgb", depth=True)
+
+
+def test_environments_in_one_process_each_set_their_renderer_up_once(monkeypatch):
+    make = partial(pyrua.make_env, "xarm6", "brick-in-tray", cameras=["left"], width=32)
+    with closing(gymnasium.vector.SyncVectorEnv([make] * 3)) as envs:
+        seen = envs.reset(seed=1)[0]
+        monkeypatch.delattr("pyrua.sim.cameras.Renderer")
+        after = envs.step(seen["joints"])[0]
+    differences = np.abs(after["left"][:, None].astype(int) - seen["left"]).mean(axis=(2, 3, 4))
+    assert differences.argmin(axis=1).tolist() == [0, 1, 2]
