@@ -1,50 +1,72 @@
-"""How fast a whole episode runs on one core: physics, pictures, the gate, the tools and the controller."""
+"""`pyrua eval` of ten scenes on one core, as a whole process, with the default sensors. It is wall time."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from statistics import median
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from pyrua.episodes.batch import evaluate, reference_controller
-from pyrua.episodes.policy import Policy
-from pyrua.evaluator.settings import Settings
+from attrs import frozen
+
+from pyrua.episodes.store import TrialStore
+from pyrua.errors import PyruaError
 from pyrua.registry import get_adapter, registry
-from pyrua.workspace.frozen import snapshot
 
 TASK = "brick-in-tray"
-LEAST_SPEED, MOST_SECONDS = 3.0, 20.0
+SCENES = 10
+LEAST_SPEED = 5.0
+LEAST_DEMO_SPEED = 7.0
 
 
-def measure(robots: Sequence[str] = (), scenes: int = 5) -> list[dict[str, Any]]:
-    """A row for each robot; by default, all that the task suits. It is wall time, so use an idle machine."""
+@frozen
+class Evaluated:
+    wall_seconds: float
+    robot_seconds: float
+    successes: int
+
+
+def measure(robots: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """A row for each robot. Default: all that the task suits."""
     names = robots or [name for name in sorted(registry().robots) if TASK in get_adapter(name).tasks]
-    with _one_core():
-        return [_row(name, scenes) for name in names]
+    return [_row(name) for name in names]
 
 
-def _row(robot: str, scenes: int) -> dict[str, Any]:
-    adapter = get_adapter(robot)
-    policy = Policy(snapshot(reference_controller(adapter.task(TASK)), adapter))
-    results = evaluate(Settings("", robot, task=TASK, live=False), policy, range(scenes))
-    robot_seconds = median(result.robot_seconds or 0.0 for result in results)
-    speed = median((result.robot_seconds or 0.0) / (result.wall_seconds or 1.0) for result in results)
-    done = sum(bool(result.success) for result in results)
+def _row(robot: str) -> dict[str, Any]:
+    result = evaluated(robot, jobs=1)
+    speed = result.robot_seconds / result.wall_seconds
+    least = LEAST_DEMO_SPEED if robot == registry().demo else LEAST_SPEED
     return {
-        "what": f"A {TASK} episode on one core, {robot}",
+        "what": f"`pyrua eval` of {SCENES} {TASK} scenes on one core, {robot}",
         "figure": f"{speed:.1f} times real time",
-        "baseline": f"{robot_seconds:.1f} s of robot time; {done} of {scenes} scenes succeeded",
-        "target": f"at least {LEAST_SPEED:g} times, and at most {MOST_SECONDS:g} s",
-        "holds": speed >= LEAST_SPEED and robot_seconds <= MOST_SECONDS and done > scenes / 2,
+        "baseline": f"{result.robot_seconds:.0f} s of robot time; {result.successes} succeeded",
+        "target": f"at least {least:g} times",
+        "holds": speed >= least and result.successes > SCENES / 2,
     }
 
 
-@contextmanager
-def _one_core() -> Iterator[None]:
-    """This thread, and every thread and process that it starts meanwhile, share one core."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
+def evaluated(robot: str, jobs: int) -> Evaluated:
+    """Runs the command on one core for each job, with a home of its own."""
+    cores = sorted(os.sched_getaffinity(0))[:jobs]
+    if len(cores) < jobs:
+        raise PyruaError(f"it takes {jobs} cores, and there is {len(cores)}")
+    with tempfile.TemporaryDirectory(prefix="pyrua-") as scratch:
+        out = Path(scratch, "out")
+        options = {"robot": robot, "task": TASK, "seeds": f"0-{SCENES - 1}", "jobs": jobs, "out": out}
+        words = [f"--{name}={value}" for name, value in options.items()]
+        began = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "pyrua.cli", "eval", *words],
+            env=os.environ | {"PYRUA_HOME": str(Path(scratch, "home"))},
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
+            capture_output=True,
+            text=True,
+        )
+        seconds = time.perf_counter() - began
+        trials = TrialStore(out).trials if (out / "study.json").exists() else []
+    if len(trials) < SCENES:
+        raise PyruaError(done.stderr.strip().rpartition("\n")[2])
+    robot_seconds = sum(trial.robot_seconds or 0.0 for trial in trials)
+    return Evaluated(seconds, robot_seconds, sum(bool(trial.success) for trial in trials))

@@ -1,11 +1,11 @@
 """What an evaluator costs: the processor while it waits, and memory and disk over many calls. Linux only."""
 
-import os
 import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from pyrua.cli.speed.processes import children, cpu_seconds, resident_megabytes
 from pyrua.cli.speed.simulated import simulated
 from pyrua.client.session import Session
 
@@ -16,14 +16,10 @@ LOOKS = 25  # one call in this many takes pictures
 def measure(calls: int = 10_000, seconds: float = 10.0) -> list[dict[str, Any]]:
     """The calls alternate between a small move and `status`. Both of the evaluator's processes count."""
     with simulated() as (root, state), closing(Session(root, "bench")) as session:
-        tasks = Path(f"/proc/{state['pid']}/task")
-        pids = [
-            state["pid"],
-            *(int(pid) for file in tasks.glob("*/children") for pid in file.read_text().split()),
-        ]
-        before = sum(map(_cpu_seconds, pids))
+        pids = [state["pid"], *children(state["pid"])]
+        before = sum(map(cpu_seconds, pids))
         time.sleep(seconds)
-        idle, sizes = (sum(map(_cpu_seconds, pids)) - before) / seconds, []
+        idle, sizes = (sum(map(cpu_seconds, pids)) - before) / seconds, []
         body = session.link.published.body
         for number in range(1, calls + 1):
             if number % LOOKS == 0:
@@ -33,7 +29,7 @@ def measure(calls: int = 10_000, seconds: float = 10.0) -> list[dict[str, Any]]:
             else:
                 session.call("control", {"set": {body.space.names[0]: body.home[0] + 0.001 * (number % 4)}})
             if number in (calls // 10, calls):
-                sizes.append((sum(map(_megabytes, pids)), _folder_megabytes(root / "perception")))
+                sizes.append((sum(map(resident_megabytes, pids)), _folder_megabytes(root / "perception")))
     (early, early_disk), (late, late_disk) = sizes
     first, last = f"after {calls // 10:,} calls", f"after {calls:,} calls"
     rows = [
@@ -54,16 +50,6 @@ def measure(calls: int = 10_000, seconds: float = 10.0) -> list[dict[str, Any]]:
         ),
     ]
     return [dict(zip(("what", "figure", "baseline", "target", "holds"), row, strict=True)) for row in rows]
-
-
-def _cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def _megabytes(pid: int) -> float:
-    """Resident memory. Pages that the two processes share count in each."""
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 def _folder_megabytes(folder: Path) -> float:

@@ -2,7 +2,8 @@
 
 A pose counts as solved within joint limits, to 1 mm and 0.5 degrees. Times are CPU time, and the solvers take
 turns pose by pose, so other load on the machine bears on all alike. A peer that is not installed is left out:
-`pip install pin-pink quadprog ssik[urdf]`. ssik takes arms of six or seven joints, and minutes to prepare.
+the extra `bench` has pink, and ssik is `ssik[urdf]`. That takes arms of six or seven joints, and minutes to
+prepare.
 """
 
 import tempfile

@@ -1,12 +1,12 @@
 """What pyrua adds to a LIBERO episode that needs no planning, in CPU time. Linux only."""
 
-import os
 import shutil
 import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from pyrua.cli.speed.processes import children, cpu_seconds
 from pyrua.client.session import Session
 from pyrua.episodes.setup import set_up
 from pyrua.evaluator.launch import operate
@@ -27,12 +27,12 @@ def measure() -> list[dict[str, Any]]:
     settings = Settings("", robot, VARIANT, backend=BACKEND, task=TASK, live=False)
     with set_up(settings) as root, closing(Session(root, "bench")) as session:
         state = operate(root, "status")
-        (control,) = _children(state["pid"])
-        (libero,) = _children(control)
+        (control,) = children(state["pid"])
+        (libero,) = children(control)
 
         def spent() -> tuple[float, float]:
-            ours = time.process_time() + _cpu_seconds(state["pid"]) + _cpu_seconds(control)
-            return ours, _cpu_seconds(libero)
+            ours = time.process_time() + cpu_seconds(state["pid"]) + cpu_seconds(control)
+            return ours, cpu_seconds(libero)
 
         _play(root, session, 0)  # loads the textures and imports the tools
         before = spent()
@@ -60,13 +60,3 @@ def _play(root: Path, session: Session, seed: int) -> int:
         session.call("move_joints", {"targets": {joint: angle}})
     session.call("observe", {})
     return int(session.call("status", {}).episode.steps)
-
-
-def _children(pid: int) -> list[int]:
-    files = Path(f"/proc/{pid}/task").glob("*/children")
-    return [int(child) for file in files for child in file.read_text().split()]
-
-
-def _cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
