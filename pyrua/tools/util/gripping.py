@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from attrs import evolve
 
+from pyrua.motion.pairs import FINGER_DEPTH
 from pyrua.motion.paths import Space, hindrance
 from pyrua.motion.transforms import Array, unit
 from pyrua.results import Box
@@ -81,7 +82,14 @@ def grasp_request(
     spot = None if point is None else np.array(point)
     if pointed is not None:
         spot = _pointed_at({**frames, **believed}[robot.camera(pointed[0]).name], pointed[1], surface)
-    return Request(surface, others, spot, failed_grips(robot))
+    return Request(surface, others, spot, failed_grips(robot), _lowest_allowed(robot, surface.floor))
+
+
+def _lowest_allowed(robot: Robot, floor: float) -> float:
+    """How low fingers may go at a surface seen at `floor`. One far under the cell's table is misjudged."""
+    raised = robot.cell.work_surface
+    table = raised.center[2] if raised and floor > raised.center[2] - BLUR else robot.cell.table_z
+    return table + (FINGER_DEPTH / 2 if floor < table - 2 * FINGER_DEPTH else -0.75 * FINGER_DEPTH)
 
 
 def obstruction(robot: Robot, jaws: Jaws, request: Request, turns: Turns, tried: list[Array]) -> Array | None:

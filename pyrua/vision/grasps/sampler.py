@@ -26,9 +26,9 @@ BATCH, BATCHES, ENOUGH = 24, 5, 16  # pinches are tested in batches until there 
 SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
 # Costs per metre: of the weight's lever about the jaws, which only friction resists, and about other axes.
 TWIST, LEAN = 25.0, 8.0
-TAPER, ASKED_TAPER = 0.35, 0.6  # slopes: more is risked where a point was asked for
+TAPER, ASKED_TAPER = 0.35, 0.8  # slopes: more is risked where a point was asked for
 AWAY = 200.0  # per metre from the point that was asked for
-AT_POINT, ELSEWHERE = 0.015, 1.5  # a grip that is further from it than this costs that much more
+AT_POINT, ELSEWHERE = 0.015, 3.0  # a grip that is further from it than this costs that much more
 BLIND = 2.0  # for a finger that goes where the object may be, unseen
 GRAZING = 400.0  # per metre by which the hand has less room than the pinch promised, of the last 5 mm
 AGAIN = 1.5  # for a grasp like one that has failed
@@ -41,13 +41,15 @@ CANDIDATE = np.dtype([("turn", int), ("tip", float, 3), ("width", float), ("spar
 class Request:
     """To grip `surface` among the points `others` (n, 3), at `point` if given.
 
-    `failed` (n, 4, 4) are tool poses that missed or lost it before.
+    `failed` (n, 4, 4) are tool poses that missed or lost it before. The gate lets no finger go below the
+    height `limit`, though the surface may be seen there.
     """
 
     surface: Surface
     others: Array
     point: Array | None = None
     failed: Array = field(factory=lambda: np.zeros((0, 4, 4)))
+    limit: float = -np.inf
 
     @cached_property
     def sparse(self) -> Array:
@@ -57,7 +59,7 @@ class Request:
     @property
     def floor(self) -> float:
         """The height below which no part of the hand may go."""
-        return self.surface.floor + min(FLOOR_ROOM, self.surface.box.size[2] / 5)
+        return max(self.surface.floor + min(FLOOR_ROOM, self.surface.box.size[2] / 5), self.limit)
 
 
 def sample(jaws: Jaws, request: Request, turns: Turns) -> Iterator[list[Grasps]]:
@@ -83,7 +85,9 @@ def _candidates(
 ) -> np.ndarray:
     """One rotation's pinches that have room, with their costs."""
     surface = request.surface
-    origin = surface.balance if request.point is None else request.point
+    origin = surface.balance
+    if request.point is not None:  # every other rotation has its strips between those of its neighbours
+        origin = request.point + number % 2 * STRIP / 2 * turn[:, 0]
     own = (surface.points - origin) @ turn
     deepest = own[:, 2].max()
     if turn[2, 2] < -0.999:
@@ -108,7 +112,7 @@ def _candidates(
         costs += BLIND * surface.may_fill(fingers)
     if request.point is not None:
         costs += 2 * np.maximum(1 - spare / STRIP, 0)
-        costs += _point_costs(found.tips, found.widths, found.bites)
+        costs += _point_costs((tips - request.point) @ turn, found.widths, found.bites)
     for pose in request.failed:
         alike = abs(pose[:3, 1] @ turn[:, 1]) > 0.9 and pose[:3, 2] @ turn[:, 2] > 0.95
         costs += AGAIN * alike * (np.linalg.norm(tips - pose[:3, 3], axis=1) < 0.025)
@@ -160,6 +164,7 @@ def _clear(
         narrowest = round(float(widths[chosen].min()), 3)
         fingertips = np.array([0, jaws.aim(opening, narrowest), jaws.tip(narrowest)])
         poses = transform(tips[chosen] - turn @ fingertips, turn)
+        poses[:, 2, 3] += np.maximum(request.limit - jaws.lowest(poses, jaws.hand.openings[0]), 0)
         lowest = np.minimum(jaws.lowest(poses, opening), jaws.lowest(poses, narrowest))
         rooms = np.where(lowest >= request.floor - 1e-6, jaws.room(poses, opening, request.sparse), 0)
         kept = rooms >= OWN_ROOM
