@@ -15,12 +15,13 @@ from pyrua.motion.transforms import Array, to_quat, transform, vec3
 from pyrua.results import Motion
 from pyrua.specs import Arm, Quat, Vec3
 from pyrua.tools.press import press
-from pyrua.tools.util.held import SLIPPED, recall_held, remember_failed_grip, remember_held
+from pyrua.tools.util.held import SLIPPED, Held, recall_held, remember_failed_grip, remember_held
 from pyrua.tools.util.moving import commanded_pose, moved, run_through
 from pyrua.tools.util.plans import Lowering, Step, fresh
 from pyrua.tools.util.robot import Robot
 
 BLOCKED = 0.008  # a tool that ends a step this far from its goal has met something
+STALLED, RISE = 0.015, 0.004  # fingers that stop this much too wide close again from this much higher
 DOWN = (0.0, 0.0, -1.0)
 LOWERING = 0.02  # m/s
 
@@ -57,6 +58,8 @@ def execute_plan(robot: Robot, plan: str) -> Motion[Executed]:
                 early = (commanded_pose(robot, arm) - robot.kinematics.tool_pose(rows[-1], arm))[:3, 3]
         else:
             failure = yield from _grip(robot, arm, step.opening, step)
+            if step.grips and _stalled(robot, arm, step.grips, failure) and (yield from _rise(robot, arm)):
+                failure = yield from _grip(robot, arm, step.opening, step)
             carries = recall_held(robot, arm) is not None
         if failure:
             break
@@ -89,7 +92,8 @@ def _move(robot: Robot, arm: Arm, step: Step, rows: Array) -> Motion[str | None]
     goal = robot.kinematics.tool_pose(rows[-1], arm)[:3, 3]
     short = np.linalg.norm(goal - result.position)
     blocked = short > step.may_touch if step.may_touch else robot.state.stopped_by or short > BLOCKED
-    return result.note if blocked or SLIPPED in (result.note or "") else None
+    slipped = SLIPPED in (result.note or "") and not step.may_slip
+    return result.note if blocked or slipped else None
 
 
 def _lower(robot: Robot, arm: Arm, lowering: Lowering) -> Motion[str | None]:
@@ -112,6 +116,21 @@ def _lower(robot: Robot, arm: Arm, lowering: Lowering) -> Motion[str | None]:
         if lowering.needed
         else None
     )
+
+
+def _stalled(robot: Robot, arm: Arm, expected: Held, failure: str | None) -> bool:
+    """Whether the fingers stopped well short of the object, as they do when their tips rub on the table."""
+    return bool(failure) or robot.kinematics.opening(robot.q, robot.hand(arm)) > expected.width + STALLED
+
+
+def _rise(robot: Robot, arm: Arm) -> Motion[bool]:
+    """Raises the tool a little, if it can."""
+    rows = follow(
+        robot.kinematics, arm, transform((0, 0, RISE)) @ commanded_pose(robot, arm)[None], robot.setpoint
+    )
+    if len(rows):
+        yield run_through(robot, rows, arm.joints)
+    return len(rows) > 0
 
 
 def _grip(robot: Robot, arm: Arm, opening: float, step: Step) -> Motion[str | None]:

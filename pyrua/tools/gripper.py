@@ -13,12 +13,12 @@ from pyrua.contract import Grip, Run
 from pyrua.errors import ToolError
 from pyrua.results import Motion
 from pyrua.specs import Hand
-from pyrua.tools.util.held import THIN, guess_held, recall_held, remember_held
+from pyrua.tools.util.held import THIN, adopt_held, guess_held, recall_held, remember_held, remember_stuck
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("hand",)
 NEAR = 0.002  # metres within which an opening is reached
-STUCK = 0.008  # fingers that open by this much less than they should have failed
+STUCK = 0.008  # fingers that open by this much less than they should, and hardly at all, have failed
 STILL, PAUSE = 0.0005, 0.1  # fingers are at rest when they move less than this in this many seconds
 SHORTEST_PUSH = 0.16  # seconds: fingers coast after a push, so a small step is made slowly
 RESPONSE = 0.5  # seconds within which a gripper begins to move
@@ -62,12 +62,13 @@ def gripper(
         raise ValueError(f"speed {speed} must be from {most / LONGEST:.2g} to {hand.speed:g} m/s")
     opening = min(max(opening, least), most)
     before = robot.kinematics.opening(robot.q, hand)
+    adopt_held(robot, chosen)
     if len(hand.channels) == 1:
         yield from _until_still(robot, hand, opening, opening, Grip(force, speed))
     else:
         yield from _by_force(robot, hand, opening, force, speed)
     width = robot.kinematics.opening(robot.q, hand)
-    if width < opening - STUCK:
+    if width < opening - STUCK and width < before + STUCK / 2:
         raise FingersStuck(
             f"the fingers opened to {width:.3f} m, not {opening:.3f}: something is in their way, "
             "or the gripper does not respond"
@@ -77,6 +78,7 @@ def gripper(
         holding = width > least + THIN or bool(robot.state.grasped.get(chosen.name))
     unmoved = abs(width - before) < STILL and not robot.state.grasped.get(chosen.name)
     if holding and unmoved and not recall_held(robot, chosen):
+        remember_stuck(robot, chosen, width)
         raise FingersStuck(
             f"the fingers stayed {width:.3f} m apart: they are stuck on something, or do not respond"
         )

@@ -11,7 +11,7 @@ from pyrua.errors import ToolError
 from pyrua.results import Box, Motion
 from pyrua.specs import Vec3
 from pyrua.tools.execute_plan import Executed, execute_plan
-from pyrua.tools.plan_grasp import BY_A_PART, OFF_POINT, plan_grasp
+from pyrua.tools.plan_grasp import REMARKS, plan_grasp
 from pyrua.tools.util.moving import joined
 from pyrua.tools.util.robot import Robot
 
@@ -43,7 +43,5 @@ def pick(
     if planned.plan is None:
         raise ToolError(f"cannot pick it up: {planned.note}")
     executed = yield from execute_plan(robot, planned.plan)
-    remarks = [
-        remark for remark in (planned.note or "").split("; ") if remark.startswith((OFF_POINT, BY_A_PART))
-    ]
+    remarks = [remark for remark in (planned.note or "").split("; ") if remark.startswith(REMARKS)]
     return evolve(executed, note=joined(executed.note, *remarks)) if executed.holding else executed

@@ -4,11 +4,13 @@ It fails, with nothing moved and the object still held, where there is no room. 
 how the object came to rest.
 """
 
+from attrs import evolve
+
 from pyrua.errors import ToolError
 from pyrua.results import Box, Motion
 from pyrua.specs import Vec3
 from pyrua.tools.execute_plan import Executed, execute_plan
-from pyrua.tools.plan_place import plan_place
+from pyrua.tools.plan_place import ON_OTHERS, plan_place
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("hand",)
@@ -37,4 +39,7 @@ def place(
     planned = plan_place(robot, target, into, yaw, arm, obstacles, sequence, up, force)
     if planned.plan is None:
         raise ToolError(f"cannot put it down: {planned.note}")
-    return (yield from execute_plan(robot, planned.plan))
+    executed = yield from execute_plan(robot, planned.plan)
+    return (
+        evolve(executed, note=ON_OTHERS) if executed.done and ON_OTHERS in (planned.note or "") else executed
+    )

@@ -26,6 +26,7 @@ from pyrua.tools.util.plans import CAREFUL, Planned, Step, along, keep, outward,
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.frame import Frame
 from pyrua.vision.grasps import UP, Grasps, Jaws, box_pose
+from pyrua.vision.grasps.brims import brim_grasps
 from pyrua.vision.grasps.orientations import Turns, rounds, rounds_along
 from pyrua.vision.grasps.sampler import AT_POINT, Request, miss, sample
 
@@ -33,7 +34,11 @@ NEEDS = ("hand",)
 GOOD = 2.5  # a grip that costs more than this is weighed against those of the next round
 OVER = 0.07  # how far above `to` the arm must reach, to come down on it
 BY_A_PART = "the grip is on a rim, a handle or a neck"
+HANGS = "it will hang tilted from its brim, and place lays it flat again"
+OFF_MIDDLE, LEVER = "the grip is off its middle by", 0.025
 OFF_POINT = "the nearest good grip is off that point by"
+REMARKS = (BY_A_PART, HANGS, OFF_MIDDLE, OFF_POINT)  # what still matters after the pick
+HINGED_LIFT = 1.4  # times the usual lift, for what hangs down from the grip
 GROUPS = 4  # how many sets of grips the arm is tried at, in each round
 
 
@@ -86,20 +91,29 @@ def _planned(
     arm, box, width = jaws.arm, request.surface.box, float(grips.widths[way.index])
     pose = robot.kinematics.tool_pose(way.inward[-1], arm)
     centring = transform((0, jaws.middle(width) - jaws.aim(grips.opening, width), 0))
-    held = Held(box.size, to_pose(centring @ inverse(pose) @ _squared(request, pose)), width, box.yaw)
+    held = Held(
+        box.size,
+        to_pose(centring @ inverse(pose) @ _squared(request, pose)),
+        width,
+        box.yaw,
+        hinged=grips.hinged,
+    )
     ready = [along(robot, arm, way.transit), Step(opening=grips.opening)]
     steps = [
         *(ready if _opens_on_the_way(jaws) else ready[::-1]),
         along(robot, arm, way.inward, CAREFUL),
         Step(opening=0.0, grips=held),
-        along(robot, arm, way.outward),
+        along(robot, arm, way.outward, CAREFUL / 2 if grips.hinged else None),
     ]
     name = keep(robot, "grasp", arm, steps)
     fingers, thing = jaws.solids(grips.opening, True), (box_pose(box), np.array(box.size))
     images = preview(robot, frames, name, arm, np.vstack([way.transit, way.inward]), fingers, thing)
     off = 0.0 if request.point is None else miss(jaws, pose, width, request.point)
+    lever = abs(np.cross(request.surface.balance - pose[:3, 3], UP) @ pose[:3, 1])
     note = joined(
         f"{BY_A_PART}, so its width is not the object's" if width < 0.6 * min(box.size[:2]) else None,
+        f"{OFF_MIDDLE} {lever * 1000:.0f} mm, so it may swing" if lever > LEVER else None,
+        HANGS if grips.hinged else None,
         f"grips across {width * 1000:.0f} mm, with {grips.rooms[way.index] * 1000:.0f} mm of room",
         f"{OFF_POINT} {off * 1000:.0f} mm" if off > AT_POINT else None,
         blindness(frames),
@@ -165,6 +179,7 @@ def _ranked(jaws: Jaws, request: Request, all_turns: Iterator[Turns]) -> Iterato
     yield from waiting[: 2 * GROUPS]
     for more in samples[0]:
         yield from more
+    yield from brim_grasps(jaws, request)
 
 
 def _way(robot: Robot, space: Space, jaws: Jaws, grips: Grasps) -> Visit | None:
@@ -172,7 +187,7 @@ def _way(robot: Robot, space: Space, jaws: Jaws, grips: Grasps) -> Visit | None:
     q = robot.kinematics.with_opening(robot.setpoint, jaws.hand, grips.opening)
     start = robot.setpoint if _opens_on_the_way(jaws) else q
     backward = -grips.poses[:, :3, 2]
-    lifts = np.tile(UP, (len(backward), 1))
+    lifts = np.tile(UP * (HINGED_LIFT if grips.hinged else 1), (len(backward), 1))
     roofed = _roofed(space.far, grips.poses) & (backward[:, 2] < 0.8)
     lifts[roofed] = sideways(grips.poses[roofed])
     return visit(space, q, grips.poses, grips.costs, np.stack([backward, lifts], axis=1), start=start)

@@ -11,11 +11,20 @@ import itertools
 import numpy as np
 from attrs import evolve
 
-from pyrua.motion.paths import STANDOFF, Space, Visit, straight, visit
-from pyrua.motion.transforms import Array, to_quat, unit, vec3
+from pyrua.motion.paths import Space
+from pyrua.motion.transforms import to_quat, vec3
 from pyrua.results import Box
 from pyrua.specs import Vec3
-from pyrua.tools.util.held import held_pose, loaded_collider, recall_held, regrown, remember_held, swing
+from pyrua.tools.util.carrying import high_way, usual_way
+from pyrua.tools.util.held import (
+    adopt_held,
+    held_pose,
+    loaded_collider,
+    recall_held,
+    regrown,
+    remember_held,
+    swing,
+)
 from pyrua.tools.util.moving import check_angle, check_direction, check_finite, joined, shown
 from pyrua.tools.util.obstacles import blindness, check_boxes, obstacle_points, preview
 from pyrua.tools.util.plans import (
@@ -27,13 +36,12 @@ from pyrua.tools.util.plans import (
     along,
     keep,
     reaches,
-    sideways,
 )
 from pyrua.tools.util.releasing import ROUNDS, Release, release_poses
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
 from pyrua.vision.cloud import scene_points
-from pyrua.vision.grasps import UP, Jaws
+from pyrua.vision.grasps import Jaws
 from pyrua.vision.resting import (
     UNDER,
     WALL,
@@ -50,6 +58,7 @@ OVERSHOOT = 0.02  # how far below its expected rest it may be lowered
 TOUCH, STRONGEST = 4.0, 60.0  # newtons
 EARLY_ON, EARLY_IN = 0.012, 0.05  # how much sooner than planned it may touch a surface, or in a container
 SWING = 0.04  # an object that could swing down further than this is carried higher, where the arm can
+ON_OTHERS = "there is no room on the bottom, so it lies on what is there"
 RELEASE = 0.016  # how much the fingers open
 
 
@@ -71,7 +80,7 @@ def plan_place(
     """
     _check(target, into, yaw, obstacles, up, force)
     arms = [robot.body.arm(arm)] if arm else robot.body.arms
-    holders = [each for each in arms if recall_held(robot, each)]
+    holders = [each for each in arms if adopt_held(robot, each)]
     chosen = robot.body.arm() if len(holders) > 1 else next(iter(holders), None)
     if chosen is None or (held := recall_held(robot, chosen)) is None:
         return Planned(False, note="nothing is held; pick something up first")
@@ -97,7 +106,8 @@ def plan_place(
     )
 
     jaws = Jaws(robot.kinematics, chosen, robot.hand(chosen))
-    opening = min(robot.kinematics.opening(robot.q, jaws.hand) + RELEASE, jaws.hand.openings[-1])
+    gap = max(robot.kinematics.opening(robot.q, jaws.hand), held.width * held.hinged)
+    opening = min(gap + RELEASE, jaws.hand.openings[-1])
     hover = HOVER if force is None else SEAT_HOVER
     request = Release(held, box, into, floor, hover, opening, yaw, up)
     collider = loaded_collider(robot)
@@ -109,9 +119,9 @@ def plan_place(
         space = Space.among(collider, chosen, points, robot.setpoint)
         if len(poses) == 0:
             continue
-        way = _high_way(robot, space, poses, costs, sag) if sag > SWING else None
+        way = high_way(robot, space, poses, costs, held) if sag > SWING else None
         early = EARLY_IN + sag * (way is not None) if into else EARLY_ON
-        if (way := way or _way(robot, space, poses, costs)) is None:
+        if (way := way or usual_way(robot, space, poses, costs)) is None:
             continue
         end, drop = way.inward[-1], float(drops[way.index])
         pose = robot.kinematics.tool_pose(end, chosen)
@@ -119,8 +129,8 @@ def plan_place(
         lowering = Lowering(force or TOUCH, min(hover + OVERSHOOT, spare), force is not None or not borne)
         steps = [
             along(robot, chosen, way.transit),
-            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=early),
-            *([] if drop else [Step(lowering=lowering)]),
+            evolve(along(robot, chosen, way.inward, CAREFUL), may_touch=early, may_slip=held.hinged),
+            *([] if drop or held.hinged else [Step(lowering=lowering)]),
             Step(opening=opening),
             along(robot, chosen, way.outward),
         ]
@@ -128,7 +138,8 @@ def plan_place(
         thing = held_pose(robot, chosen, held, end), np.array(held.size)
         images = preview(robot, frames, name, chosen, path, jaws.solids(opening, True), thing)
         falls = f"the hand does not fit in, so it lets go {drop * 1000:.0f} mm up" if drop else None
-        note = joined(falls, blindness(frames))
+        foot = thing[0][2, 3] - np.abs(thing[0][2, :3]) @ thing[1] / 2 - hover - drop
+        note = joined(ON_OTHERS if into and foot > floor + UNDER / 2 else None, falls, blindness(frames))
         return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
     if cleared:
         return Planned(
@@ -162,25 +173,3 @@ def _check(
 def _is_trusted(robot: Robot, box: Box) -> bool:
     """Whether a box is taken to be there though no depth shows it: it was located, or stands on the table."""
     return box.id is not None or box.center[2] - box.size[2] / 2 < robot.cell.work_area.center[2] + UNDER
-
-
-def _high_way(robot: Robot, space: Space, poses: Array, costs: Array, sag: float) -> Visit | None:
-    """The way from above that rises first, and so stays clear of a load that hangs `sag` lower than known."""
-    short = poses[costs.argmin(), 2, 3] + STANDOFF + sag - robot.tool_pose(space.arm)[2, 3]
-    rise = straight(space, robot.setpoint, np.clip(short, 0, sag) * UP)
-    if not space.tight().clear(rise):
-        return None
-    ways = np.stack([np.tile((1 + sag / STANDOFF) * UP, (len(poses), 1)), -poses[:, :3, 2]], axis=1)
-    way = visit(space, rise[-1], poses, costs, ways, tries=3)
-    return way and evolve(way, transit=np.vstack([rise, way.transit[1:]]))
-
-
-def _way(robot: Robot, space: Space, poses: Array, costs: Array) -> Visit | None:
-    """The way to one of the poses: from above, or else from the side, as into a shelf."""
-    backward = -poses[:, :3, 2]
-    above = np.stack([np.tile(UP, (len(poses), 1)), backward], axis=1)
-    if way := visit(space, robot.setpoint, poses, costs, above):
-        return way
-    if np.abs(backward[:, 2]).min() > 0.8:
-        return None
-    return visit(space, robot.setpoint, poses, costs, np.stack([sideways(poses), unit(backward)], axis=1))

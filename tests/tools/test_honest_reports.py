@@ -98,6 +98,8 @@ def test_fingers_that_cannot_open_fail_in_words(w):
     w.robo.gripper(0.0)
     w.robo.move_pose((0.42, 0.071, 0.1), DOWN)
     w.robo.move_pose((0.42, 0.071, 0.02), DOWN)
+    partly = w.robo.gripper(0.08, force=5)
+    assert not partly.reached and not partly.holding
     with pytest.raises(ToolError, match="something is in their way"):
         w.robo.gripper(0.08, force=5)
 

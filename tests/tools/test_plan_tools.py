@@ -151,6 +151,13 @@ def test_what_touches_down_early_is_left_there_and_the_hand_backs_away_from_ther
     assert placed.position[2] > planned.position[2] + STANDOFF + 0.008
 
 
+def test_what_was_gripped_with_no_tool_s_knowledge_can_be_placed(w):
+    assert w.robo.pick(BRICK).holding
+    for record in (w.root / ".pyrua/memory").glob("held-*"):
+        record.unlink()
+    assert w.robo.place(TRAY, into=True).done and w.operator("verdict")["success"]
+
+
 def test_a_grip_on_nothing_is_reported(w):
     picked = w.robo.pick(Box((0.3, -0.25, 0.0155), BRICK.size))
     assert not picked.done and not picked.holding and "closed on nothing" in picked.note

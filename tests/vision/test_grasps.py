@@ -10,6 +10,7 @@ from pyrua.motion.transforms import apply, inverse
 from pyrua.registry import get_adapter
 from pyrua.results import Box
 from pyrua.vision.grasps import LEAST_ROOM, Jaws, box_points
+from pyrua.vision.grasps.brims import brim_grasps
 from pyrua.vision.grasps.orientations import rounds, rounds_along
 from pyrua.vision.grasps.sampler import Request, sample
 from pyrua.vision.grasps.shape import Surface, complete
@@ -111,6 +112,22 @@ def test_a_wide_plate_is_taken_by_its_brim_only_at_a_point_given():
     plate = lathe((0, 0.003), (0.095, 0.003), (0.11, 0.024), (0.13, 0.027))
     assert not grasps(jaws_of("franka"), Request(plate, NOTHING))
     assert grasps(jaws_of("franka"), Request(plate, NOTHING, np.array([0.28, 0, 0.026])))
+
+
+def test_a_saucer_is_wedged_up_by_its_brim_and_a_solid_disc_is_not():
+    jaws = jaws_of("franka")
+    saucer = lathe((0, 0.005), (0.045, 0.006), (0.07, 0.019))
+    (grips,) = brim_grasps(jaws, Request(saucer, NOTHING))
+    outward = grips.poses[:, :2, 3] - (0.4, 0)
+    assert grips.hinged and np.allclose(np.linalg.norm(outward, axis=1), 0.06, atol=0.006)
+    assert ((grips.poses[:, :2, 2] * outward).sum(axis=1) < 0).all()
+    assert not brim_grasps(jaws, Request(lathe((0.07, 0), (0.07, 0.019), (0, 0.019)), NOTHING))
+
+
+def test_closed_fingers_stay_above_the_limit_though_the_floor_is_seen_below_it():
+    jaws = jaws_of("xarm6")
+    found = grasps(jaws, Request(Surface.of_box(BRICK), NOTHING, limit=0.012))
+    assert found and min(jaws.lowest(grips.poses, 0.0).min() for grips in found) > 0.012 - 1e-6
 
 
 def test_the_jaws_go_askew_where_the_palm_would_meet_a_neighbour():

@@ -26,7 +26,8 @@ STANDING = 0.08  # a thing gripped lower than this is taken to have stood on the
 class Held:
     """A box of `size` at `pose` in the tool frame, whose z was up, between fingers `width` apart.
 
-    `yaw` was its heading when it was gripped. A box that is `guessed` is not reported to the gate.
+    `yaw` was its heading when it was gripped. A box that is `guessed` is not reported to the gate. One
+    that is `hinged` hangs from the grip, and is back at `pose` once it is laid down.
     """
 
     size: Vec3
@@ -34,6 +35,7 @@ class Held:
     width: float
     yaw: float = 0.0
     guessed: bool = False
+    hinged: bool = False
 
 
 @frozen
@@ -58,6 +60,27 @@ def recall_held(robot: Robot, arm: Arm) -> Held | None:
     if record.session != robot.link.published.session:  # a real hand keeps its grip through a restart
         return record.held if change < UNMOVED and gap < hand.openings[-1] - THIN else None
     return record.held if change < SLIP or _squeezes(robot, hand, gap) else None
+
+
+def adopt_held(robot: Robot, arm: Arm) -> Held | None:
+    """What the hand holds, or else a guess at what it squeezes though no tool saw it close on that."""
+    if (held := recall_held(robot, arm)) or arm.hand is None:
+        return held
+    gap = robot.kinematics.opening(robot.q, arm.hand)
+    stuck = robot.recall(f"stuck {arm.name}", float)
+    between = arm.hand.openings[0] + THIN < gap < arm.hand.openings[-1] - THIN
+    if (
+        between
+        and _squeezes(robot, arm.hand, gap - SLIP / 2)
+        and (stuck is None or abs(gap - stuck) > UNMOVED)
+    ):
+        remember_held(robot, arm, guess_held(robot, arm, gap))
+    return recall_held(robot, arm)
+
+
+def remember_stuck(robot: Robot, arm: Arm, gap: float) -> None:
+    """Notes that fingers which stay this far apart hold nothing."""
+    robot.remember(f"stuck {arm.name}", gap)
 
 
 def remember_held(robot: Robot, arm: Arm, held: Held | None) -> None:
@@ -139,6 +162,8 @@ def swing(held: Held) -> float:
     """How much lower the object could hang, if it pivoted about the line between the pads."""
     pose = to_matrix(held.pose)
     corners = apply(pose, np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * held.size)
+    if held.hinged:
+        return float(np.linalg.norm(pose[:3, 3]) + min(held.size[:2]) / 2)
     across = corners[:, [0, 2]]  # the plane that it would turn in
     down = -pose[[0, 2], 2]
     return float(np.linalg.norm(across, axis=1).max() * np.linalg.norm(down) - (across @ down).max())
@@ -148,6 +173,8 @@ def regrown(robot: Robot, arm: Arm, held: Held, q: Array, points: Array) -> Held
     """What is held, enlarged if the points (n, 3) seen at `q` show that it has swung or was misjudged."""
     from pyrua.vision.resting import hanging  # it needs OpenCV, which most moves do not
 
+    if held.hinged:
+        return held
     grown = hanging(
         points, held_pose(robot, arm, held, q), np.array(held.size), robot.cell.work_area.center[2]
     )

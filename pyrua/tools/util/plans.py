@@ -29,6 +29,7 @@ class Step:
     """`rows` of some `channels`, a `lowering`, or an `opening` after which the hand should hold `grips`.
 
     Rows that put an object down are done if it meets something within `may_touch` metres of their end.
+    If they lay it flat, it `may_slip` from the grip as they do.
     """
 
     channels: tuple[str, ...] = ()
@@ -38,6 +39,7 @@ class Step:
     grips: Held | None = None
     lowering: Lowering | None = None
     may_touch: float = 0.0
+    may_slip: bool = False
 
 
 @frozen

@@ -3,7 +3,7 @@
 from functools import cache, cached_property
 
 import numpy as np
-from attrs import Factory, field, frozen
+from attrs import Factory, evolve, field, frozen
 from numpy.typing import NDArray
 
 from pyrua.motion.kinematics import Kinematics
@@ -20,7 +20,8 @@ PUSH = 0.005  # the room that is left beside a fixed jaw
 class Grasps:
     """Tool `poses` (n, 4, 4) for one `opening` on the way in, with their `rooms` and `costs` (n,).
 
-    They grip across `width`, or across `widths` (n,) where those differ.
+    They grip across `width`, or across `widths` (n,) where those differ. The object will hang from a grip
+    that is `hinged`.
     """
 
     opening: float
@@ -29,10 +30,15 @@ class Grasps:
     rooms: Array
     costs: Array
     widths: Array = field(default=Factory(lambda self: np.full(len(self.poses), self.width), takes_self=True))
+    hinged: bool = False
 
     def only(self, kept: NDArray[np.bool_]) -> "Grasps":
-        return Grasps(
-            self.opening, self.width, self.poses[kept], self.rooms[kept], self.costs[kept], self.widths[kept]
+        return evolve(
+            self,
+            poses=self.poses[kept],
+            rooms=self.rooms[kept],
+            costs=self.costs[kept],
+            widths=self.widths[kept],
         )
 
 
