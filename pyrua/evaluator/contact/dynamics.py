@@ -5,11 +5,12 @@ from attrs import frozen
 
 from pyrua.motion.balance import GRAVITY
 from pyrua.motion.kinematics import ORIGIN, Kinematics
-from pyrua.motion.transforms import Array, to_matrix
+from pyrua.motion.transforms import Array, skew, to_matrix
 from pyrua.specs import Body
 
 TOOL_RADIUS = 0.1  # metres from a tool centre at which a hand, or what it holds, may be touched
-NEXT, LAST = [1, 2, 0], [2, 0, 1]
+NEXT, LAST = np.array([[1, 2, 0], [2, 0, 1]])
+SKEW_PART = np.reshape([skew(axis) / 2 for axis in np.eye(3)], (3, 9)).T  # from a small turn to its vector
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -40,7 +41,7 @@ class Dynamics:
         self.joints = [*body.torso, *(name for arm in body.arms for name in arm.joints)]
         self.joints = list(dict.fromkeys(self.joints))
         heavy = [index for index, link in enumerate(body.links) if link.mass]
-        self._links = heavy + [kinematics.links[arm.tool_link] for arm in body.arms]
+        self._links = np.array(heavy + [kinematics.links[arm.tool_link] for arm in body.arms], int)
         self.tools = slice(len(heavy), None)
         offsets = [body.links[index].center_of_mass for index in heavy] + [arm.tool for arm in body.arms]
         self._offsets = np.array([to_matrix(pose) for pose in offsets])
@@ -52,9 +53,9 @@ class Dynamics:
         drives = {name: (name, 1.0) for name in self.joints}
         drives |= {name: (m.joint, m.multiplier) for name, m in body.followers.items() if m.joint in drives}
         moving = [joint for joint in body.joints if joint.name in drives]
-        self._children = [kinematics.links[joint.child] for joint in moving]
+        self._children = np.array([kinematics.links[joint.child] for joint in moving], int)
         self._axes = np.array([joint.axis for joint in moving]).reshape(-1, 3, 1)
-        self._slides = np.array([joint.kind == "prismatic" for joint in moving], bool)
+        self._slides = [index for index, joint in enumerate(moving) if joint.kind == "prismatic"]
         self._gears = np.zeros((len(self._links), len(moving), len(self.joints)))
         for index, joint in enumerate(moving):
             name, ratio = drives[joint.name]
@@ -67,45 +68,44 @@ class Dynamics:
         return self._kinematics.place_links(self._kinematics.joint_values(configurations), ORIGIN)
 
     def frames(self, link_poses: Array) -> Array:
-        return np.asarray(link_poses[..., self._links, :, :] @ self._offsets)
+        return np.asarray(link_poses.take(self._links, -3) @ self._offsets)
 
-    def posture(self, link_poses: Array) -> Posture:
-        frames = self.frames(link_poses)
-        children = link_poses[self._children]
+    def posture(self, link_poses: Array, frames: Array) -> Posture:
+        children = link_poses.take(self._children, 0)
         axes = (children[:, :3, :3] @ self._axes)[..., 0]
         twists = np.empty((len(frames), len(axes), 6))
         twists[..., :3] = cross(axes, frames[:, None, :3, 3] - children[:, :3, 3])
         twists[..., 3:] = axes
-        twists[:, self._slides, :3] = axes[self._slides]
-        twists[:, self._slides, 3:] = 0
+        for slide in self._slides:
+            twists[:, slide] = *axes[slide], 0, 0, 0
         jacobians = twists.transpose(0, 2, 1) @ self._gears
         return Posture(frames, jacobians, GRAVITY * self._masses @ jacobians[:, 2])
 
-    def velocities(self, before: Array, now: Array, base_twist: Array, seconds: float) -> Array:
+    def velocities(self, before: Array, now: Array, base_twist: Array | None, seconds: float) -> Array:
         """The twists (n, points, 6) that take frames (n, points, 4, 4) from `before` to `now`."""
         twists = np.empty((*now.shape[:2], 6))
         twists[..., :3] = now[..., :3, 3] - before[..., :3, 3]
         turn = now[..., :3, :3] @ before[..., :3, :3].swapaxes(-1, -2)
-        twists[..., 3:] = (turn[..., LAST, NEXT] - turn[..., NEXT, LAST]) / 2
+        twists[..., 3:] = turn.reshape(*turn.shape[:2], 9) @ SKEW_PART
         twists /= seconds
-        if base_twist.any():
+        if base_twist is not None and base_twist.any():
             forward, left, yaw_rate = base_twist.T[..., None]
             twists[..., 0] += forward - yaw_rate * now[..., 1, 3]
             twists[..., 1] += left + yaw_rate * now[..., 0, 3]
             twists[..., 5] += yaw_rate
         return twists
 
-    def inertial(self, posture: Posture, accelerations: Array) -> Array:
+    def inertial(self, posture: Posture, accelerations: Array) -> tuple[Array, Array]:
         """The efforts that accelerations (n, points, 6) take, without gyroscopic terms.
 
-        Returns (n, 2, joints): the sum over the links, and the sum of their sizes.
+        Returns the sum over the links (n, joints), and the sum of their sizes.
         """
         turns = posture.frames[:, :3, :3]
         inertias = (turns * self._inertias[:, None]) @ turns.swapaxes(1, 2)
         wrenches = accelerations * self._masses[:, None]
         wrenches[..., 3:] = (inertias @ accelerations[..., 3:, None])[..., 0]
         efforts = wrenches.swapaxes(0, 1) @ posture.jacobians
-        return np.stack([efforts.sum(axis=0), np.abs(efforts).sum(axis=0)], axis=1)
+        return efforts.sum(axis=0), np.abs(efforts).sum(axis=0)
 
     def levers(self, posture: Posture) -> Array:
         """The most effort (joints,) that one newton, anywhere on what a joint carries, can take."""

@@ -6,7 +6,8 @@ done. What acceleration takes is known only as an interval, since servos follow 
 """
 
 import math
-from collections import deque
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from attrs import define, frozen
@@ -19,6 +20,7 @@ from pyrua.specs import Body
 
 UNRATED_EFFORT = 100.0
 MASS_ERROR = 0.5  # the share by which the model's masses may be wrong
+ERROR_SPAN = np.array([[-MASS_ERROR], [0.0], [MASS_ERROR]])
 UNKNOWN_WEIGHT = 20.0  # newtons that the model may lack, anywhere on the robot
 MEMORY = 0.3  # seconds for which motion leaves the bias free to change, since acceleration hides the error
 SMOOTHING = 0.05  # seconds in which it follows the residual
@@ -27,6 +29,8 @@ LIFT = 0.03  # metres from the place of a grip within which a pull downward is t
 # and of an effort (a share of its rating). Near a singularity, the cautious one does not magnify errors.
 CAUTIOUS = 20.0, 0.02
 EXACT = 50.0, 0.003
+WRENCH_VARIANCES = np.repeat((1.0, TOOL_RADIUS**2), 3)[:, None]  # for a force of deviation 1
+STALE = 0.02  # radians that a joint may turn before the gains, which change slowly, are computed again
 
 
 @frozen(eq=False)
@@ -34,13 +38,13 @@ class Estimate:
     """
     Attributes:
         least: The force (N) that there must be on each arm, and last on the torso.
-        most: The same, with every doubt counted the other way.
+        most: Gives the same, with every doubt counted the other way.
         wrenches: On each arm's tool centre (arms, 6), in the base's axes.
         tools: The tool centres (arms, 3), in the base's frame.
     """
 
     least: Array
-    most: Array
+    most: Callable[[], Array]
     wrenches: Array
     tools: Array
 
@@ -53,6 +57,38 @@ class _Load:
     gripped_at: Array | None
 
 
+class _Gains:
+    """From the joints' residuals to forces, near the posture of the joints `q`."""
+
+    def __init__(self, q: Array, posture: Posture, dynamics: Dynamics, parts: Array, noise: Array) -> None:
+        self.q = q
+        self._posture = posture
+        self._dynamics = dynamics
+        self._parts = parts
+        self._noise = noise
+        self.exact = self._solve(EXACT[0], noise[0])
+
+    def forces(self, residual: Array) -> Array:
+        """The force on each arm, and last on the torso, that a residual (joints,) takes at least."""
+        forces = (np.abs(residual) / self._levers * self._parts).max(axis=1)
+        forces[:-1] = np.maximum(forces[:-1], np.linalg.norm(self._cautious @ residual, axis=1))
+        return np.asarray(forces)
+
+    @cached_property
+    def _levers(self) -> Array:
+        return self._dynamics.levers(self._posture)
+
+    @cached_property
+    def _cautious(self) -> Array:
+        return self._solve(CAUTIOUS[0], self._noise[1])[:, :3]
+
+    def _solve(self, force: float, noise: Array) -> Array:
+        """To the wrench on each tool (arms, 6, joints), given the covariance of the efforts' noise."""
+        own = self._posture.jacobians[self._dynamics.tools] * self._parts[:-1, None]
+        spread = (own * (force * force * WRENCH_VARIANCES)).swapaxes(1, 2)
+        return np.linalg.solve(spread @ own + noise, spread).swapaxes(1, 2)
+
+
 class ForceEstimator:
     """`heaviest` is the most weight (N) that a hand is taken to lift."""
 
@@ -61,12 +97,16 @@ class ForceEstimator:
         self._body = body
         self._timing = timing
         self._dynamics = dynamics = Dynamics(body)
-        self._columns = body.space.indices(dynamics.joints)
+        self._columns = np.array(body.space.indices(dynamics.joints), int)
         self._base = body.space.indices(body.base.channels if body.base else ())
         ratings = {joint.name: joint.effort or UNRATED_EFFORT for joint in body.joints}
         self._ratings = np.array([ratings[name] for name in dynamics.joints])
         parts = [*(arm.joints for arm in body.arms), body.torso]
         self._parts = np.array([np.isin(dynamics.joints, joints) for joints in parts])
+        self._doubt = timing.effort_error * self._ratings
+        shares = [max(share, timing.effort_error / 4) for _, share in (EXACT, CAUTIOUS)]
+        self._noise = np.array([np.diag(np.square(share * self._ratings)) for share in shares])
+        self._forgetting = math.exp(-timing.period / MEMORY)
         self.reset()
 
     def reset(self) -> None:
@@ -75,9 +115,13 @@ class ForceEstimator:
         self._bias = np.zeros(len(self._columns))
         self._drift = np.zeros(len(self._columns))  # by how much it may still change
         self._loads: dict[int, _Load] = {}
-        periods = math.ceil(self._timing.delay / self._timing.period) + 1
-        self._commanded: deque[Array] = deque(maxlen=periods)
-        self._measured: deque[Array] = deque(maxlen=max(periods // 2, 2))
+        self._gains: _Gains | None = None
+        self._ticks = 0
+        self._periods = math.ceil(self._timing.delay / self._timing.period) + 1
+        # What acceleration took lately: at least, nominally and at most. Ring buffers of the commanded and
+        # of the measured follow each other, and a last row stays 0.
+        self._measured_periods = max(self._periods // 2, 2)
+        self._inertial = np.zeros((self._periods + self._measured_periods + 1, 3, len(self._columns)))
 
     def update(self, command: Array, seen: Observation, tare: bool, touching: bool) -> Estimate | None:
         """Takes one period's command and measurement. Returns None if an effort is not reported.
@@ -87,56 +131,62 @@ class ForceEstimator:
         efforts = np.array(seen.efforts, float)[self._columns] if seen.efforts else None
         if efforts is None or not np.isfinite(efforts).all():
             return None
-        posture, drift = self._follow(command, seen)
+        configurations = np.array([seen.positions, seen.positions])
+        configurations[0, self._columns] = command[self._columns]
+        posture, inertial = self._follow(configurations, command, seen)
         if tare or self._tared is None:
             self._bias = efforts - posture.gravity
             self._tared = posture, self._bias
             self._loads = {}
-        jacobians = posture.jacobians[self._dynamics.tools]
+        q = configurations[1, self._columns]
+        if self._gains is None or np.abs(q - self._gains.q).max(initial=0) > STALE:
+            self._gains = _Gains(q, posture, self._dynamics, self._parts, self._noise)
+        gains = self._gains
         tools = posture.frames[self._dynamics.tools, :3, 3]
-        exact = self._gains(jacobians, *EXACT)
         # Each of these is what the outside adds to the joints' efforts.
         static = posture.gravity + self._bias - efforts
-        commanded = np.array(self._commanded)[:, 0]
-        bounds = commanded.min(axis=0, initial=0), commanded.max(axis=0, initial=0)
-        nominal = static + self._measured[-1][0].clip(*bounds)
-        weights = self._weigh(command, seen, tools, -exact[:, 2] @ nominal, touching)
-        carried = weights @ jacobians[:, 2]
-        inertial, gross = np.array([*self._commanded, *self._measured]).swapaxes(0, 1)
-        low = static + carried + (inertial - MASS_ERROR * gross).min(axis=0, initial=0)
-        high = static + carried + (inertial + MASS_ERROR * gross).max(axis=0, initial=0)
-        self._drift = self._drift * math.exp(-self._timing.period / MEMORY) + drift
+        commanded = self._inertial[: self._periods, 1]
+        nominal = _clip(inertial, commanded.min(axis=0, initial=0), commanded.max(axis=0, initial=0))
+        weights = self._weigh(command, seen, tools, gains.exact[:, 2] @ -(static + nominal), touching)
+        static += weights @ posture.jacobians[self._dynamics.tools, 2]
+        low = static + self._inertial[:, 0].min(axis=0)
+        high = static + self._inertial[:, 2].max(axis=0)
         if not touching:
-            self._adapt(posture, np.clip(0, low, high))
+            self._adapt(posture, _clip(0.0, low, high))
 
-        doubt = self._timing.effort_error * self._ratings + self._drift
-        residuals = np.array([np.clip(0, low - doubt, high + doubt), np.where(low + high > 0, high, low)])
-        on_joints = np.abs(residuals) / self._dynamics.levers(posture)
-        forces = (on_joints[:, None] * self._parts).max(axis=2)
-        on_tools = np.linalg.norm(self._gains(jacobians, *CAUTIOUS)[:, :3] @ residuals.T, axis=1).T
-        forces[:, :-1] = np.maximum(forces[:, :-1], on_tools)
-        return Estimate(forces[0], forces.max(axis=0), exact @ (nominal + carried), tools)
+        doubt = self._doubt + self._drift
+        certain = _clip(0.0, low - doubt, high + doubt)
+        least = gains.forces(certain) if certain.any() else np.zeros(len(self._parts))
 
-    def _follow(self, command: Array, seen: Observation) -> tuple[Posture, Array]:
-        """Notes what the commanded and measured accelerations take. Also returns the bias's leeway."""
+        def most() -> Array:
+            return np.maximum(least, gains.forces(np.where(low + high > 0, high, low)))
+
+        return Estimate(least, most, gains.exact @ (static + nominal), tools)
+
+    def _follow(self, configurations: Array, command: Array, seen: Observation) -> tuple[Posture, Array]:
+        """Notes what the commanded and measured accelerations take, and gives the bias its leeway.
+
+        Returns the measured posture, and what its acceleration takes.
+        """
         dynamics = self._dynamics
-        configurations = np.array([seen.positions, seen.positions])
-        configurations[0, self._columns] = command[self._columns]
         links = dynamics.link_poses(configurations)
         frames = dynamics.frames(links)
-        posture = dynamics.posture(links[1])
+        posture = dynamics.posture(links[1], frames[1])
         frames_before, twists_before, before = self._last or (frames, np.zeros(1), posture)
-        base = np.array([command[self._base], np.take(seen.velocities, self._base)])
+        base = np.array([command[self._base], np.take(seen.velocities, self._base)]) if self._base else None
         twists = dynamics.velocities(frames_before, frames, base, self._timing.period)
         accelerations = (twists - twists_before) / self._timing.period
-        if self._base:
+        if base is not None:
             accelerations[..., :2] += base[:, None, 2:] * twists[..., 1::-1] * (-1, 1)
-        commanded, measured = dynamics.inertial(posture, accelerations)
-        self._commanded.append(commanded)
-        self._measured.append(measured)
+        net, gross = dynamics.inertial(posture, accelerations)
+        rows = [self._ticks % self._periods, self._periods + self._ticks % self._measured_periods]
+        self._inertial[rows] = net[:, None] + gross[:, None] * ERROR_SPAN
+        self._ticks += 1
         self._last = frames, twists, posture
-        moving = not np.array_equal(frames[0], frames_before[0])  # an encoder's noise is no motion
-        return posture, self._model_error(before, posture) * moving
+        self._drift *= self._forgetting
+        if (frames[0] != frames_before[0]).any():  # an encoder's noise is no motion
+            self._drift += self._model_error(before, posture)
+        return posture, net[1]
 
     def _model_error(self, before: Posture, now: Posture) -> Array:
         """The most by which the model's error (joints,) can differ between two postures."""
@@ -147,18 +197,20 @@ class ForceEstimator:
 
     def _adapt(self, posture: Posture, residual: Array) -> None:
         """Moving to and fro does not add up to a bias that no error of the model explains."""
-        step = np.clip(residual * min(self._timing.period / SMOOTHING, 1), -self._drift, self._drift)
+        step = _clip(residual * min(self._timing.period / SMOOTHING, 1), -self._drift, self._drift)
         self._drift -= np.abs(step)
+        self._bias = self._bias - step
         assert self._tared
         then, bias = self._tared
-        most = self._model_error(then, posture) + self._timing.effort_error * self._ratings
-        self._bias = np.clip(self._bias - step, bias - most, bias + most)
+        if (np.abs(self._bias - bias) > self._doubt).any():
+            most = self._model_error(then, posture) + self._doubt
+            self._bias = _clip(self._bias, bias - most, bias + most)
 
     def _weigh(self, command: Array, seen: Observation, tools: Array, pulls: Array, touching: bool) -> Array:
         """The weight in each hand, given the downward `pulls` on the tools."""
         weights = np.zeros(len(tools))
         for index, arm in enumerate(self._body.arms):
-            if not squeezes(self._body, arm, command.tolist(), seen):
+            if not squeezes(self._body, arm, command, seen):
                 self._loads.pop(index, None)
                 continue
             load = self._loads.setdefault(index, _Load(0.0, tools[index]))
@@ -169,10 +221,7 @@ class ForceEstimator:
             weights[index] = load.weight
         return weights
 
-    def _gains(self, jacobians: Array, force: float, effort: float) -> Array:
-        """From the joints' residuals to the wrench on each tool (arms, 6, joints)."""
-        own = jacobians * self._parts[:-1, None]
-        spread = own * np.square(np.repeat((force, force * TOOL_RADIUS), 3))[:, None]
-        noise = np.square(max(effort, self._timing.effort_error / 4) * self._ratings)
-        covariance = own.swapaxes(1, 2) @ spread + np.diag(noise)
-        return np.linalg.solve(covariance, spread.swapaxes(1, 2)).swapaxes(1, 2)
+
+def _clip(values: Array | float, low: Array, high: Array) -> Array:
+    """`np.clip`, at a third of its cost on small arrays."""
+    return np.minimum(np.maximum(values, low), high)

@@ -57,7 +57,9 @@ class ForceGuard:
     def forces(self, seen: Observation) -> dict[str, Values]:
         if self._estimate is None:
             return {}
-        wrenches = self._wrenches.reshape(-1, 2, 3) @ self._base_pose(seen)[:3, :3].T
+        wrenches = self._wrenches
+        if self._base:
+            wrenches = wrenches.reshape(-1, 2, 3) @ self._base_pose(seen)[:3, :3].T
         rows = wrenches.reshape(-1, 6).round(3).tolist()
         return {arm.name: tuple(row) for arm, row in zip(self._body.arms, rows, strict=True)}
 
@@ -73,13 +75,15 @@ class ForceGuard:
         self._estimate = now
         if now:
             change = now.wrenches - self._wrenches
-            steady = np.linalg.norm(change[:, :3], axis=1, keepdims=True) < NOISE
+            steady = np.square(change[:, :3]).sum(axis=1, keepdims=True) < NOISE**2
             self._wrenches += np.where(steady, SMOOTHING, 1.0) * change
         if now is None or before is None or self._cell is None:
             return None
         if seen.efforts != self._efforts:
             self._recent.append(now.least)
         self._efforts = seen.efforts
+        if not (now.least.any() or self._standing.any()):
+            return None
         touch = min(TOUCH, self._cell.max_force)
         limits = np.maximum(max(declared or 0.0, touch), self._standing + SLACK)
         if still:
@@ -87,7 +91,7 @@ class ForceGuard:
             self._standing = np.clip(self._standing + now.least - before.least, 0, self._highest)
         elif declared:
             self._standing = np.maximum(self._standing, np.minimum(now.least, declared - SLACK))
-        self._standing = np.minimum(self._standing, now.most)
+        self._standing = np.minimum(self._standing, now.most())
         excess = np.min(self._recent, axis=0) - limits
         return self._describe(int(excess.argmax()), now, seen) if excess.max() > 0 else None
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from pyrua.contract import Observation
+from pyrua.motion.transforms import Array
 from pyrua.specs import Arm, Body
 
 THIN = 0.001  # fingers that are nearer than this to their command, or to shut, have met nothing
 
 
-def squeezes(body: Body, arm: Arm, command: Sequence[float], seen: Observation) -> bool:
+def squeezes(body: Body, arm: Arm, command: Sequence[float] | Array, seen: Observation) -> bool:
     """The fingers are told to close further than they have. That is also so while they are closing."""
     if arm.hand is None:
         return False
