@@ -163,7 +163,8 @@ def test_a_robot_that_touches_its_work_surface_may_plan_to_back_away():
 def periods_until_blocked(commands, followed):
     guard, places = BaseGuard([0, 1, 2], 0.02), np.cumsum(followed, axis=0) * 0.02
     trips = [
-        guard.blocked(row, Observation(0.0, tuple(at), ())) for row, at in zip(commands, places, strict=True)
+        guard.blocked(row, Observation(0.0, tuple(at), tuple(speeds)))
+        for row, at, speeds in zip(commands, places, followed, strict=True)
     ]
     return trips.index(True) if any(trips) else None
 
@@ -174,6 +175,11 @@ def periods_until_blocked(commands, followed):
 def test_a_base_that_stands_still_is_blocked_at_any_speed(command, seconds):
     commands = np.tile(command, (500, 1))
     assert periods_until_blocked(commands, 0 * commands) * 0.02 < seconds
+
+
+def test_a_base_that_stalls_on_its_way_is_blocked_at_once():
+    commands = np.tile((0.15, 0, 0), (100, 1))
+    assert 50 <= periods_until_blocked(commands, commands * (np.arange(100) < 50)[:, None]) <= 52
 
 
 def test_a_base_that_is_late_and_slips_is_not_blocked():

@@ -15,6 +15,9 @@ MOST_ERROR = 0.2  # radians that declared contact may allow, if the backend's ow
 BASE_BLOCKED = (0.05, 0.1)  # metres and radians, beside what the base's delay explains
 BASE_DELAY = 0.25  # seconds that a base may take to follow its command
 BASE_SLIP = 1.5  # a base that makes 1 / this of its commanded way is not falling behind
+BASE_MOVING = 0.04  # m/s, from which a base's measured speed is told from noise
+FOLLOWING, STALLED = 0.6, 0.3  # shares of the least speed that it was told to have within its delay
+STALL_TIME = 0.04  # seconds
 
 
 class LagGuard:
@@ -25,7 +28,7 @@ class LagGuard:
         self._body = body
         self._kinematics = Kinematics(body)
         self._names = [space.names[index] for index in joints]
-        self._joints = joints
+        self._joints = np.array(joints, int)
         self._units = np.array([PER_RADIAN[space.channels[index].unit] for index in joints])
         self._error = timing.tracking_error
         self._commands: deque[Array] = deque(maxlen=math.ceil(timing.delay / timing.period - 1e-9) + 1)
@@ -44,8 +47,8 @@ class LagGuard:
         """Takes every period's measurement. `allowance` multiplies the error, for declared contact."""
         self._commands.append(command[self._joints])
         commands = np.array(self._commands)
-        measured = np.take(seen.positions, self._joints)
-        expected = measured.clip(commands.min(axis=0), commands.max(axis=0))
+        measured = np.array(seen.positions)[self._joints]
+        expected = np.minimum(np.maximum(measured, commands.min(axis=0)), commands.max(axis=0))
         self._lags = np.abs(measured - expected) / self._units
         lag = float(self._lags.max(initial=0))
         allowed = max(min(self._error * allowance, MOST_ERROR), self._error)
@@ -74,17 +77,21 @@ class LagGuard:
 class BaseGuard:
     """Adds up the driving and the turning that were commanded and that odometry did not show.
 
-    The sum carries over from run to run, so short or slow pushes trip it too.
+    The sum carries over from run to run, so short or slow pushes trip it too. A base that was following and
+    stalls is blocked at once, since no delay explains that.
     """
 
     def __init__(self, columns: list[int], period: float) -> None:
         self._columns = columns
         self._period = period
+        self._commands: deque[Array] = deque(maxlen=math.ceil(BASE_DELAY / period) + 1)
         self.reset()
 
     def reset(self) -> None:
         self._place: Array | None = None
         self._shortfall = np.zeros(2)
+        self._commands.clear()
+        self._stalled_for: float | None = None  # None until it follows
 
     def blocked(self, command: Array, seen: Observation) -> bool:
         before = self._place
@@ -96,7 +103,23 @@ class BaseGuard:
         speeds = np.array([math.hypot(forward, left), abs(turn)])
         made = np.array([math.hypot(x, y), abs(math.remainder(yaw, math.tau))])
         self._shortfall = np.maximum(self._shortfall + speeds * self._period - BASE_SLIP * made, 0)
-        if ((self._shortfall > BASE_BLOCKED + BASE_DELAY * speeds) & (speeds > 0)).any():
+        behind = (self._shortfall > BASE_BLOCKED + BASE_DELAY * speeds) & (speeds > 0)
+        if self._stalls(command, seen) or behind.any():
             self.reset()
             return True
         return False
+
+    def _stalls(self, command: Array, seen: Observation) -> bool:
+        wanted = command[self._columns[:2]]
+        self._commands.append(wanted)
+        speed = math.hypot(*wanted)
+        least = float((np.array(self._commands) @ wanted).min()) / speed if speed else 0.0
+        if least < BASE_MOVING:
+            self._stalled_for = None
+            return False
+        measured = float(np.take(seen.velocities, self._columns[:2]) @ wanted) / speed
+        if measured > FOLLOWING * least:
+            self._stalled_for = 0.0
+        elif measured < STALLED * least and self._stalled_for is not None:
+            self._stalled_for += self._period
+        return (self._stalled_for or 0.0) >= STALL_TIME
