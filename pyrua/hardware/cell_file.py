@@ -28,7 +28,7 @@ MOST_SHAPES, MOST_CAMERAS = 100, 16
 SLOW = {
     "joint_speed": 0.4,
     "joint_acceleration": 2.0,
-    "tool_speed": 0.1,
+    "tool_speed": 0.02,  # so that an FR3 which meets a hard table peaks under 140 N
     "base_acceleration": 0.3,
     "base_speed": 0.15,
     "base_turn_speed": 0.3,
@@ -64,7 +64,8 @@ class LimitsTable(Table):
         Annotated[float, Meta(ge=0.05, le=20)] | None, about("The top joint acceleration, in rad/s^2.")
     ] = None
     tool_speed: Annotated[
-        Annotated[float, Meta(ge=0.005, le=1)] | None, about("The tool's top speed, in metres a second.")
+        Annotated[float, Meta(ge=0.005, le=1)] | None,
+        about("The tool's top speed, in metres a second. At 0.1, a hard impact is several hundred N."),
     ] = None
     base_acceleration: Annotated[
         Annotated[float, Meta(ge=0.05, le=3)] | None, about("A mobile base's top acceleration, in m/s^2.")
@@ -188,12 +189,12 @@ def slow(cell: Cell) -> Cell:
     return evolve(cell, **speeds)
 
 
-def starting_cell(adapter: "RobotAdapter") -> Cell:
+def starting_cell(adapter: "RobotAdapter", driver: str) -> Cell:
     """What is in force where a cell file says nothing."""
-    payload = adapter.cell.payload
-    return evolve(
-        slow(adapter.cell), payload=round(default_payload(adapter.body), 2) if payload is None else payload
-    )
+    cell = slow(adapter.cell)
+    payload = round(default_payload(adapter.body), 2) if cell.payload is None else cell.payload
+    cautious = adapter.drivers[driver].default_max_force if driver in adapter.drivers else math.inf
+    return evolve(cell, payload=payload, max_force=min(cell.max_force, cautious))
 
 
 @contextmanager
@@ -234,7 +235,7 @@ def _calibrated(
 
 def _cell(spec: CellFile, adapter: "RobotAdapter") -> Cell:
     limits = read_table(spec.limits, LimitsTable, "[limits]")
-    cell = starting_cell(adapter)
+    cell = starting_cell(adapter, str(spec.hardware.get("driver")))
     table_z = cell.table_z if limits.table_z is None else limits.table_z
     rise = np.array([0, 0, table_z - cell.table_z])  # the box's floor and the work area follow the table
     low, high = limits.box_min or vec3(cell.box_min + rise), limits.box_max or cell.box_max

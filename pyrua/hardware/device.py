@@ -1,5 +1,6 @@
 """What a plugin writes to reach a real robot: a `Driver`, and the `Device`s that it makes."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
@@ -120,9 +121,11 @@ class Driver(Table):
     """A way to reach a robot. Its fields are the keys of [hardware] in a cell file.
 
     `emulator` names, as "module:class", a `pyrua.hardware.rehearsal.Emulator` that is made from a `Stage`.
+    `default_max_force` lowers the `max_force` of a cell file that gives none.
     """
 
     emulator: ClassVar[str | None] = None
+    default_max_force: ClassVar[float] = math.inf
 
     def devices(self, config: BackendConfig) -> Sequence[Device]:
         """Devices that have each of the body's channels between them, once. Nothing connects yet."""

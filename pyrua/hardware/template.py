@@ -24,7 +24,7 @@ def template(adapter: RobotAdapter, driver: str) -> str:
 
 
 def _lines(adapter: RobotAdapter, driver: str) -> Iterator[str]:
-    cell = starting_cell(adapter)
+    cell = starting_cell(adapter, driver)
     arm = adapter.body.arms[0]
     others = [name for name in adapter.drivers if name != driver]
     yield "## A pyrua cell file. Keep it outside every workspace, where no agent can change it."

@@ -116,7 +116,7 @@ def test_a_cell_changes_the_model_that_the_gate_uses(load):
         nominal.tool_pose(home, XARM.body.arm()), kinematics.tool_pose(home, config.body.arm())
     )
     assert moved[:3, 3] == pytest.approx([0, 0, 0.04])
-    assert (config.cell.table_z, config.cell.joint_speed, config.cell.tool_speed) == (-0.02, 0.6, 0.1)
+    assert (config.cell.table_z, config.cell.joint_speed, config.cell.tool_speed) == (-0.02, 0.6, 0.02)
     assert config.cell.box_min[2] == pytest.approx(XARM.cell.box_min[2] - 0.02)
     swing = [home, np.add(home, np.eye(7)[0] * 1.6)]
     assert "keep-out 0" in Collider(kinematics, config.cell).first_contact(swing).between

@@ -15,6 +15,8 @@ Url = Annotated[str, Meta(pattern=r"^http://[\w.-]+:\d{1,5}/?\Z")]
 
 
 class FrankyDriver(Driver, kw_only=True):
+    default_max_force = 20.0  # which puts the reflex at 30 N
+
     address: Annotated[Address, about("The control box's IP address. Turn FCI on in Desk.", "172.16.0.x")]
     payload: Annotated[
         Annotated[float, Meta(ge=0, le=3)] | None,
@@ -25,11 +27,11 @@ class FrankyDriver(Driver, kw_only=True):
     ] = (0.0, 0.0, 0.03)
     torque_threshold: Annotated[
         Annotated[float, Meta(ge=1, le=100)] | None,
-        about("The torque that causes a reflex, in N m. Default: that of force_threshold at 0.5 m.", 35.0),
+        about("The torque that causes a reflex, in N m. Default: force_threshold at 0.5 m, or 20.", 20.0),
     ] = None
     force_threshold: Annotated[
         Annotated[float, Meta(ge=1, le=100)] | None,
-        about("The force that causes a reflex, in N. Default: 10 N over max_force, and at most 100.", 70.0),
+        about("The force that causes a reflex, in N. Default: 10 N over max_force, and at most 100.", 30.0),
     ] = None
     real_time: Annotated[bool, about("Require a real-time kernel. Turn it off only for a simulator.")] = True
 

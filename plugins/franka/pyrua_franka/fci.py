@@ -26,6 +26,7 @@ POINT_INERTIA = (1e-4 * np.eye(3)).ravel().tolist()
 MODEL_WARNING = 0.002  # metres
 REFLEX_MARGIN, MOST_FORCE = 10.0, 100.0  # newtons
 REFLEX_LEVER = 0.5  # metres
+LEAST_TORQUE = 20.0  # N m
 # At distance d from an end, a joint that nears it faster than sqrt(gain * d) - offset causes a reflex.
 # By joint: the two ends, the gain and the offset, from libfranka's rate_limiting.h.
 SPEED_NEAR_ENDS = (
@@ -83,7 +84,9 @@ class FciArm(Device):
         self.keys = keys
         self.cell = config.cell
         self.force_threshold = keys.force_threshold or min(config.cell.max_force + REFLEX_MARGIN, MOST_FORCE)
-        self.torque_threshold = keys.torque_threshold or self.force_threshold * REFLEX_LEVER
+        self.torque_threshold = keys.torque_threshold or max(
+            self.force_threshold * REFLEX_LEVER, LEAST_TORQUE
+        )
         self.arm = arm
         self.unramped = arm.hand.channels
         self.hand = FrankaHand(arm.hand, FciHand(keys.address))

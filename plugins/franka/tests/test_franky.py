@@ -71,6 +71,12 @@ def test_it_passes_plugin_check(tmp_path):
             "ok",
             "warning",
         )
+        reflex = found["collision detection"]
+        assert (reflex.status, reflex.detail) == ("ok", "a reflex at 30 N or 20 N m")
+        assert found["contact"].detail.endswith("max_force is 20 N")
+        raised = tmp_path / "raised.toml"
+        raised.write_text(cell.read_text() + "\nforce_threshold = 30.0\n[limits]\nmax_force = 60.0\n")
+        assert doctor(raised)["collision detection"].detail.endswith("but max_force is 60 N")
         with pytest.raises(PyruaError, match="run a real-time kernel"), connected(cell, real_time=True):
             pass
 

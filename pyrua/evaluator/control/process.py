@@ -21,7 +21,7 @@ from pyrua.evaluator.control.channel import Inbox, encode
 from pyrua.evaluator.control.server import StopInputs, serve
 from pyrua.specs import Body
 
-CLOSE_TIMEOUT = 120  # seconds in which a backend may park and close
+CLOSE_TIMEOUT = 600  # seconds in which a backend may park, at a slow cell's speed, and close
 ENDED = "the control process has ended; start again with `pyrua up`"
 
 
