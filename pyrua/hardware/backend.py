@@ -218,7 +218,7 @@ class HardwareBackend(
 
         parking = Parking(self.body, self._config.cell, self._motors, self._period)
         self.enable()
-        parking.follow(parking.path(self.observe().positions, rest), exchange, stopped)
+        parking.follow(parking.path(self.observe().positions, rest), exchange, self._devices, stopped)
 
     def _efforts(self, readings: list[Reading]) -> tuple[float | None, ...] | None:
         """None as a whole unless every joint of the arms and the torso reports one."""

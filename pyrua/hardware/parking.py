@@ -2,12 +2,13 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from pyrua.contract import Values
 from pyrua.errors import PyruaError
+from pyrua.hardware.device import Device
 from pyrua.hardware.limits import joint_speeds
 from pyrua.motion import timing
 from pyrua.motion.collision import Collider
@@ -15,8 +16,8 @@ from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.transforms import Array
 from pyrua.specs import Body, Cell, Motor
 
-BLOCKED = {"rad": 0.2, "m": 0.05}  # a joint that is this far behind has run into something
-LONG_LAG, STALE_LAG = 0.4, 0.25  # shares of that at which it is waited for: moving, and not moving
+PER_RADIAN = {"rad": 1.0, "m": 0.25}
+LONG_LAG, STALE_LAG = 0.6, 0.4  # shares of the blocking lag at which a joint is waited for: moving, and not
 LONGEST_WAIT = 5.0  # seconds in all
 SETTLE = 0.5  # seconds for an arm to come down on its rest
 DETOURS = 200  # random via points that are tried when no plain route is clear
@@ -65,14 +66,26 @@ class Parking:
         raise PyruaError(f"not parked: no path to the rest is clear, since {first} would hit {second}")
 
     def follow(
-        self, path: Array, exchange: Callable[[Array], Values], stopped: Callable[[], bool] = lambda: False
+        self,
+        path: Array,
+        exchange: Callable[[Array], Values],
+        devices: Sequence[Device],
+        stopped: Callable[[], bool] = lambda: False,
     ) -> None:
         """`exchange` sends a pose's joints and returns the measured pose.
 
-        An arm that is left unparked sinks, so one that falls behind is waited for.
+        An arm that is left unparked sinks, so one that falls behind is waited for. It is blocked once it lags
+        by more than its device's `tracking_error` and `delay` explain.
         """
         period = self._limits.period
-        blocked = [BLOCKED[self._body.space.channels[index].unit] for index in self._joints]
+        space = self._body.space
+        speeds = np.abs(np.diff(path, axis=0)).max(axis=0, initial=0) / period
+        owners = {index: device for device in devices for index in space.indices(device.channels)}
+        blocked = [
+            owners[index].tracking_error * PER_RADIAN[space.channels[index].unit]
+            + owners[index].delay * speeds[index]
+            for index in self._joints
+        ]
         measured: Values = ()
         patience = round(LONGEST_WAIT / period)
         for row in [*path, *[path[-1]] * round(SETTLE / period)]:
@@ -84,7 +97,7 @@ class Parking:
                 measured = exchange(row)
                 lags = np.abs(row - measured)[self._joints] / blocked
                 if lags.max() > 1:
-                    name = self._body.space.names[self._joints[lags.argmax()]]
+                    name = space.names[self._joints[lags.argmax()]]
                     raise PyruaError(f"parking ended early: {name} is blocked")
                 time.sleep(max(due - time.monotonic(), 0))
                 worst = self._joints[lags.argmax()]

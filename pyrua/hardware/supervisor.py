@@ -166,7 +166,7 @@ class DeviceSupervisor:
             parking = Parking(self._body, self._cell, self._motors, self._period)
             self.enable()
             try:
-                parking.follow(parking.path(pose(), rest), exchange)
+                parking.follow(parking.path(pose(), rest), exchange, [self.device])
             finally:
                 self.hold()
         self.park(pose())
