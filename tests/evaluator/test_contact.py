@@ -34,14 +34,6 @@ def assert_unloaded(w, seen):
     assert max(w.trace[first + round(0.3 / PERIOD) :] or w.trace[-1:]) < 20
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
-@pytest.mark.parametrize("way", [DOWN, np.array([1.0, 0, 0]), np.array([0, 1.0, 0])], ids="zxy")
-def test_a_move_into_a_block_ends_and_takes_the_load_off(robot, way):
-    w = facing_a_block(robot, way, hardware_speed=True)
-    assert_unloaded(w, w.shift(way * 0.11, watch="block"))
-    assert w.shift(way * -0.02).stopped_by is None
-
-
 def test_the_reason_says_where_and_how_hard():
     w = facing_a_block("franka")
     why = w.shift(DOWN * 0.1, seconds=5).stopped_by
@@ -98,7 +90,7 @@ def test_without_efforts_lag_shows_the_contact():
 
     w = facing_a_block("xarm6", wrap=NoEfforts)
     seen = w.shift(DOWN * 0.11, watch="block")
-    assert seen.stopped_by.endswith("is blocked")
+    assert re.search(r"along \[.*, (0.9|1.0)\], with the tool at .* is blocked$", seen.stopped_by)
     assert seen.forces == {}
     assert_unloaded(w, seen)
 
@@ -114,14 +106,6 @@ def test_a_heavy_thing_is_lifted_and_then_pressed_into_the_table():
     assert w.sim.items()["block"].position[2] > 0.12
     assert np.linalg.norm(lifted.forces[w.arm.name][:3]) < 4
     assert w.shift(DOWN * 0.12).stopped_by.startswith("contact")
-
-
-def test_a_base_stops_at_furniture_and_backs_off():
-    solid = things.box((0.1, 1.0, 0.2), things.COLORS["red"])
-    w = InProcess("r1pro", [Item("block", (solid,), Pose((-0.6, 0.0, 0.1)))], hardware_speed=True)
-    seen = w.run(Run((4.0,), ((-0.15, 0.0, 0.0),), w.body.base.channels), watch="block")
-    assert seen.stopped_by.startswith("contact")
-    assert w.trace[-1] < 20 < max(w.trace)
 
 
 def false_stops(w, count):

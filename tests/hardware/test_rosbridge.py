@@ -138,7 +138,9 @@ def test_a_gripper_action_that_fails_or_is_silent_is_a_fault(ros, served, cause)
 
 
 def test_doctor_finds_a_misspelt_topic_or_action(ros, tmp_path):
-    assert doctor(ros.cell)["/arm"].status == "ok"
+    found = doctor(ros.cell)
+    assert found["/arm"].status == "ok"
+    assert found["contact"].status == "warning" and "0.1 rad behind" in found["contact"].detail
     ros.actions["/grip"] = None, None
     keys = ros.keys | {"trajectories": {"/amr": JOINTS}, "gripper_actions": {"/girp": "drive_joint"}}
     found = doctor(write_cell(tmp_path, "xarm6", hardware=keys))
