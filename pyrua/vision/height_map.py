@@ -33,7 +33,7 @@ def height_map(points: Array, low: Array, high: Array) -> Pixels:
         shades[seen] = 20 + 220 * (heights[seen] - heights[seen].min()) / max(np.ptp(heights[seen]), 0.01)
     colors = cv2.applyColorMap(shades, cv2.COLORMAP_TURBO)[..., ::-1] * seen[..., None]
     zoom = SIDE // max(heights.shape)
-    picture = np.pad(colors.repeat(zoom, 0).repeat(zoom, 1), ((MARGIN // 2, 0), (MARGIN, 0), (0, 0)))
+    picture: Pixels = np.pad(colors.repeat(zoom, 0).repeat(zoom, 1), ((MARGIN // 2, 0), (MARGIN, 0), (0, 0)))
 
     step = next((step for step in STEPS if span.max() / step <= MOST_MARKS), span.max() / MOST_MARKS)
     xs, ys = (np.arange(np.ceil(low[axis] / step), high[axis] / step) * step for axis in (0, 1))

@@ -80,7 +80,8 @@ def _neighbours(
         gaps = {b: gap(patch, patches[b]) for b in larger}
         touching = [b for b in larger if gaps[b] < TOUCHING]
         if patch.area < FRAGMENT**2:
-            hosts = [b for b in larger if same_tone(patch, patches[b])] or touching
+            alike = [b for b in larger if same_tone(patch, patches[b])]
+            hosts = [b for b in alike if gaps[b] < 2 * TOUCHING] or touching or alike
             hosts = hosts or [b for b in larger if gaps[b] < 2 * TOUCHING]
             if hosts:
                 yield a, max(hosts, key=lambda b: borders[a][b] * (0.1 + likeness(patch, patches[b]))), True
