@@ -15,6 +15,12 @@ MAX_BYTES = 64 * 2**20
 MAX_CODE_BYTES = 2**20  # of one Python file
 BESIDE = "controllers/"  # where the controller and what lies beside it go
 EVERY_CALL = ("tools/util/robot.py", "tools/track_points.py")
+# What the members of `robo` that are not tools use.
+MEMBERS = {
+    "frame": ("tools/observe.py", "tools/status.py"),
+    "points": ("tools/status.py", "tools/util/objects.py"),
+    "mask": ("tools/status.py", "tools/util/objects.py"),
+}
 
 Reader = Callable[[str], bytes | None]
 """The file at a path from a workspace's root, or None if there is none."""
@@ -109,6 +115,9 @@ def _called(nodes: list[ast.AST], tools: list[str]) -> Iterator[str]:
     for name in [*tools, "control"]:
         if dynamic or name in names or name in spelled:
             yield CONTROL if name == "control" else f"tools/{name}.py"
+    for name, files in MEMBERS.items():
+        if dynamic or name in names or name in spelled:
+            yield from files
 
 
 def _is_getattr(node: ast.AST) -> bool:

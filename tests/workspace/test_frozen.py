@@ -164,6 +164,21 @@ def test_a_tool_that_is_chosen_at_run_time_is_frozen_too(tmp_path, controller):
     assert {"hold", "pick"} <= tools("getattr(robo, input())()")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assert robo.frame('left').rgb.any()",
+        "assert len(robo.points(robo.locate().box))",
+        "assert robo.mask(robo.locate(cameras=['left']).box, 'left').any()",
+    ],
+    ids=["frame", "points", "mask"],
+)
+def test_the_members_that_are_no_tools_work_in_a_frozen_controller(tmp_path, controller, answer, body):
+    file = controller(tmp_path / "mine.py", body)
+    report = answer("eval", "--robot", "xarm6", "--task", "brick-in-tray", "--controller", file, "--seeds", 0)
+    assert report["results"][0]["error"] is None
+
+
 def test_a_file_saved_on_windows_freezes(tmp_path):
     (file := tmp_path / "my controller.py").write_bytes(b"\xef\xbb\xbfdef run(robo):\r\n    robo.home()\r\n")
     assert "home" in freeze(file, get_adapter("xarm6")).tools
