@@ -1,5 +1,7 @@
 """The gate, the control loop and the simulator in one process, among fixed solids and with no pictures."""
 
+from types import SimpleNamespace
+
 import mujoco
 import numpy as np
 from attrs import evolve
@@ -89,6 +91,7 @@ class InProcess:
         robot.cell = self.cell
         robot.period = self.loop.timing.period
         robot.state = self.loop.status().observation
+        robot.link = SimpleNamespace(published=SimpleNamespace(timing=self.loop.timing))
         robot.refusal = lambda run: None
         motion = tool(robot, *arguments, **keywords)
         try:
