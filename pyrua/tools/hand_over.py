@@ -1,6 +1,6 @@
 """Pass what one hand holds to the other, in the air.
 
-The object is held level over the work area, at whichever height and heading lets both arms at it. The other
+The object is held level between the arms, at whichever height and heading lets both arms at it. The other
 hand grips it across its width, as far along as it must to keep clear, leaning away if need be. The first
 lets go only once the second has hold, and then backs away. All of it is planned before anything moves.
 The object must be long enough for two hands.
@@ -25,10 +25,11 @@ from pyrua.motion.transforms import (
     to_pose,
     to_quat,
     transform,
+    unit,
     vec3,
 )
 from pyrua.results import Box, Motion
-from pyrua.specs import Arm
+from pyrua.specs import Arm, Vec3
 from pyrua.tools.execute_plan import Executed
 from pyrua.tools.gripper import gripper
 from pyrua.tools.util.held import Held, held_pose, loaded_collider, recall_held, remember_held
@@ -106,7 +107,7 @@ def _plan(robot: Robot, giver: Arm, taker: Arm, held: Held, points: Array) -> tu
 
 def _meetings(robot: Robot, space: Space, taker: Arm, held: Held, start: Array) -> Iterator[Array]:
     """Configurations that show the object to the taker; those that point its freer end there come first."""
-    center = vec3(robot.cell.work_area.center)
+    center = _meeting_place(robot, space.arm, taker)
     toward = outward(robot, space.arm, center) - outward(robot, taker, center)
     turns = np.arange(-5, 7) * np.pi / 6
     headings = rotation(np.outer(math.atan2(toward[1], toward[0]) + turns, UP))
@@ -118,6 +119,16 @@ def _meetings(robot: Robot, space: Space, taker: Arm, held: Held, start: Array) 
     for q in goals[np.argsort(costs + 0.3 * np.linalg.norm(goals - start, axis=1))]:
         if space.fault(q) is None:
             yield q
+
+
+def _meeting_place(robot: Robot, giver: Arm, taker: Arm) -> Vec3:
+    """The work area's centre, shifted toward one arm or the other until it is as far from both."""
+    kinematics = robot.kinematics
+    links = [kinematics.carried_by(arm.joints[0])[0] for arm in (giver, taker)]
+    shoulders = kinematics.link_poses(robot.q)[links, :3, 3]
+    across = unit((shoulders[1] - shoulders[0]) * (1, 1, 0))
+    center = np.array(robot.cell.work_area.center)
+    return vec3(center + across * ((shoulders.mean(axis=0) - center) @ across))
 
 
 def _grips(jaws: Jaws, held: Held, thing: Array, away: Array) -> tuple[Array, Array]:
