@@ -35,43 +35,36 @@ class BenchmarkTask(TaskInfo):
 def robosuite_tasks() -> list[BenchmarkTask]:
     """CaP-Bench's seven tasks, with its step limits."""
     return [
-        BenchmarkTask(
-            "lift", "Pick up the red cube and lift it.", max_steps=1500, controller=CONTROLLERS / "lift.py"
-        ),
-        BenchmarkTask(
-            "stack",
-            "Stack the red cube on the green cube, and let go of it.",
-            max_steps=1500,
-            controller=CONTROLLERS / "stack.py",
-        ),
-        BenchmarkTask(
+        _task("lift", "Pick up the red cube and lift it.", 1500),
+        _task("stack", "Stack the red cube on the green cube, and let go of it.", 1500),
+        _task(
             "restack",
             "The green cube stands on the red one. Stack the red cube on the green cube, and let go of it.",
-            max_steps=1500,
-            controller=CONTROLLERS / "stack.py",
+            1500,
         ),
-        BenchmarkTask(
-            "nut",
-            "Put the square nut over the square peg, down to the table, and move the hand away.",
-            max_steps=1000,
+        _task(
+            "nut", "Put the square nut over the square peg, down to the table, and move the hand away.", 1000
         ),
-        BenchmarkTask(
-            "wipe", "Wipe all of the brown spill off the table.", max_steps=4000, variant="panda-wiper"
-        ),
-        BenchmarkTask(
+        _task("wipe", "Wipe all of the brown spill off the table.", 4000, "panda-wiper"),
+        _task(
             "two-arm-lift",
             "Lift the pot by its handles, one in each hand, more than 0.1 m off the table. Keep it level.",
-            max_steps=5000,
-            variant="panda-pair",
+            5000,
+            "panda-pair",
         ),
-        BenchmarkTask(
+        _task(
             "handover",
             "Pick up the hammer with the right arm and hand it to the left arm, which must hold it alone, "
             "by the handle, more than 0.1 m above the table.",
-            max_steps=5000,
-            variant="panda-pair",
+            5000,
+            "panda-pair",
         ),
     ]
+
+
+def _task(name: str, instruction: str, max_steps: int, variant: str = "panda") -> BenchmarkTask:
+    controller = CONTROLLERS / ("stack.py" if name == "restack" else f"{name.replace('-', '_')}.py")
+    return BenchmarkTask(name, instruction, controller=controller, max_steps=max_steps, variant=variant)
 
 
 def libero_tasks() -> list[BenchmarkTask]:

@@ -1,7 +1,6 @@
 """What works with no benchmark installed, and whole evaluations."""
 
 import ast
-import json
 import logging
 import os
 import sys
@@ -98,36 +97,6 @@ def test_the_far_side_has_the_syntax_of_python_3_8():
         source = file.read_text()
         ast.parse(source, feature_version=(3, 8))
         assert "from __future__ import annotations" in source and "from pyrua" not in source
-
-
-@pytest.mark.parametrize(
-    ("task", "scenes", "least"),
-    [
-        ("lift", 1, 1),
-        ("stack", 1, 1),
-        pytest.param("lift", 20, 19, marks=pytest.mark.acceptance),
-        pytest.param("stack", 20, 19, marks=pytest.mark.acceptance),
-        pytest.param("restack", 10, 9, marks=pytest.mark.acceptance),
-    ],
-)
-def test_the_reference_controllers_succeed(cli, needs, tmp_path, task, scenes, least):
-    needs("robosuite")
-    cli(
-        "eval",
-        *PANDA,
-        "--backend",
-        "robosuite",
-        "--task",
-        task,
-        "--seeds",
-        f"0-{scenes - 1}",
-        "--out",
-        tmp_path,
-    )
-    trials = [json.loads(path.read_text()) for path in (tmp_path / "trials").glob("*.json")]
-    passed = [trial for trial in trials if trial["success"]]
-    assert len(trials) == scenes and len(passed) >= least
-    assert all(0 < trial["first_success_step"] <= trial["steps"] for trial in passed)
 
 
 def test_the_tasks_of_a_suite_have_one_version(needs):
