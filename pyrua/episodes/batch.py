@@ -8,6 +8,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
 
+from attrs import evolve
+
 from pyrua.episodes.identity import evaluation_of
 from pyrua.episodes.judge import SceneJudge
 from pyrua.episodes.policy import OnEvent, Policy
@@ -108,6 +110,7 @@ def run_scenes(
                 cpus = stack.enter_context(connected(ray))
                 workers = [RayWorker(work) for _ in range(min(jobs or cpus, cpus, len(waiting)))]
             else:
+                work = evolve(work, policy=stack.enter_context(work.policy.prepared()))
                 workers = [EpisodeWorker(work, on_event) for _ in range(min(jobs or 1, len(waiting)))]
             for attempt in stack.enter_context(_shared(workers, waiting)):
                 on_trial(keep(store, attempt, work.policy))

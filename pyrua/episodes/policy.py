@@ -60,7 +60,7 @@ class Policy:
     @contextmanager
     def prepared(self) -> Iterator["Policy"]:
         """The same policy for a series of episodes: a frozen controller is unpacked and compiled once."""
-        if not isinstance(self.controller, Frozen):
+        if self._unpacked or not isinstance(self.controller, Frozen):
             yield self
             return
         with self.controller.unpacked() as folder:

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import cache
 from pathlib import Path
 
 from pyrua._util.paths import home
@@ -124,9 +125,16 @@ def _importable(folder: Path) -> Iterable[Path]:
 
 def _plugins() -> Iterator[Path]:
     """The plugins' packages, which an editable install may leave off the import path."""
-    from importlib.metadata import entry_points
     from importlib.util import find_spec
 
-    for point in entry_points(group="pyrua"):
-        if spec := find_spec(point.module.partition(".")[0]):
+    for name in _plugin_modules(tuple(sys.path)):
+        if spec := find_spec(name):
             yield from map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
+
+
+@cache
+def _plugin_modules(import_path: tuple[str, ...]) -> list[str]:
+    """Reading every package's metadata takes long, and each episode starts a confined process."""
+    from importlib.metadata import entry_points
+
+    return [point.module.partition(".")[0] for point in entry_points(group="pyrua")]
