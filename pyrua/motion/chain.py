@@ -70,20 +70,21 @@ class Chain:
 
         With a frame's x and y axes as one complex vector, a turn about z is a product.
         """
-        values = (angles @ self.gears if self._geared else angles).T[..., None]
-        turns = np.exp(-1j * values)
+        values = (angles @ self.gears if self._geared else angles).T
+        turns = np.exp(-1j * values).repeat(4, axis=1)
         frames = np.empty((len(values), len(angles), 4, 4))
         frames[0] = self._origins[0]
         stacked = frames.reshape(len(values), -1, 4)
-        planes = frames.view(complex)[..., 0]
-        for index, sliding in enumerate(self._sliding):
-            if index:
-                stacked[index - 1].dot(self._origins[index], stacked[index])
-            if sliding:
-                frames[index, ..., 3] += values[index] * frames[index, ..., 2]
+        planes = stacked.view(complex)[..., 0]
+        parent = None
+        for index, (frame, plane, turn) in enumerate(zip(stacked, planes, turns, strict=True)):
+            if parent is not None:
+                parent.dot(self._origins[index], frame)
+            if self._sliding[index]:
+                frame[:, 3] += values[index].repeat(4) * frame[:, 2]
             else:
-                plane = planes[index]
-                plane *= turns[index]
+                plane *= turn
+            parent = frame
         return frames
 
     def _tool_poses(self, frames: Array) -> Array:
@@ -106,7 +107,7 @@ class Chain:
         if any(self._sliding):
             twists[:3, :, self.slides] = twists[3:, :, self.slides]
             twists[3:, :, self.slides] = 0
-        return np.ascontiguousarray((twists @ self.gears.T if self._geared else twists).swapaxes(0, 1))
+        return (twists @ self.gears.T if self._geared else twists).swapaxes(0, 1)
 
     def descend(
         self, angles: Array, targets: Array, steps: int, enough: float = 1.0, toward: Array | None = None
@@ -116,7 +117,6 @@ class Chain:
         With `toward`, joints that the target leaves free slide that way, in all but the last three steps.
         """
         count, size = angles.shape
-        weights = np.diag(WEIGHTS)
         for step in range(steps + 1):
             frames = self._frames(angles)
             tool = self._tool_poses(frames)
@@ -126,20 +126,26 @@ class Chain:
                 misses = np.sqrt((error * error).dot(HALVES))
                 if step == steps or np.count_nonzero(arrived(2 * misses)) >= enough * count:
                     break
+            system = np.empty((count, 6, size + 1))  # the Jacobian beside the error
+            system[..., :size] = self._jacobians(frames, tool)
             if self.short:
-                error, weights = _approach_first(tool, targets, error)
-            jacobian = weights @ self._jacobians(frames, tool)
-            pull = weights @ error[..., None]
-            damping = 0.1 * (pull.mT @ pull)[:, 0] + 1e-7
-            gradient = (pull.mT @ jacobian)[:, 0]
+                system[..., size], weights = _approach_first(tool, targets, error)
+                system = weights @ system
+            else:
+                system[..., size] = error
+                system *= WEIGHTS[:, None]
+            products = system.mT.copy() @ system
+            gradient = products[:, size, :size]
+            damping = 0.1 * products[:, size, size:] + (1e-7 + 1e-5 * sliding)
             if sliding and toward is not None:
-                damping += 1e-5
                 gradient += SLIDE * damping * np.tanh(toward - angles)
+            hessian = products[:, :size, :size]
             free = np.where(gradient > 0, angles < self.upper, angles > self.lower)
-            jacobian *= free[:, None]
-            hessian = jacobian.mT.copy() @ jacobian
-            hessian.reshape(count, -1)[:, :: size + 1] += damping
-            angles = self.within(angles + np.linalg.solve(hessian, (gradient * free)[..., None])[..., 0])
+            if not free.all():
+                gradient *= free
+                hessian *= free[:, None] & free[..., None]
+            products.reshape(count, -1)[:, : -1 : size + 2] += damping
+            angles = self.within(angles + np.linalg.solve(hessian, gradient[..., None])[..., 0])
         return self._pin(angles, targets) if self.short else (angles, misses)
 
     def _pin(self, angles: Array, targets: Array) -> tuple[Array, Array]:

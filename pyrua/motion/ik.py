@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from pyrua.motion.chain import LEVER, Solution, arrived, chain_at
 from pyrua.motion.kinematics import Kinematics
+from pyrua.motion.solids import length
 from pyrua.motion.transforms import Array, angle_between
 from pyrua.specs import Arm
 
@@ -24,12 +25,16 @@ def solutions(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> 
         slide = spare and not number  # spare joints slide toward `here`, so fewer starts find the nearest
         starts = chain.unwind(chain.starts(target, count // 2 if slide else count), here)
         starts[0] = here
-        angles, misses = chain.descend(starts, target, steps + slide, 0.9, here if slide else None)
-        if reached := bool(arrived(misses).any()):
+        if slide:
+            angles, misses = chain.descend(starts, target, steps + 1, enough=0.5, toward=here)
+        else:
+            angles, misses = chain.descend(starts, target, steps, enough=0.9)
+        near = arrived(misses)
+        if reached := bool(near.any()):
             break
     angles = chain.unwind(angles, here)
     if reached:
-        angles = angles[arrived(misses)]
+        angles = angles[near]
     else:  # of like misses, the nearest
         angles = angles[[np.argmin(misses @ (1, LEVER) + 1e-4 * np.linalg.norm(angles - here, axis=1))]]
     askew = ASKEW * angle_between(chain.poses(angles), target) if chain.short else 0
@@ -37,7 +42,8 @@ def solutions(kinematics: Kinematics, arm: Arm, target: Array, q: ArrayLike) -> 
     alike = np.abs(angles.T[:, :, None] - angles.T[:, None]).max(axis=0) < 0.05
     angles = angles[alike.argmax(axis=1) == np.arange(len(angles))]
     tools = chain.poses(angles)
-    shifts, turns = np.linalg.norm(tools[:, :3, 3] - target[:3, 3], axis=1), angle_between(tools, target)
+    shifts = length(tools[:, :3, 3] - target[:3, 3])
+    turns = angle_between(tools, target)
     found = zip(chain.configurations(angles, q), shifts.tolist(), turns.tolist(), strict=True)
     return [Solution(each, reached, shift, turn) for each, shift, turn in found]
 

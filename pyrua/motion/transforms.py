@@ -83,8 +83,9 @@ def rotation_vector(matrix: Array) -> Array:
 
 def angle_between(a: Array, b: Array) -> Array:
     """The angle of the turn from one rotation or pose to another."""
-    distance = np.linalg.norm(a[..., :3, :3] - b[..., :3, :3], axis=(-2, -1))
-    return np.asarray(2 * np.arcsin(np.minimum(distance / np.sqrt(8), 1)))
+    difference = a[..., :3, :3] - b[..., :3, :3]
+    squared = np.einsum("...ij,...ij->...", difference, difference)
+    return np.asarray(2 * np.arcsin(np.minimum(np.sqrt(squared / 8), 1)))
 
 
 def transform(position: ArrayLike = (0, 0, 0), turn: Array | None = None) -> Array:
