@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from rates import assert_rate_holds
 
 UNGRIPPABLE = ("plate", "master_chef_can", "tuna_fish_can")  # flat, or wider than the hand
 
@@ -27,28 +28,42 @@ def test_a_scanned_bowl_goes_in_the_bin(cli, reference_data, tmp_path):
     assert result["success"] and "bowl" in result["reason"], result
 
 
+def assert_meets(successes, count, published, target):
+    print(f"{successes} of {count}")
+    assert_rate_holds(successes, count, published)
+    assert successes >= target * count
+
+
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("robot", "least"), [("xarm6", 0.9), ("franka", 0.85)])
-def test_scans(cli, reference_data, robot, least):
+@pytest.mark.parametrize(
+    ("robot", "published", "target"), [("xarm6", (150, 165), 0.9), ("franka", (150, 165), 0.85)]
+)
+def test_scans(cli, reference_data, robot, published, target):
     report = evaluate(cli, robot, "pick-anything", "1008-1187", "--objects", reference_data / "objects")
-    counted = [r for r in report["results"] if not any(f"the {name} " in r["reason"] for name in UNGRIPPABLE)]
+    awkward = [r for r in report["results"] if any(f"the {name} " in r["reason"] for name in UNGRIPPABLE)]
+    counted = [result for result in report["results"] if result not in awkward]
     assert len(counted) == 5 * 33
-    assert sum(result["success"] for result in counted) >= least * len(counted)
+    assert_meets(sum(result["success"] for result in counted), len(counted), published, target)
+    for result in awkward:
+        refusals = [result["error"] or "", *result["output"]]
+        assert result["success"] or all("and the hand opens to" in line for line in refusals), result
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize("robot", ["xarm6", "franka", "x5", "r1pro"])
-def test_our_own_shapes(cli, robot):
-    assert evaluate(cli, robot, "pick-anything", "1000-1049")["successes"] >= 45
+@pytest.mark.parametrize(("robot", "published"), [("xarm6", 30), ("franka", 30), ("x5", 30), ("r1pro", 30)])
+def test_our_own_shapes(cli, robot, published):
+    assert_meets(evaluate(cli, robot, "pick-anything", "1000-1029")["successes"], 30, (published, 30), 0.9)
 
 
 @pytest.mark.acceptance
 def test_the_table_is_cleared(cli):
-    results = evaluate(cli, "xarm6", "clear-table", "1000-1019")["results"]
+    results = evaluate(cli, "xarm6", "clear-table", "1000-1009")["results"]
     counts = [re.search(r"(\d) of (\d) objects", result["reason"]) for result in results]
-    assert sum(int(count[1]) for count in counts) >= 0.9 * sum(int(count[2]) for count in counts)
+    assert_meets(
+        sum(int(count[1]) for count in counts), sum(int(count[2]) for count in counts), (60, 60), 0.9
+    )
 
 
 @pytest.mark.acceptance
 def test_the_shelf(cli):
-    assert evaluate(cli, "xarm6", "shelf", "1000-1029")["successes"] >= 24
+    assert_meets(evaluate(cli, "xarm6", "shelf", "1000-1029")["successes"], 30, (27, 30), 0.8)

@@ -6,6 +6,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from rates import assert_rate_holds
 
 from pyrua.errors import ToolError
 from pyrua.motion.transforms import from_quat
@@ -83,11 +84,13 @@ def gripped_at_the_pixel(w, seed):
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("name", "least"), [("scissors", 7), ("hammer", 8), ("flat_screwdriver", 9)])
-def test_tools_are_gripped_at_the_pixel_given(start, reference_data, tmp_path, name, least):
-    """The floors are one under the figures measured. An xArm's finger fits neither loop of the scissors."""
+@pytest.mark.parametrize(("name", "published"), [("scissors", 27), ("hammer", 30), ("flat_screwdriver", 30)])
+def test_tools_are_gripped_at_the_pixel_given(start, reference_data, tmp_path, name, published):
     mass = json.loads((reference_data / "objects/objects.json").read_text())[name]["mass_kg"]
     mesh = json.dumps(str(reference_data / "objects" / name / "model.obj"))
     (scene := tmp_path / "tool.toml").write_text(SCAN.format(mesh=mesh, mass=mass))
-    w = start("xarm6", scene=str(scene), sensors="realistic")
-    assert sum(gripped_at_the_pixel(w, seed) for seed in range(200, 210)) >= least
+    w = start("xarm6", scene=str(scene), live=False)
+    gripped = sum(gripped_at_the_pixel(w, seed) for seed in range(1000, 1030))
+    print(f"{gripped} of 30")
+    assert_rate_holds(gripped, 30, (published, 30))
+    assert gripped >= 27

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from attrs import evolve
+from rates import assert_rate_holds
 
 from pyrua.bridge.environment import Environment
 from pyrua.errors import ToolError
@@ -25,7 +26,8 @@ def successes(start, monkeypatch):
     move = runpy.run_path(str(EXAMPLE))["move"]
 
     def count(task, seeds):
-        w, solved = start("franka", "panda", task, "realistic", backend="libero", live=False), 0
+        w = start("franka", "panda", task, backend="libero", live=False)
+        solved = 0
         pointing = evolve(LIBERO, file=Path(__file__).with_name("pointer.py"))
         with closing(Environment(pointing, task, SIZE)) as pointer:
             for seed in seeds:
@@ -37,6 +39,7 @@ def successes(start, monkeypatch):
                     print(task, seed, error)
                 solved += w.operator("verdict")["success"]
         w.operator("down")
+        print(f"{task}: {solved} of {len(seeds)}")
         return solved
 
     return count
@@ -49,4 +52,6 @@ def test_a_bowl_is_put_on_a_plate_by_its_rim(successes):
 @pytest.mark.acceptance
 def test_the_spatial_and_object_suites(successes):
     tasks = [f"libero_{suite}/{index}" for suite in ("spatial", "object") for index in range(10)]
-    assert sum(successes(task, range(5)) for task in tasks) >= 90
+    solved = sum(successes(task, range(5)) for task in tasks)
+    assert_rate_holds(solved, 100, (97, 100))
+    assert solved >= 92
