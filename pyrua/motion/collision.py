@@ -56,6 +56,8 @@ class Collider:
         self._starts = np.cumsum(self._counts) - self._counts
         self._solids = Solids.of([shape for shapes in parts.values() for shape in shapes])
         self._hulls = Solids.of([self._shapes(part).bounds() for part in range(len(parts))])
+        self._shape_centers = np.ascontiguousarray(self._solids.center)
+        self._shape_radii = self._solids.radius
         self._radii = self._hulls.radius
         self._left: tuple[Array, Array] | None = None  # some freedoms, and each pair's least room there
 
@@ -134,7 +136,9 @@ class Collider:
         """The gap of every pair (n, pairs). One that is wider than `within` is only a lower bound."""
         rows = np.atleast_2d(np.asarray(q, float))
         which, pair = np.indices((len(rows), len(self.pairs.parts))).reshape(2, -1)
-        return self._gaps(rows, which, pair, within, within).reshape(len(rows), len(self.pairs.parts))
+        return self._gaps(rows, which, pair, within, np.full(len(pair), within)).reshape(
+            len(rows), len(self.pairs.parts)
+        )
 
     def distances(
         self, q: ArrayLike, points: ArrayLike, links: Sequence[str] | None = None, within: float = 0.05
@@ -174,7 +178,7 @@ class Collider:
         poses[:, self._frames < 0] = np.eye(4)
         return poses
 
-    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float, exact: Array | float) -> Array:
+    def _gaps(self, q: Array, row: Indices, pair: Indices, within: float, exact: Array) -> Array:
         """The gap of each pair at its row of q, or a lower bound where that is at least `exact`.
 
         Bounding spheres and boxes answer for parts that are not `within` reach.
@@ -201,22 +205,33 @@ class Collider:
         close = close[gaps[close] < within]
         if len(close):
             relative = inverse(poses.take(first[close], 0)) @ poses.take(second[close], 0)
-            exact = np.broadcast_to(exact, len(pair))[close]
-            gaps[close] = self._shape_gaps(a[close], b[close], relative, exact)
+            gaps[close] = self._shape_gaps(a[close], b[close], relative, within, exact[close])
         return np.asarray(gaps)
 
-    def _shape_gaps(self, a: Indices, b: Indices, relative: Array, exact: Array) -> Array:
+    def _shape_gaps(self, a: Indices, b: Indices, relative: Array, within: float, exact: Array) -> Array:
         """The least gap between the shapes of parts a and b, with b at `relative` in the frame of a."""
-        counts = self._counts[a] * self._counts[b]
-        starts = np.cumsum(counts) - counts
-        each = np.arange(len(a)).repeat(counts)
-        i, j = np.divmod(np.arange(len(each)) - starts[each], self._counts[b][each])
-        first = self._solids.take(self._starts[a][each] + i)
-        second = self._solids.take(self._starts[b][each] + j).moved(relative.take(each, 0))
-        found = face_gap(first, second)
-        if len(unsure := np.flatnonzero(found < exact[each])):
-            found[unsure] = gap(first.take(unsure), second.take(unsure))
-        return np.minimum.reduceat(found, starts)
+        # Each shape of b is placed once, and meets every shape of a.
+        pair, shapes = self._each_shape(b)
+        placed = self._solids.take(shapes).moved(relative.take(pair, 0))
+        second, first = self._each_shape(a[pair])
+        centers = np.ascontiguousarray(placed.center)
+        found = length(self._shape_centers.take(first, 0) - centers.take(second, 0))
+        found -= self._shape_radii[first] + self._shape_radii[shapes][second]
+        near = np.flatnonzero(found < within)
+        found[near] = np.maximum(
+            found[near], face_gap(self._solids.take(first[near]), placed.take(second[near]))
+        )
+        pair = pair[second]
+        if len(unsure := np.flatnonzero(found < exact[pair])):
+            measured = gap(self._solids.take(first[unsure]), placed.take(second[unsure]))
+            found[unsure] = np.maximum(found[unsure], measured)
+        return np.minimum.reduceat(found, np.searchsorted(pair, np.arange(len(a))))
+
+    def _each_shape(self, parts: Indices) -> tuple[Indices, Indices]:
+        """For every shape of some parts, its part's place among those, and its own index."""
+        counts = self._counts[parts]
+        places = np.arange(len(parts)).repeat(counts)
+        return places, np.arange(len(places)) + (self._starts[parts] + counts - counts.cumsum())[places]
 
     def _near(
         self, q: ArrayLike, points: ArrayLike, within: float, links: Sequence[str] | None

@@ -105,40 +105,48 @@ class Kinematics:
 
     def tool_centres(self, q: Array) -> Array:
         """Each arm's tool centre (n, arms, 3), in the frame of the base. Far quicker than `tool_pose`."""
-        centres = np.empty((len(self.body.arms), 3, len(q)))
-        values = self.joint_values(q).T
-        for centre, (joints, slides, steps, tool) in zip(centres, self._tool_chains, strict=True):
-            angles = values[joints]
-            weights = np.ones((len(joints), 3, 1, len(q)))
-            weights[:, 1, 0] = np.where(slides, angles, np.sin(angles))
-            weights[:, 2, 0] = 1 - np.cos(angles)
-            point = tool
-            for weight, step in zip(weights, steps, strict=True):
-                point = step @ (weight * point).reshape(12, -1)
-            centre[:] = point[:3]
-        return centres.transpose(2, 0, 1)
+        if not self.body.arms:
+            return np.empty((len(q), 0, 3))
+        joints, slides, steps, points = self._tool_chains
+        angles = self.joint_values(q).T[joints]
+        weights = np.ones((*joints.shape, 3, 1, len(q)))
+        weights[:, :, 1, 0] = np.where(slides, angles, np.sin(angles))
+        weights[:, :, 2, 0] = 1 - np.cos(angles)
+        for weight, step in zip(weights, steps, strict=True):
+            points = step @ (weight * points[:, None]).reshape(len(step), 12, len(q))
+        return points[:, :3].transpose(2, 0, 1)
 
     @cached_property
-    def _tool_chains(self) -> list[tuple[list[int], NDArray[np.bool_], list[Array], Array]]:
-        """For each arm, from its tool to the root: the moving joints, which of them slide, their terms side
-        by side (4, 12) with the fixed joints folded in, and the tool centre (4, 1) in the first one's child.
+    def _tool_chains(self) -> tuple[NDArray[np.intp], NDArray[np.bool_], Array, Array]:
+        """From the tools to the root: the moving joints (depth, arms), which of them slide, and their terms
+        side by side (depth, arms, 4, 12) with the fixed joints folded in. Last come the tool centres
+        (arms, 4, 1), each in its first joint's child. A shorter chain ends in steps that do nothing.
         """
-        chains = []
-        for arm in self.body.arms:
-            joints: list[int] = []
-            steps = [np.array([[*arm.tool.position, 1.0]]).T]
-            link = self.links[arm.tool_link]
-            while link:
-                fixed, sine, versine, slide = self.terms[link - 1]
-                if self.body.joints[link - 1].kind == "fixed":
-                    steps[-1] = fixed @ steps[-1]
-                else:
-                    joints.append(link - 1)
-                    steps.append(np.hstack([fixed, sine + slide, versine]))
-                link = self.parents[link - 1]
-            slides = np.array([self.body.joints[joint].kind == "prismatic" for joint in joints], bool)
-            chains.append((joints, slides[:, None], steps[1:], steps[0]))
-        return chains
+        chains = [self._tool_chain(arm) for arm in self.body.arms]
+        depth = max(len(own) for own, _ in chains)
+        joints = np.zeros((depth, len(chains)), np.intp)
+        steps = np.tile(np.eye(4, 12), (depth, len(chains), 1, 1))
+        tools = np.empty((len(chains), 4, 1))
+        for arm, (own, (tool, *terms)) in enumerate(chains):
+            joints[: len(own), arm] = own
+            steps[: len(own), arm] = terms
+            tools[arm] = tool
+        slides = np.array([joint.kind == "prismatic" for joint in self.body.joints], bool)
+        return joints, slides[joints, None], steps, tools
+
+    def _tool_chain(self, arm: Arm) -> tuple[list[int], list[Array]]:
+        joints: list[int] = []
+        steps = [np.array([[*arm.tool.position, 1.0]]).T]
+        link = self.links[arm.tool_link]
+        while link:
+            fixed, sine, versine, slide = self.terms[link - 1]
+            if self.body.joints[link - 1].kind == "fixed":
+                steps[-1] = fixed @ steps[-1]
+            else:
+                joints.append(link - 1)
+                steps.append(np.hstack([fixed, sine + slide, versine]))
+            link = self.parents[link - 1]
+        return joints, steps
 
     def opening(self, q: ArrayLike, hand: Hand) -> float:
         """The distance between a hand's fingers."""

@@ -100,19 +100,29 @@ class Solids:
 
 
 def face_gap(a: Solids, b: Solids) -> Array:
-    """A quick lower bound (n,) on `gap`: the widest separation along the axes of either solid."""
+    """A quick lower bound (n,) on `gap`: the widest separation along the normal of a face of either solid.
+
+    A round side's normal is taken where it faces the other solid's centre.
+    """
     # NumPy is fastest with the batch last.
     poses = np.array([a.pose[:, :3].T, b.pose[:, :3].T])  # (solid, column, row, n)
     half = np.array([a.half.T, b.half.T])
-    disc = np.array([a.disc, b.disc])[:, None]
-    cosines = np.abs(np.einsum("ikn,jkn->ijn", poses[0, :3], poses[1, :3]))
-    cosines = np.array([cosines, cosines.swapaxes(0, 1)])  # (solid, own axis, other's axis, n)
-    apart = np.abs(np.einsum("sikn,kn->sin", poses[:, :3], poses[1, 3] - poses[0, 3]))
-    apart -= half + np.einsum("sijn,sjn->sin", cosines, half[::-1])
-    if disc.any():
-        apart[:, :2] -= disc
-        apart -= disc[::-1] * np.hypot(cosines[:, :, 0], cosines[:, :, 1])
-    return np.asarray(apart.reshape(6, -1).max(axis=0) - a.ball - b.ball)
+    disc = np.array([a.disc, b.disc])
+    balls = a.ball + b.ball
+    turn = np.einsum("ikn,jkn->ijn", poses[0, :3], poses[1, :3])
+    axes = np.array([turn, turn.swapaxes(0, 1)])  # (solid, own axis, in the other's frame, n)
+    offsets = np.einsum("sikn,kn->sin", poses[:, :3], poses[1, 3] - poses[0, 3])
+    apart = np.abs(offsets) - half
+    if disc.any() or balls.any():
+        radii = np.sqrt(offsets[:, 0] ** 2 + offsets[:, 1] ** 2)
+        outward = offsets[:, :2] / np.maximum(radii, 1e-12)[:, None]
+        sides = radii - np.einsum("sin,sin->sn", np.abs(outward), half[:, :2]) - disc
+        apart[:, :2] -= disc[:, None]
+        apart = np.concatenate([apart, np.where(radii > 1e-9, sides, -np.inf)[:, None]], axis=1)
+        axes = np.concatenate([axes, np.einsum("sin,sijn->sjn", outward, axes[:, :2])[:, None]], axis=1)
+        apart -= disc[::-1, None] * np.sqrt(axes[:, :, 0] ** 2 + axes[:, :, 1] ** 2)
+    apart -= np.einsum("sijn,sjn->sin", np.abs(axes), half[::-1])
+    return np.asarray(apart.max(axis=(0, 1)) - balls)
 
 
 def gap(a: Solids, b: Solids) -> Array:

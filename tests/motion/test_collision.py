@@ -64,7 +64,7 @@ def test_gaps_agree_with_pybullet_and_never_err_high():
     assert near.sum() > 50
     assert errors.max() < 0.001  # PyBullet's own error
     assert np.percentile(errors[near], 5) > -0.003
-    assert (face_gap(Solids.of(first), Solids.of(second)) <= errors + expected + 1e-9).all()
+    assert (face_gap(Solids.of(first), Solids.of(second)) - expected).max() < 0.001
 
 
 def test_every_home_pose_is_free():

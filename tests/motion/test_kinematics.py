@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 from pyrua.motion import transforms as tf
 from pyrua.motion.chain import chain_at, pose_error
@@ -78,3 +79,13 @@ def test_a_base_carries_every_link():
     body, place = kinematics.body, (1.0, -2.0, 0.7)
     q = kinematics.with_values(body.home, dict(zip(body.base.channels, place, strict=True)))
     assert np.allclose(kinematics.link_poses(q), tf.planar(place) @ kinematics.link_poses(body.home))
+
+
+def test_tool_centres_are_those_of_the_poses_for_arms_of_unequal_length():
+    body = get_adapter("x5").body
+    left, right = body.arms
+    elbow = next(joint.child for joint in body.joints if joint.name == right.joints[2])
+    kinematics = Kinematics(evolve(body, arms=(left, evolve(right, tool_link=elbow))))
+    q = np.random.default_rng(0).uniform(kinematics.lower, kinematics.upper, (5, body.space.size))
+    expected = np.stack([kinematics.tool_pose(q, arm)[:, :3, 3] for arm in kinematics.body.arms], axis=1)
+    assert np.allclose(kinematics.tool_centres(q), expected)
