@@ -14,3 +14,5 @@ myst_heading_anchors = 3
 html_theme = "furo"
 html_title = "pyrua"
 html_show_copyright = False
+html_static_path = ["_static"]
+html_css_files = ["wrap.css"]
