@@ -72,7 +72,7 @@ def run(job: Job) -> None:
 
 
 def _cloud_variables() -> dict[str, str]:
-    """Those of the cloud that it is told to use, and of no other."""
+    """The environment variables of the cloud provider that Claude Code is set to use."""
     patterns = [
         pattern
         for switch, pattern in CLOUDS.items()

@@ -43,7 +43,7 @@ def run(job: Job) -> None:
 
 
 def _settings(job: Job) -> dict[str, str]:
-    """With their values as TOML. They are given here, as a workspace's own load only once it is trusted."""
+    """Codex's settings, with TOML values. A workspace's own file would load only once it is trusted."""
     agent = job.agent
     server = codex_server(job.mcp_command())
     server |= {

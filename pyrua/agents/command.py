@@ -45,7 +45,7 @@ def environment(own: str) -> dict[str, str]:
 
 @contextmanager
 def working_folder(job: Job) -> Iterator[Path]:
-    """For cells an empty one, so that the agent is not given the workspace's instructions as well."""
+    """The agent's working directory. For cells it is empty, so that no AGENTS.md is loaded."""
     with tempfile.TemporaryDirectory(prefix="pyrua-") as empty:
         yield Path(empty) if job.agent.face == "cells" else job.root
 
@@ -110,7 +110,7 @@ def run_command(
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Gently first, so that the agent ends the commands that it runs in groups of their own."""
+    """Asks the agent to exit before killing it, so that it can end its own process groups."""
     send(process, signal.SIGTERM)
     with suppress(subprocess.TimeoutExpired):
         process.wait(PATIENCE)

@@ -45,7 +45,7 @@ def run(job: Job) -> None:
 
 @contextmanager
 def _own_home(job: Job, variables: dict[str, str]) -> Iterator[Path]:
-    """It takes settings from no flag. So it gets a home folder with ours, and links to the user's login."""
+    """A home folder with our settings and links to the user's login, since no flag gives settings."""
     usual = Path(variables.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
     with tempfile.TemporaryDirectory(prefix="pyrua-", ignore_cleanup_errors=True) as home:
         (folder := Path(home, ".gemini")).mkdir()
@@ -58,7 +58,7 @@ def _own_home(job: Job, variables: dict[str, str]) -> Iterator[Path]:
 
 
 def _login(usual: Path, variables: dict[str, str]) -> str:
-    """As the CLI chooses: by the user's own setting, and then by its variables."""
+    """The authentication type, as the CLI chooses it: from the user's setting, else from variables."""
     with suppress(FileNotFoundError):  # its settings may have comments, so they are no JSON
         settings = (usual / "settings.json").read_text(encoding="utf-8-sig")
         if chosen := re.search(r'(?m)^(?!\s*//).*?"selected(?:Auth)?Type"\s*:\s*"([\w-]+)"', settings):

@@ -1,4 +1,4 @@
-"""Who plays, under what budgets, and what a runtime is given. A plugin's runtime needs only this module."""
+"""An agent's settings, budgets and job. A plugin's runtime needs only this module."""
 
 import threading
 from collections.abc import Callable
@@ -137,7 +137,7 @@ class Runtime:
 
 
 def runtime(name: str) -> Runtime:
-    """A plugin's, or else the built-in one of that name."""
+    """The runtime of that name: a plugin's, or else the built-in one."""
     from pyrua.registry import registry
 
     added = registry().gather("pyrua_agents")

@@ -70,7 +70,7 @@ class Turn:
 
 
 class RetryableError(Exception):
-    """The request may well work later: `after` that many seconds, if the server said."""
+    """A request that may be retried. `after` is the server's Retry-After, in seconds."""
 
     def __init__(self, message: str, after: float | None = None) -> None:
         super().__init__(message)
@@ -137,7 +137,7 @@ def check_api(agent: Agent) -> None:
 
 
 def trouble(error: Exception) -> Exception:
-    """What an SDK's error means for the loop. One with no status is a lost connection or a broken stream."""
+    """Classifies an SDK's error. One with no HTTP status is a lost connection or a broken stream."""
     status = getattr(error, "status_code", None)
     headers = getattr(getattr(error, "response", None), "headers", {})
     if status is None:
@@ -205,7 +205,7 @@ def _answer(job: Job, face: Face, call: ToolCall) -> Answer:
 
 
 def _drop_old_pictures(turns: list[Turn], keep: int) -> None:
-    """Only when there are twice too many, since each change to the past costs the provider's cache.
+    """Drops old pictures once there are twice the limit. Each edit invalidates the provider's cache.
 
     Thinking is signed together with all that came before it, so it goes too. The last turn's pictures stay.
     """

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class RobotBase:
-    """One method for each tool, as its file is at the call. All that faces the host starts with `_`.
+    """One method for each tool, loaded from its file at each call. Names for the host start with `_`.
 
     A plugin may subclass it. Each public method and property is then in the prompt, so write their docstrings
     for a model. A member or a tool that is named in `ABSENT_MEMBERS` is neither shown nor callable.

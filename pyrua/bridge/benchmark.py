@@ -1,4 +1,4 @@
-"""What the bridge must know of a benchmark. For one of XPolicyLab's, `keymap.KeyMap` says it all."""
+"""The interface of a benchmark. `keymap.KeyMap` implements it for XPolicyLab's."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,17 +31,17 @@ class Benchmark(Protocol):
     def port(self) -> int: ...
 
     def translator(self, body: Body, cameras: tuple[Camera, ...]) -> Translator:
-        """One for a new episode."""
+        """A translator for a new episode."""
 
     def conversation(self, bridge: "Bridge") -> Conversation:
-        """What answers each connection to one server."""
+        """The connection handler of one server."""
 
     def rehearse(self, url: str, scene: BackendConfig, max_steps: int | None) -> tuple[Verdict, int]:
         """Plays the benchmark's client for one episode, over our simulator. Gives the steps used too."""
 
 
 def load(reference: str) -> Benchmark:
-    """The benchmark at "module:name". Plugins name theirs so, to import nothing heavy until it is used."""
+    """The benchmark at "module:name". Plugins use this form to defer heavy imports."""
     benchmark: Benchmark = resolve_name(reference)
     return benchmark
 

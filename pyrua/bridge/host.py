@@ -170,7 +170,7 @@ class Host:
 
 
 def describe(trial: Trial) -> str:
-    """A line on a hosted episode."""
+    """A one-line summary of a hosted episode."""
     folder = f" [{trial.run_dir}]" if trial.run_dir else ""
     return f"episode {trial.number}, {trial.steps} steps: {trial.describe()}{folder}"
 

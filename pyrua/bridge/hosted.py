@@ -1,4 +1,4 @@
-"""Turns "here is an observation, give me an action" into something that can be stepped.
+"""Inverts control: turns a client's requests for actions into an episode that can be stepped.
 
 The client's side offers observations and asks for answers; the robot's side commands, and waits for the
 observation that follows. A step has one action however often it is asked for, so none is lost or repeated.

@@ -122,7 +122,7 @@ class Keys:
         return found
 
     def cameras(self, raw: Raw, positions: Values) -> tuple[Camera, ...]:
-        """Those that sent a picture. Matrices that come with it take the place of our constants."""
+        """The cameras that sent a picture. Any matrices sent with it replace our constants."""
         cameras = []
         pictures = self.pictures(raw)
         for key, nominal in self._cameras.items():

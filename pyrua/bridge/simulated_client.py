@@ -22,7 +22,7 @@ HOME_NEAR = 0.1  # radians, in every joint
 
 
 class KeyLayout(Protocol):
-    """What this takes from a `KeyMap`."""
+    """The members of `KeyMap` that the client uses."""
 
     @property
     def period(self) -> float: ...

@@ -16,7 +16,7 @@ class Translator(Protocol):
         """Each channel's position and, if the client sends them, velocities. It is called once a step."""
 
     def pictures(self, raw: Raw) -> dict[str, Image]:
-        """Those that the observation holds, by our cameras' names."""
+        """The observation's pictures, by our cameras' names."""
 
     def cameras(self, raw: Raw, positions: Values) -> tuple[Camera, ...]:
         """The cameras, as the episode's first observation shows them."""

@@ -110,7 +110,7 @@ class XPolicyLabServer:
             return None
 
     def _once(self, request: Envelope, connection: uuid.UUID) -> bytes:
-        """A repeated id gets the first one's reply, and waits for it if need be."""
+        """Duplicate request ids get the first reply, once it is ready."""
         mine: Future[bytes] = Future()
         with self._lock:
             kind, reply = self._replies.setdefault(request.message_id, (request.message_type, mine))

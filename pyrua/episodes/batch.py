@@ -69,7 +69,7 @@ def new_seeds(settings: Settings, count: int, used: Collection[int | None], rng:
 
 
 def reference_controller(*tasks: TaskInfo) -> Path:
-    """The one that all these tasks have."""
+    """The reference controller that all these tasks share."""
     for task in tasks:
         if task.controller is None or task.controller != tasks[0].controller:
             raise ValueError(

@@ -1,4 +1,4 @@
-"""What a script is made of."""
+"""The steps of a scripted model."""
 
 from typing import Any
 

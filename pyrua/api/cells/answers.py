@@ -1,4 +1,4 @@
-"""What a face offers a model, and what it answers. These cross from a confined process to its host."""
+"""Tool specifications and results, which cross from a confined process to its host."""
 
 import threading
 from collections.abc import Callable

@@ -114,7 +114,7 @@ class WorkerChild:
         return f"{start}\n\n{task_card(now.body, now.cameras, now.cell, now.instruction)}"
 
     def _surface(self, primitives: str) -> tuple[type[RobotBase], list[str]]:
-        """The robot's class and tools. Only a running evaluator knows that depth is off, for one."""
+        """The robot's class and tools, which depend on the running evaluator (depth may be off)."""
         with suppress(NotRunning), self._connected("mcp", primitives) as robo:
             return type(robo), robo._tools()
         manifest = read_manifest(self.root)

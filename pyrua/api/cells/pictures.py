@@ -1,4 +1,4 @@
-"""Anything that an agent may want to see, as a picture that a model takes. Only confined code calls this."""
+"""Encodes files and arrays as pictures for a model. Only confined code calls this."""
 
 from pathlib import Path
 from typing import Any

@@ -14,7 +14,7 @@ from pyrua.specs import Body, Camera, Cell
 
 
 def assemble(adapter: RobotAdapter, reference: str, tools: Mapping[str, Path], primitives: str) -> str:
-    """The start of a prompt, round a reference. `tools` are the files of all the tools, which are not run."""
+    """The prompt up to the task card. `tools` are the files of all the tools, which are not run."""
     contract = without_mentions(
         (TEXTS / "contract.md").read_text("utf-8"), _absent(adapter, tools, primitives)
     )
@@ -56,7 +56,7 @@ def task_card(
 
 
 def _cameras(cameras: Sequence[Camera]) -> str:
-    """Neighbours of one kind share its description."""
+    """Adjacent cameras of one kind share a description."""
     kinds = groupby(cameras, lambda c: f"{c.size[0]}x{c.size[1]}{'' if c.depth else ', no depth'}")
     groups = [f"{', '.join(camera.name for camera in group)} ({kind})" for kind, group in kinds]
     return f"Cameras: {'; '.join(groups) or 'none'}."

@@ -1,4 +1,4 @@
-"""Which tools a set of primitives leaves out, and the knowledge that follows. No text has a second copy."""
+"""Which tools a set of primitives leaves out, and the robot's knowledge filtered to match."""
 
 import ast
 import re

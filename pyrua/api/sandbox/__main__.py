@@ -1,4 +1,4 @@
-"""The first code in a confined process: it gives up its rights, and only then runs the module it was given.
+"""The entry point of a confined process: drops privileges, then runs the given module.
 
 Usage: python -m pyrua.api.sandbox TERMS MODULE [ARGUMENT ...]
 """

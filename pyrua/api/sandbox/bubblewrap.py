@@ -20,7 +20,7 @@ def works() -> bool:
 
 
 def command(rules: Rules, root: Path) -> list[str]:
-    """The words that go before a command."""
+    """The command-line prefix that confines a command."""
     shown: Rules = {path: rule for path, rule in rules.items() if rule != Access.LIST}
     words = [shutil.which("bwrap") or "bwrap", *NAMESPACES]
     sealed = ["/", "/dev", "/proc"]

@@ -91,7 +91,7 @@ def access(rules: Rules, path: Path) -> Access:
 
 
 def environment(root: Path, confined: bool) -> dict[str, str]:
-    """Confined code gets next to nothing. Other code gets all but what is named like a secret."""
+    """The child's environment: minimal if confined, else all but the variables named like secrets."""
     variables = {
         name: value
         for name, value in os.environ.items()

@@ -29,7 +29,7 @@ def works() -> bool:
 
 
 def command(rules: Rules, forks: bool) -> list[str]:
-    """The words that go before a command. Paths are parameters, so that none can be read as a rule."""
+    """The prefix that confines a command. Paths are parameters, so that none can be read as a rule."""
     words = [PROGRAM]
     profile = BASE + ("(allow process-fork)\n" if forks else "")
     for number, (path, rule) in enumerate(sorted(rules.items())):

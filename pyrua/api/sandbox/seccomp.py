@@ -47,7 +47,7 @@ Instruction = tuple[int, int, int, int]
 
 
 def drop_privileges() -> None:
-    """For good, so that even root's code keeps to its limits."""
+    """Drops all capabilities permanently, so that the limits bind root too."""
     checked(LIBC.prctl(PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0))))
     checked(LIBC.capset(ctypes.create_string_buffer(struct.pack("=Ii", CAPABILITY_VERSION, 0)), bytes(24)))
 

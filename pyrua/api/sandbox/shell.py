@@ -1,4 +1,4 @@
-"""Becomes a shell that runs one command, with the confinement that this process has."""
+"""Execs a shell for one command, which inherits this process's confinement."""
 
 import os
 import signal

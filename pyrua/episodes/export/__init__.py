@@ -1,1 +1,1 @@
-"""A run in other forms."""
+"""Exports of a run: a dataset, a controller or an MCAP file."""
