@@ -13,7 +13,8 @@ LEVELS = 4  # heights, a centimetre apart, that a strip of a panel shows and a t
 NARROWEST, WIDEST = 0.1, 1.2  # from a door's handle to its hinge
 THICKEST = 0.03  # of a panel, one side of which may be hidden
 FARTHEST_HANDLE = 0.08  # from its panel
-PUSHED_AT = 0.7  # of the way from the hinge to the free edge, which leaves room for a handle that is hidden
+ADJOINING = 0.12  # from a panel's end, within which its furniture is looked for
+PUSHED_AT = 0.55  # of the way from the hinge to the free edge, which leaves room for a handle that is hidden
 UNDER_TOP = 0.015
 WIDEST_OPEN = np.radians(155)
 
@@ -52,8 +53,8 @@ def open_door_at(point: Array, points: Array) -> OpenDoor | None:
     depths = (offsets - foot) @ normal
     beside = offsets[np.abs(depths) > THICKEST + FLAT]
     reaches = np.linalg.norm(ends - foot, axis=1)
-    furniture = [np.sum(np.linalg.norm((beside - end)[:, :2], axis=1) < AROUND) for end in ends]
-    hinge, free = ends[np.argsort(-reaches * furniture)]
+    furniture = [np.sum(np.linalg.norm((beside - end)[:, :2], axis=1) < ADJOINING) for end in ends]
+    hinge, free = ends[np.argsort(-np.sqrt(reaches) * furniture)]
     along = (free - hinge) / width
     spokes = (beside - hinge) * (1, 1, 0)
     lengths = np.linalg.norm(spokes, axis=1)
@@ -61,12 +62,27 @@ def open_door_at(point: Array, points: Array) -> OpenDoor | None:
     if len(swept) < LEAST_POINTS:
         return None
     outward = -normal * np.sign(np.median(swept @ normal))
-    spot = hinge + PUSHED_AT * width * along
+    hinge = hinge + _furniture_begins(beside - hinge, along, -outward) * along
+    spot = hinge + PUSHED_AT * (free - hinge)
     own = offsets[(np.abs(depths) < THICKEST) & (np.abs((offsets - spot) @ along) < 2 * STRIP)]
     spot[2] = min(0.0, own[:, 2].max() - UNDER_TOP) if len(own) else 0.0
     size = (2 * THICKEST, 2 * THICKEST, 2 * UNDER_TOP)
     box = Box(vec3(point + spot), size, float(np.arctan2(along[1], along[0])))
     return OpenDoor(box, outward, point + hinge, bool(np.linalg.norm(foot) < THICKEST))
+
+
+def _furniture_begins(offsets: Array, along: Array, inward: Array) -> float:
+    """How far along a panel the furniture's front meets it, since a side wall may lie in line with the panel.
+
+    `offsets` (n, 3) are from the panel's end. The front is the line of those that reach furthest along it.
+    """
+    near = offsets[np.abs(offsets @ along) < ADJOINING]
+    bands = np.round(near @ inward / STRIP)
+    found = [band for band in np.unique(bands) if 0 < band * STRIP <= ADJOINING]
+    if len(found) < 3:
+        return 0.0
+    fronts = [(near[bands == band] @ along).max() for band in found]
+    return float(np.clip(np.polyfit(found, fronts, 1)[1], 0.0, ADJOINING))
 
 
 def panel_points(handle: Box, outward: Array, hinge: Array, points: Array) -> Array:

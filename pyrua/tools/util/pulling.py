@@ -25,6 +25,7 @@ PLAY = 0.1  # radians by which the heading may differ from the expected one befo
 LONGEST = 2.0  # a door may take this many times the expected way to swing by the angle
 SLIPPED = 0.005  # fingers that close by this much have lost the bar; a pull that is askew only parts them
 LEG = 5  # moves after which fingertips check their contact
+SIDESTEPS, SIDESTEP = 2, 0.015  # how often wedged fingers move toward a door's hinge, and how far
 HOOK_FORCE = 15.0
 DOUBT = 0.008  # by which a handle's top may be lower than it was seen or last felt
 AT_END = "it stopped on the way: it is at its end, or blocked"
@@ -125,13 +126,25 @@ def push_along(robot: Robot, arm: Arm, mechanism: Mechanism) -> Motion[Outcome]:
     """Pushes with fingertips that are `GAP` before the handle, until it stops."""
     guarded = GuardedArm(robot, arm)
     origin = transform(-GAP * mechanism.outward) @ guarded.commanded
+    start = origin[:3, 3]
+    legs = _legs(mechanism.moves)
+    sidesteps = SIDESTEPS if len(mechanism.door) else 0
     try:
-        for leg in _legs(mechanism.moves):
-            if not (yield from _slide(guarded, leg @ origin)):
-                return math.dist(guarded.position, origin[:3, 3]), AT_END
+        while legs:
+            if (yield from _slide(guarded, legs[0] @ origin)):
+                del legs[0]
+            elif guarded.overloaded and sidesteps:  # a hand that slides along a door may meet its handle
+                sidesteps -= 1
+                to_hinge = unit((mechanism.door[0] - mechanism.door[-1]) * (1, 1, 0))
+                origin = transform(SIDESTEP * to_hinge) @ origin
+                here = np.linalg.norm((legs[0] @ origin)[:, :3, 3] - guarded.position, axis=1).argmin()
+                legs[0] = legs[0][here:]
+                yield from guarded.move(legs[0][0] @ origin, TOUCH_SPEED)
+            else:
+                return math.dist(guarded.position, start), AT_END
     except Refused as refusal:
         return None, str(refusal)
-    return math.dist(guarded.position, origin[:3, 3]), None
+    return math.dist(guarded.position, start), None
 
 
 def _bear_down(guarded: GuardedArm, max_travel: float) -> Motion[bool]:
