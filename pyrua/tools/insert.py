@@ -6,6 +6,7 @@ and never presses with more than `force`. The fingers stay closed, so `depth` mu
 result's `depth` is less where it has met the bottom, or jammed.
 """
 
+import itertools
 import math
 
 import numpy as np
@@ -35,6 +36,8 @@ DROP = 0.002  # it is in the hole once it is this far under the rim
 SEARCH_FORCE = 6.0
 SEARCH_SPEED, SPEED = 0.012, 0.02
 STEP = 0.005  # after which the arm gives way sideways
+MOST_ASKEW = 0.5  # the sine of the angle between its length and the fingers' pads, as it was gripped
+SHALLOW = 0.05  # the rise of a way in from behind
 STUCK = 0.0004  # a push that gains less has gained nothing
 
 
@@ -90,6 +93,9 @@ def insert(
 def _plan(robot: Robot, arm: Arm, held: Held, end: Array, along: Array) -> tuple[Arm, Visit]:
     """The way to put the object's lower end at `end`, pointing along the hole."""
     in_tool = to_matrix(held.pose)
+    if abs(askew := in_tool[1, 2]) < MOST_ASKEW:  # flat fingers have turned it until it lies along them
+        axis = unit(np.cross((0, 1, 0), in_tool[:3, 2]))
+        in_tool = transform((0, 0, 0), rotation(math.asin(askew) * axis)) @ in_tool
     if abs(np.abs(in_tool[1, :3]) @ held.size - held.width) < held.width / 2:  # the fingers have centred it
         in_tool[1, 3] = Jaws(robot.kinematics, arm, robot.hand(arm)).middle(held.width)
     side = unit(np.cross(along, np.eye(3)[np.abs(along).argmin()]))
@@ -97,9 +103,11 @@ def _plan(robot: Robot, arm: Arm, held: Held, end: Array, along: Array) -> tuple
     axes = spins @ np.column_stack([side, np.cross(side, along), -along])
     poses = transform(end - along * held.size[2] / 2, axes) @ inverse(in_tool)
     points = obstacle_points(robot, robot.look(), ())
-    for each in reaches(robot, [arm]):
+    # An arm that cannot get higher with its hand at this angle comes in from behind.
+    behind = [unit(-pose[:3, 2] + (pose[:3, 2] @ along - SHALLOW) * along) for pose in poses]
+    for each, ways in itertools.product(reaches(robot, [arm]), (np.tile(-along, (len(poses), 1)), behind)):
         space = Space.among(loaded_collider(robot), each, points, robot.setpoint)
-        if way := visit(space, robot.setpoint, poses, np.zeros(len(poses)), np.tile(-along, (16, 2, 1))):
+        if way := visit(space, robot.setpoint, poses, np.zeros(len(poses)), np.stack([ways, ways], axis=1)):
             return each, way
     raise ToolError("the arm cannot hold it in front of the hole with this grip; grip it again, another way")
 

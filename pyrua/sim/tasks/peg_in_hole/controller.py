@@ -4,8 +4,8 @@ from typing import Any
 
 from pyrua.errors import ToolError
 
+ABOVE = 0.07  # metres over the hole at which the grip must still be within reach
 GRIP = 0.012  # metres under the peg's top
-DOWN = (0.0, 0.0, -1.0)
 
 
 def run(robo: Any) -> None:
@@ -15,9 +15,8 @@ def run(robo: Any) -> None:
         raise ToolError("no camera sees the peg and the socket")
     x, y, z = peg.center
     mouth = (*socket.center[:2], socket.center[2] + socket.size[2] / 2)
-    picked = robo.pick(
-        peg, point=(x, y, z + peg.size[2] / 2 - GRIP), approach=DOWN, to=mouth, obstacles=[socket]
-    )
+    above = (*mouth[:2], mouth[2] + ABOVE)
+    picked = robo.pick(peg, point=(x, y, z + peg.size[2] / 2 - GRIP), to=above, obstacles=[socket])
     if not picked.holding:
         raise ToolError(picked.note)
     inserted = robo.insert(mouth, min(socket.size[2], peg.size[2] / 2), arm=picked.arm)
