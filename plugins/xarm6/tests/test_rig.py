@@ -1,7 +1,6 @@
 """The whole of pyrua on the rehearsal rig: the real SDKs, an emulated controller and software cameras."""
 
 import json
-import math
 import os
 import signal
 import subprocess
@@ -11,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from impacts import PEAK, RESIDUAL, UNLOADING, MeasuredStage, peak_and_residual
 from isolated import isolated
 
 from pyrua import PyruaError, Refused, get_adapter
@@ -68,22 +68,33 @@ def test_the_reference_controller_puts_the_brick_in_the_tray(cli, tmp_path):
     play(cli, tmp_path, [0], FAST)
 
 
-@isolated
-def test_a_move_into_something_fixed_ends_in_contact_and_not_in_a_fault(start):
-    """The simulator has the same scene, and shows where the button is."""
-    x, y, z = start(task="press-button", sensors="ideal").robo.locate(color="green").box.center
-    with rehearsal(XARM, "press-button", cameras=[]) as rig:
-        rig.reset(0)
+def forces_on_the_table(start, monkeypatch):
+    """Drives into it at the default speed, with a cell file whose table is too low."""
+    monkeypatch.setattr("pyrua.hardware.emulation.rig.Stage", MeasuredStage)
+    with rehearsal(XARM, "press-button", cameras=[], limits={"table_z": -0.05}) as rig:
         w = start(backend="hardware", cell=str(rig.cell), live=False)
         w.operator("arm")
         w.robo.gripper(0.0)
-        assert w.robo.move_pose((x, y, z + 0.04), (1, 0, 0, 0)).reached
-        ended = w.robo.adjust_eef(shift=(0, 0, -0.04 - z + 0.005))
-        assert "contact: " in ended.note and ended.position[2] > z - 0.01
-        force = w.link.call("state")["observation"]["forces"]["arm"][:3]
-        print(ended.note, force)
-        assert math.hypot(*force) < 20
-        assert w.robo.adjust_eef(shift=(0, 0, 0.03)).reached
+        assert w.robo.move_pose((0.3, 0.0, 0.03), (1, 0, 0, 0)).reached
+        for _ in range(3):
+            rig.controller()
+            assert "contact: " in w.robo.adjust_eef(shift=(0, 0, -0.05)).note
+            time.sleep(UNLOADING)
+            yield rig.controller()["forces"]
+            assert w.robo.adjust_eef(shift=(0, 0, 0.015)).reached
+
+
+@isolated
+def test_a_move_into_something_fixed_ends_in_contact_and_not_in_a_fault(start, monkeypatch):
+    assert all(forces[-1] < RESIDUAL < max(forces) for forces in forces_on_the_table(start, monkeypatch))
+
+
+@pytest.mark.acceptance
+@isolated
+def test_the_impact_is_light_and_short(start, monkeypatch):
+    """The rig runs on the real clock, so this needs a quiet machine."""
+    figures = [peak_and_residual(forces) for forces in forces_on_the_table(start, monkeypatch)]
+    assert all(peak < PEAK and residual < RESIDUAL for peak, residual in figures), figures
 
 
 @pytest.mark.acceptance
@@ -199,6 +210,10 @@ def test_a_user_rehearses_and_doctor_names_what_is_wrong(cli):
     ]
     assert "emergency stop" in found["controller"]["detail"]
     assert found["model"]["status"] == found["camera left"]["status"] == "ok"
+    assert (found["contact"]["status"], found["contact"]["detail"]) == (
+        "ok",
+        "felt by efforts; max_force is 60 N",
+    )
     assert "pyrua calibrate" in found["calibration wrist"]["fix"]
     assert all(each["fix"] for each in found.values() if each["status"] != "ok")
     assert rig.returncode == 0 and not Path(cell).exists()

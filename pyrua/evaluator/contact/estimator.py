@@ -107,6 +107,8 @@ class ForceEstimator:
         shares = [max(share, timing.effort_error / 4) for _, share in (EXACT, CAUTIOUS)]
         self._noise = np.array([np.diag(np.square(share * self._ratings)) for share in shares])
         self._forgetting = math.exp(-timing.period / MEMORY)
+        # On a real clock readings jitter and repeat, which differentiating twice would take for acceleration.
+        self._freshness = 1.0 if timing.waits else timing.period / (timing.period + timing.delay / 4)
         self.reset()
 
     def reset(self) -> None:
@@ -116,6 +118,7 @@ class ForceEstimator:
         self._drift = np.zeros(len(self._columns))  # by how much it may still change
         self._loads: dict[int, _Load] = {}
         self._gains: _Gains | None = None
+        self._smoothed = np.zeros(1)  # the measured accelerations
         self._ticks = 0
         self._periods = math.ceil(self._timing.delay / self._timing.period) + 1
         # What acceleration took lately: at least, nominally and at most. Ring buffers of the commanded and
@@ -178,6 +181,8 @@ class ForceEstimator:
         accelerations = (twists - twists_before) / self._timing.period
         if base is not None:
             accelerations[..., :2] += base[:, None, 2:] * twists[..., 1::-1] * (-1, 1)
+        self._smoothed = self._smoothed + self._freshness * (accelerations[1] - self._smoothed)
+        accelerations[1] = self._smoothed
         net, gross = dynamics.inertial(posture, accelerations)
         rows = [self._ticks % self._periods, self._periods + self._ticks % self._measured_periods]
         self._inertial[rows] = net[:, None] + gross[:, None] * ERROR_SPAN

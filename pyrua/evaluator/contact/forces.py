@@ -17,6 +17,7 @@ SLACK = 8.0  # by which a load that a run begins with may grow
 PAYLOAD = 3.0  # kg that a hand may lift. On a mobile robot it is what the gate counts in stability
 NOISE, SMOOTHING = 2.5, 0.4  # the reported force follows a change of fewer newtons by only this share
 CONFIRM = 2  # fresh readings in a row that must agree, where the clock does not wait and readings jitter
+PLAIN = 2.0  # a force of this many times the limit needs no confirming
 
 
 class ForceGuard:
@@ -92,7 +93,7 @@ class ForceGuard:
         elif declared:
             self._standing = np.maximum(self._standing, np.minimum(now.least, declared - SLACK))
         self._standing = np.minimum(self._standing, now.most())
-        excess = np.min(self._recent, axis=0) - limits
+        excess = np.maximum(np.min(self._recent, axis=0), now.least / PLAIN) - limits
         return self._describe(int(excess.argmax()), now, seen) if excess.max() > 0 else None
 
     def accept(self) -> None:
