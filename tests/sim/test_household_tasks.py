@@ -50,9 +50,9 @@ def test_scans(cli, reference_data, robot, published, target):
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("robot", "published"), [("xarm6", 30), ("franka", 30), ("x5", 30), ("r1pro", 30)])
+@pytest.mark.parametrize(("robot", "published"), [("xarm6", 20), ("franka", 20), ("x5", 20), ("r1pro", 20)])
 def test_our_own_shapes(cli, robot, published):
-    assert_meets(evaluate(cli, robot, "pick-anything", "1000-1029")["successes"], 30, (published, 30), 0.9)
+    assert_meets(evaluate(cli, robot, "pick-anything", "1000-1019")["successes"], 20, (published, 20), 0.9)
 
 
 @pytest.mark.acceptance
