@@ -10,7 +10,7 @@ from pyrua.errors import ToolError
 from pyrua.results import Box, Motion
 from pyrua.specs import Vec3
 from pyrua.tools.execute_plan import Executed, execute_plan
-from pyrua.tools.plan_place import ON_OTHERS, plan_place
+from pyrua.tools.plan_place import OFF_BOTTOM, plan_place
 from pyrua.tools.util.robot import Robot
 
 NEEDS = ("hand",)
@@ -40,6 +40,5 @@ def place(
     if planned.plan is None:
         raise ToolError(f"cannot put it down: {planned.note}")
     executed = yield from execute_plan(robot, planned.plan)
-    return (
-        evolve(executed, note=ON_OTHERS) if executed.done and ON_OTHERS in (planned.note or "") else executed
-    )
+    raised = executed.done and OFF_BOTTOM in (planned.note or "")
+    return evolve(executed, note=OFF_BOTTOM) if raised else executed

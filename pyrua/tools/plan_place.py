@@ -37,7 +37,7 @@ from pyrua.tools.util.plans import (
     keep,
     reaches,
 )
-from pyrua.tools.util.releasing import ROUNDS, Release, release_poses
+from pyrua.tools.util.releasing import ROUNDS, Release, release_obstruction, release_poses
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.camera_checks import trusted
 from pyrua.vision.cloud import scene_points
@@ -58,7 +58,7 @@ OVERSHOOT = 0.02  # how far below its expected rest it may be lowered
 TOUCH, STRONGEST = 4.0, 60.0  # newtons
 EARLY_ON, EARLY_IN = 0.012, 0.05  # how much sooner than planned it may touch a surface, or in a container
 SWING = 0.04  # an object that could swing down further than this is carried higher, where the arm can
-ON_OTHERS = "there is no room on the bottom, so it lies on what is there"
+OFF_BOTTOM = "it rests above the bottom, on the container's sides or on what is in it"
 RELEASE = 0.016  # how much the fingers open
 
 
@@ -139,16 +139,15 @@ def plan_place(
         images = preview(robot, frames, name, chosen, path, jaws.solids(opening, True), thing)
         falls = f"the hand does not fit in, so it lets go {drop * 1000:.0f} mm up" if drop else None
         foot = thing[0][2, 3] - np.abs(thing[0][2, :3]) @ thing[1] / 2 - hover - drop
-        note = joined(ON_OTHERS if into and foot > floor + UNDER / 2 else None, falls, blindness(frames))
+        note = joined(OFF_BOTTOM if into and foot > floor + UNDER / 2 else None, falls, blindness(frames))
         return Planned(True, name, chosen.name, vec3(pose[:3, 3]), to_quat(pose), images, note)
     if cleared:
         return Planned(
             False, note="the arm cannot get there with this grip; put it down nearer, or change arms"
         )
     walled = "" if into else ", or if it is in a drawer or a bin, give a box round that, and `into`"
-    return Planned(
-        False, note=f"the object or the hand would meet something there; choose a freer place{walled}"
-    )
+    met = release_obstruction(robot, chosen, jaws, request, points) or "there is no room"
+    return Planned(False, note=f"{met}; choose a freer place{walled}")
 
 
 def _check(

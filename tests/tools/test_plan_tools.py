@@ -59,6 +59,8 @@ def test_pick_and_place_carry_the_brick_past_the_wall(w):
     assert "already holds" in w.robo.plan_grasp(BRICK).note
     with pytest.raises(ToolError, match="cannot get there"):
         w.robo.place((1.5, 0, 0))
+    with pytest.raises(ToolError, match=r"the (hand|object) would meet something at \[0\.[45]\d?, -?0\.0"):
+        w.robo.place((0.5, -0.02, 0))
     placed = w.robo.place(TRAY, into=True)
     assert placed.done and not placed.holding and w.operator("verdict")["success"]
     w.robo.home()

@@ -7,18 +7,20 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from pyrua.motion.solids import Solids
-from pyrua.motion.transforms import Array, inverse, rotation, to_matrix, transform, vec3
+from pyrua.motion.transforms import Array, apply, inverse, rotation, to_matrix, transform, vec3
 from pyrua.results import Box
 from pyrua.specs import Arm, Shape, Vec3
 from pyrua.tools.util.held import Held, held_pose
+from pyrua.tools.util.moving import shown
 from pyrua.tools.util.plans import outward
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.grasps import AMPLE, LEAST_ROOM, UP, Jaws, room
-from pyrua.vision.resting import rests_in, rests_on
+from pyrua.vision.resting import Rests, rests_in, rests_on
 
 # Where the arm cannot get to a container's best places, it tries the nearest at every heading, and then lets
 # the object lean. A round has the leans (radians), and the cost of each metre further from the shoulder.
 ROUNDS = (((0.0,), 0.0), ((0.0,), 25.0), ((0.25, -0.25, 0.5, -0.5), 10.0))
+NEARBY = 0.35  # points further than this from the place are left out
 DROPS = 6  # how many heights are tried in a container, up to its rim
 DROPPING = 50.0  # the cost of each metre that the object falls
 BATCH, BATCHES = 48, 8  # how many poses are tested at once, and how often
@@ -45,14 +47,13 @@ def release_poses(
     robot: Robot, arm: Arm, jaws: Jaws, request: Release, points: Array, number: int
 ) -> tuple[Array, Array, Array]:
     """One round's tool poses (n, 4, 4) that meet no point, their costs, and how far the object falls."""
-    held, target, size = request.held, request.target, np.array(request.held.size)
+    held = request.held
+    target = request.target
     leans, stretching = ROUNDS[number]
     spot = (target.center[0], target.center[1], request.floor)
-    points = points[(np.linalg.norm(points - spot, axis=1) < 0.35) & (points[:, 2] > request.floor)]
+    points = points[(np.linalg.norm(points - spot, axis=1) < NEARBY) & (points[:, 2] > request.floor)]
     turns, costs = _turns(robot, arm, request, leans)
-    rests = (
-        rests_in(target, points, size, turns, costs) if request.into else rests_on(spot, size, turns, costs)
-    )
+    rests = _rests(request, points, turns, costs)
     drops = np.linspace(0, target.size[2] + 0.01, DROPS) if request.into else np.zeros(1)
     costs = rests.costs + stretching * rests.poses[:, :3, 3] @ outward(robot, arm, spot)
     if number:  # every rotation's best place comes before any rotation's second
@@ -67,11 +68,38 @@ def release_poses(
     return poses[kept], costs[kept], drops.repeat(len(cheapest))[kept]
 
 
+def release_obstruction(robot: Robot, arm: Arm, jaws: Jaws, request: Release, points: Array) -> str | None:
+    """What meets which of the points (n, 3), with the object at its best place and heading."""
+    spot = (request.target.center[0], request.target.center[1], request.floor)
+    points = points[(np.linalg.norm(points - spot, axis=1) < NEARBY) & (points[:, 2] > request.floor)]
+    rests = _rests(request, points, *_turns(robot, arm, request, (0.0,)))
+    rest = transform(request.hover * UP) @ rests.poses[rests.costs.argmin()]
+    pose = rest @ inverse(to_matrix(request.held.pose))
+    for name, solids in ("object", _load(request)), ("hand", jaws.solids(request.opening)):
+        distances = solids[:, None].distance(apply(inverse(pose), points)).min(axis=0)
+        if distances.min(initial=np.inf) < LEAST_ROOM:
+            return f"the {name} would meet something at {shown(points[distances.argmin()], 2)}"
+    if jaws.lowest(pose[None], request.opening)[0] < request.floor:
+        return "with this grip the hand would meet the surface"
+    return None
+
+
+def _rests(request: Release, points: Array, turns: Array, costs: Array) -> Rests:
+    size = np.array(request.held.size)
+    if request.into:
+        return rests_in(request.target, points, size, turns, costs)
+    return rests_on((request.target.center[0], request.target.center[1], request.floor), size, turns, costs)
+
+
+def _load(request: Release) -> Solids:
+    return Solids.of([Shape("box", request.held.size, request.held.pose)])
+
+
 def _rooms(
     jaws: Jaws, request: Release, poses: Array, order: NDArray[np.intp], points: Array, enough: int
 ) -> Array:
     """The room of object and open hand at each pose. They are tested in order until `enough` have any."""
-    load = Solids.of([Shape("box", request.held.size, request.held.pose)])
+    load = _load(request)
     order = order[jaws.lowest(poses[order], request.opening) >= request.floor]
     rooms = np.zeros(len(poses))
     for start in range(0, len(order), BATCH):
