@@ -51,10 +51,14 @@ class Estimate:
 
 @define(eq=False)
 class _Load:
-    """What a hand carries. `gripped_at` is the tool centre at the grip, until the object has been lifted."""
+    """What a hand carries. `gripped_at` is the tool centre at the grip, until the object has been lifted.
+
+    Acceleration may have added to the weight, until it is `confirmed` at the next rest.
+    """
 
     weight: float
     gripped_at: Array | None
+    confirmed: bool = False
 
 
 class _Gains:
@@ -102,7 +106,7 @@ class ForceEstimator:
         ratings = {joint.name: joint.effort or UNRATED_EFFORT for joint in body.joints}
         self._ratings = np.array([ratings[name] for name in dynamics.joints])
         parts = [*(arm.joints for arm in body.arms), body.torso]
-        self._parts = np.array([np.isin(dynamics.joints, joints) for joints in parts])
+        self._parts = np.array([np.isin(dynamics.joints, joints) for joints in parts], float)
         self._doubt = timing.effort_error * self._ratings
         shares = [max(share, timing.effort_error / 4) for _, share in (EXACT, CAUTIOUS)]
         self._noise = np.array([np.diag(np.square(share * self._ratings)) for share in shares])
@@ -223,6 +227,9 @@ class ForceEstimator:
                 load.gripped_at = None
             if load.gripped_at is not None and not touching:
                 load.weight = min(max(float(pulls[index]), 0.0), self.heaviest)
+            elif not (load.confirmed or touching or self._inertial[: self._periods].any()):
+                load.weight = min(max(float(pulls[index]), 0.0), load.weight)
+                load.confirmed = True
             weights[index] = load.weight
         return weights
 
