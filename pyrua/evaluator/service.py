@@ -26,7 +26,8 @@ from pyrua.evaluator.control.status import RECOVER, LoopStatus, require_armed
 from pyrua.evaluator.drawing_lock import DRAWING
 from pyrua.evaluator.episodes import Episodes
 from pyrua.evaluator.gate.gate import Gate
-from pyrua.evaluator.gate.held import HeldThings
+from pyrua.evaluator.gate.held import HeldThings, Sighting
+from pyrua.evaluator.held_shape import sight_held
 from pyrua.evaluator.live import LivePerception
 from pyrua.evaluator.pages import update_pages
 from pyrua.evaluator.perception import Perception
@@ -40,7 +41,7 @@ from pyrua.evaluator.video import Video
 from pyrua.hookspecs import ServiceCall
 from pyrua.protocol import Published, Request, Snapshot, pack_observation
 from pyrua.registry import get_adapter
-from pyrua.specs import Shape
+from pyrua.specs import Arm, Shape
 
 MAX_WAIT = 3600.0
 MAX_PICTURE_AGE = 0.5  # seconds after which a real camera's picture is refused
@@ -86,7 +87,9 @@ class Evaluator:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{body.name}-{session[:6]}"
         self.simulator: str | None = self.control.call("simulator")
         self.record = RunRecord(home() / "runs" / name, self.published, settings, self.simulator)
-        held = HeldThings(state_dir(Path(settings.root)) / "held.json" if self.physical else None)
+        held = HeldThings(
+            state_dir(Path(settings.root)) / "held.json" if self.physical else None, self._sight_held
+        )
         self.lease = MotionLease(self.control, Gate(body, self.published.cell, timing.period), held)
         self.episodes = Episodes(settings, backend, self.lease, self.record)
         self.episodes.limit_steps(brief)
@@ -159,6 +162,11 @@ class Evaluator:
     def holding(self, caller: Request, arm: str, shape: Shape) -> None:
         """Adds a measured shape, in the tool frame, to what an arm's hand holds."""
         self.lease.held.add(self.lease.gate, self.lease.status().observation, arm, shape)
+
+    def _sight_held(self, arm: Arm) -> Sighting | None:
+        cameras = [camera for camera in self.published.cameras if camera.depth]
+        seen = self.lease.status(*(camera.name for camera in cameras)).observation
+        return sight_held(self.lease.gate, cameras, seen, arm)
 
     def tracks(self, caller: Request, sequence: int, tracks: dict[str, Any]) -> None:
         self.perception.set_tracks(sequence, tracks)

@@ -1,7 +1,9 @@
 """What the hands hold, kept clear of keep-outs and of the robot itself."""
 
 import contextlib
+import math
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -15,8 +17,9 @@ from pyrua.evaluator.gate.model import Model
 from pyrua.motion.collision import Collider
 from pyrua.motion.kinematics import Kinematics
 from pyrua.motion.pairs import TABLE, WORK_SURFACE, Pairs
-from pyrua.motion.transforms import Array
-from pyrua.specs import Arm, Joint, Link, Shape
+from pyrua.motion.solids import Solids
+from pyrua.motion.transforms import Array, vec3
+from pyrua.specs import Arm, Joint, Link, Shape, Vec3
 
 UNKNOWN_LENGTH = 0.52  # metres, across the fingers, of the bar that stands for a thing of unknown shape
 RELEASED = 0.004  # fingers that do not squeeze have let go once they have moved this far
@@ -24,23 +27,53 @@ AT_REST = 0.005  # m/s
 WRIST = 2  # an arm's last joints, whose links may come close to a held thing, as they do to take it
 MOST_SHAPES = 64
 LARGEST = 5.0
+AT_GRIP = 0.04  # a shape that is further than this from the tool centre is not what the fingers hold
+LOOK_AGAIN = 0.03  # metres that the hand moves before a thing which was not seen whole is looked at again
+
+
+@frozen
+class Sighting:
+    """What the evaluator's cameras show of a held thing, in the tool frame. One that is `lifted` is final."""
+
+    shape: Shape
+    lifted: bool
 
 
 @frozen
 class HeldThing:
-    """Between fingers `width` apart. `shapes` are what tools have measured, in the tool frame."""
+    """Between fingers `width` apart. `shapes` are what tools have measured, in the tool frame.
+
+    The evaluator's own `sighting` was last tried with the tool at `looked_at`.
+    """
 
     width: float
     shapes: tuple[Shape, ...] = ()
+    sighting: Sighting | None = None
+    looked_at: Vec3 | None = None
+
+    @property
+    def measured(self) -> bool:
+        """Whether a tool has given a shape that could be between the fingers."""
+        wide = [shape for shape in self.shapes if max(shape.size) >= self.width / 2]
+        return bool(wide) and bool(Solids.of(wide).distance(np.zeros(3)).min() < AT_GRIP)
+
+    @property
+    def solids(self) -> tuple[Shape, ...]:
+        bar = () if self.measured else (Shape("box", (UNKNOWN_LENGTH, self.width, self.width)),)
+        return (*self.shapes, *bar, *((self.sighting.shape,) if self.sighting else ()))
 
 
 class HeldThings:
     """The fingers show whether a hand holds something. A tool can add to its shape, and never take from it.
 
-    It is kept in the file `path`, since a real hand keeps its grip through a restart.
+    It is kept in the file `path`, since a real hand keeps its grip through a restart. In a cell with
+    keep-outs the evaluator also measures it itself, by `look`, since a tool may have reported too little.
     """
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(
+        self, path: Path | None = None, look: Callable[[Arm], Sighting | None] | None = None
+    ) -> None:
+        self._look = look
         self.things: dict[str, HeldThing] = {}
         self._path = path
         self._lock = threading.RLock()
@@ -74,12 +107,14 @@ class HeldThings:
             self.update(model, seen)
             if not self.things:
                 return
+            if model.cell.keep_outs:
+                self._keep({name: self._sighted(model, name, seen) for name in self.things})
             path = model.swept(commands, np.array(seen.positions), unsent)
             contact = self._collider(model).first_contact(path)
             if contact is None:
                 return
             held, other = sorted(contact.between, key=lambda name: name in model.collider.names)
-            guessed = any(_link_name(arm) == held and not each.shapes for arm, each in self.things.items())
+            guessed = any(_link_name(arm) == held and not each.measured for arm, each in self.things.items())
             advice = (
                 f"No tool has measured it, so it counts as a bar of {UNKNOWN_LENGTH} m across the fingers. "
                 "Turn the hand, or grip it with pick"
@@ -87,6 +122,15 @@ class HeldThings:
                 else "Choose another target, or another way there"
             )
             raise Refused(f"collision: {held} would hit {other}. {advice}")
+
+    def _sighted(self, model: Model, name: str, seen: Observation) -> HeldThing:
+        thing = self.things[name]
+        arm = model.body.arm(name)
+        here = vec3(model.kinematics.tool_pose(seen.positions, arm)[:3, 3])
+        recent = thing.looked_at and math.dist(here, thing.looked_at) < LOOK_AGAIN
+        if self._look is None or recent or (thing.sighting and thing.sighting.lifted):
+            return thing
+        return evolve(thing, sighting=self._look(arm) or thing.sighting, looked_at=here)
 
     def _in_hand(self, model: Model, arm: Arm, seen: Observation) -> HeldThing | None:
         if arm.hand is None:
@@ -126,8 +170,7 @@ def _held_collider(model: Model, things: dict[str, HeldThing]) -> Collider:
     body = model.body
     for name, thing in things.items():
         arm = body.arm(name)
-        shapes = thing.shapes or (Shape("box", (UNKNOWN_LENGTH, thing.width, thing.width)),)
-        link = Link(_link_name(name), shapes)
+        link = Link(_link_name(name), thing.solids)
         joint = Joint(link.name, "fixed", arm.tool_link, link.name, arm.tool)
         body = evolve(body, links=(*body.links, link), joints=(*body.joints, joint))
     kinematics = Kinematics(body)
