@@ -1,4 +1,4 @@
-"""The points behind a box: those of the object itself, those round it, and the surface under it.
+"""The points behind a box: those of the object itself, and the surface under it.
 
 `locate` keeps each object's points and masks under its box's id, for the rest of the episode. A box that was
 made up or changed has the points that the cameras now see inside it.
@@ -84,16 +84,6 @@ def object_mask(robot: Robot, box: Box, camera: str) -> NDArray[np.bool_]:
     for start, end in np.frombuffer(kept.masks.get(camera, b""), np.uint32).reshape(-1, 2):
         mask[start:end] = True
     return mask.reshape(height, width)
-
-
-def other_points(robot: Robot, box: Box, sequence: int | None = None, spacing: float = 0.01) -> Array:
-    """World points (n, 3) on all that is neither the robot nor the object in a box, its support included."""
-    points = scene_points(robot.look(None, sequence).values(), robot.collider, spacing)
-    own = (_outside(box, points) < 2 * SLACK) & (points[:, 2] > box.center[2] - box.size[2] / 2 + SLACK)
-    if recall_object(robot, box) and len(known := object_points(robot, box)):
-        known = thin(known, 2 * SLACK)
-        own[own] = [np.abs(known - point).max(axis=1).min() < 2 * SLACK for point in points[own]]
-    return np.asarray(points[~own])
 
 
 def support_height(robot: Robot, box: Box, sequence: int | None = None, scene: Array | None = None) -> float:
