@@ -17,6 +17,7 @@ from pyrua.vision.segment.parts import sample_patches
 from pyrua.vision.segment.patches import add_flat_parts, convex_patches, find_cuts, snap_to_color
 from pyrua.vision.segment.supports import STRIDE
 from pyrua.vision.segment.surface import Floats, Labels, Mask, components, grown, smooth_surface
+from pyrua.vision.segment.waists import split_at_waists
 from pyrua.vision.silhouette import robot_mask
 
 MOST_PIXELS = 500_000  # a larger picture is segmented at a fraction of its size
@@ -105,7 +106,7 @@ def _by_depth(frame: Frame, robot: Mask, cell: Cell) -> Segmentation:
 
         sampled = sample_patches(snapped, rgb, xyz, depth[crop], frame.camera.focal[0], surface.roughness)
         joined = join_parts(sampled, snapped, depth[crop], cuts, frame.pose[:3, 3])
-        labels[crop] = split_flush(rgb, joined, xyz[2], depth[crop])
+        labels[crop] = split_at_waists(split_flush(rgb, joined, xyz[2], depth[crop]), xyz, depth[crop])
     background = foreground.background & (labels == 0)
     return Segmentation(frame, labels, robot, background, depth, foreground.level, surface.roughness)
 
