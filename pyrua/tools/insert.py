@@ -104,7 +104,7 @@ def _plan(robot: Robot, arm: Arm, held: Held, end: Array, along: Array) -> tuple
     poses = transform(end - along * held.size[2] / 2, axes) @ inverse(in_tool)
     points = obstacle_points(robot, robot.look(), ())
     # An arm that cannot get higher with its hand at this angle comes in from behind.
-    behind = [unit(-pose[:3, 2] + (pose[:3, 2] @ along - SHALLOW) * along) for pose in poses]
+    behind = np.array([unit((pose[:3, 2] @ along - SHALLOW) * along - pose[:3, 2]) for pose in poses])
     for each, ways in itertools.product(reaches(robot, [arm]), (np.tile(-along, (len(poses), 1)), behind)):
         space = Space.among(loaded_collider(robot), each, points, robot.setpoint)
         if way := visit(space, robot.setpoint, poses, np.zeros(len(poses)), np.stack([ways, ways], axis=1)):
