@@ -7,6 +7,7 @@ run the tools of different workspaces at once.
 import builtins
 import importlib
 import importlib.util
+import os
 import sys
 import threading
 from collections.abc import Sequence
@@ -116,12 +117,13 @@ class _Finder:
 
 
 def _loaded() -> dict[str, ModuleType]:
-    return {name: module for name, module in sys.modules.copy().items() if name.partition(".")[0] == "tools"}
+    modules = sys.modules.copy()
+    return {name: modules[name] for name in modules if name[:6] in ("tools", "tools.")}
 
 
 def _stamp(file: str) -> tuple[int, int] | None:
     try:
-        status = Path(file).stat()
+        status = os.stat(file)  # noqa: PTH116 (a tenth of the time, for every module at every call)
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size

@@ -1,5 +1,6 @@
 """The evaluator's process: reads settings on stdin, and writes a line once it is ready or has failed."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -26,6 +27,7 @@ from pyrua.evaluator.settings import Settings, state_dir
 
 
 def main() -> None:
+    gc.freeze()  # or each full collection would pause the control loop to go through every module
     settings, attached = msgspec.json.decode(sys.stdin.buffer.readline(), type=tuple[Settings, bool])
     answer = os.dup(1)
     os.dup2(2, 1)  # what a vendor's library prints goes to the log

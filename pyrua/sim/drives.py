@@ -30,8 +30,9 @@ class GripperDrive:
         self.channels = body.space.indices(hand.channels)
         (self.joint, table), *followers = hand.joints.items()
         self.table = np.array(table)
+        self._openings = np.array(hand.openings)
         order = np.argsort(self.table)
-        self._rising = self.table[order], np.array(hand.openings)[order]
+        self._rising = self.table[order], self._openings[order]
         self._leverage = np.abs(np.gradient(hand.openings, self.table))
         leverage = float(np.median(self._leverage))
         self.servo = Servo(hand.force * leverage, hand.force * leverage**2 / FINGER_GIVE)
@@ -47,7 +48,7 @@ class GripperDrive:
     def measure(self, position: float) -> tuple[float, float]:
         """The opening at a position of the joint, and the servo's effort for each newton on the fingers."""
         opening = float(np.interp(position, *self._rising))
-        return opening, float(np.interp(opening, self.hand.openings, self._leverage))
+        return opening, float(np.interp(opening, self._openings, self._leverage))
 
     def drive(self, values: Array, position: float, setpoint: float, period: float) -> tuple[float, ...]:
         """The servo's start, end and effort limit. The setpoint waits for fingers that are blocked."""
@@ -60,9 +61,9 @@ class GripperDrive:
             force = min(abs(push), force) or FINGER_BRAKE
         lead = force * leverage / self.servo.stiffness
         start = min(max(setpoint, position - lead), position + lead)
-        begin = self.measure(start)[0]
+        begin = float(np.interp(start, *self._rising))
         target = min(max(target, begin - self.speed * period), begin + self.speed * period)
-        return start, float(np.interp(target, self.hand.openings, self.table)), force * leverage
+        return start, float(np.interp(target, self._openings, self.table)), force * leverage
 
 
 class Drives:

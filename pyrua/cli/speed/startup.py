@@ -23,12 +23,13 @@ def measure(rounds: int = ROUNDS) -> list[dict[str, Any]]:
     compileall.compile_dir(Path(pyrua.__file__).parent, quiet=2)
     command = [sys.executable, "-P", "-m", "pyrua.cli"]
     with simulated() as (root, _):
-        cases = {
+        cases: dict[str, tuple[list[str], float | None]] = {
             "baseline": ([sys.executable, "-c", "import numpy"], 1.0),
             "A tool call as a whole process (`status`)": (
                 [sys.executable, str(root / "tools/status.py")],
-                1.5,
+                1.4,
             ),
+            "Of that, its libraries alone": ([sys.executable, "-c", "import numpy, attrs, msgspec"], None),
             "`pyrua --help`": ([*command, "--help"], 2.0),
             "`pyrua robots list`": ([*command, "robots", "list"], 2.0),
         }
@@ -42,8 +43,8 @@ def measure(rounds: int = ROUNDS) -> list[dict[str, Any]]:
             "what": what,
             "figure": f"{wall[what] / wall['baseline']:.2f} times ({cpu[what] / cpu['baseline']:.2f} by CPU)",
             "baseline": f"`import numpy`: {wall['baseline'] * 1000:.0f} ms",
-            "target": f"at most {most:g} times",
-            "holds": wall[what] <= most * wall["baseline"],
+            "target": f"at most {most:g} times" if most else "",
+            "holds": wall[what] <= most * wall["baseline"] if most else None,
         }
         for what, (_, most) in list(cases.items())[1:]
     ]

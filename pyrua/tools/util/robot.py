@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 KEPT_PICTURES, KEPT_MASKS = 100, 1000
+KEPT_DECODED = 4
 
 
 class Robot:
@@ -101,20 +102,16 @@ class Robot:
         return self.frames(snapshot, cameras)
 
     def frames(self, snapshot: Snapshot, cameras: Sequence[str] | None = None) -> dict[str, Frame]:
-        import cv2
-
         frames = {}
         for name in snapshot.cameras if cameras is None else cameras:
             if name not in snapshot.cameras:
                 raise unknown(f"camera in observation {snapshot.sequence}:", name, snapshot.cameras)
             view, q = snapshot.cameras[name], np.array(snapshot.positions)
-            rgb = cv2.imdecode(np.fromfile(self.root / view.rgb, np.uint8), cv2.IMREAD_COLOR_RGB)
+            rgb = _decoded((self.root / view.rgb).read_bytes()).copy()
             depth = np.load(self.root / view.depth) if view.depth else None
-            pose, pixels = to_matrix(view.pose), np.asarray(rgb, np.uint8)
+            pose = to_matrix(view.pose)
             age = snapshot.time - view.time
-            frames[name] = Frame(
-                self.cameras[name], snapshot.sequence, view.time, pose, q, pixels, depth, age
-            )
+            frames[name] = Frame(self.cameras[name], snapshot.sequence, view.time, pose, q, rgb, depth, age)
         return frames
 
     def save_picture(self, name: str, rgb: Pixels) -> str:
@@ -165,3 +162,11 @@ class Robot:
     @property
     def _scene(self) -> Any:
         return [self.link.published.session, self.episode.number]
+
+
+@lru_cache(maxsize=KEPT_DECODED)
+def _decoded(jpeg: bytes) -> Pixels:
+    """Several tools in a row often look at one observation."""
+    import cv2
+
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB), np.uint8)

@@ -83,7 +83,9 @@ def _neighbours(
             alike = [b for b in larger if same_tone(patch, patches[b])]
             hosts = [b for b in alike if gaps[b] < 2 * TOUCHING] or touching or alike
             hosts = hosts or [b for b in larger if gaps[b] < 2 * TOUCHING]
-            if hosts:
+            if len(hosts) == 1:
+                yield a, hosts[0], True
+            elif hosts:
                 yield a, max(hosts, key=lambda b: borders[a][b] * (0.1 + likeness(patch, patches[b]))), True
             if not patch.vivid and any(patches[b].flat and patches[b].area > SLENDER**2 for b in touching):
                 continue  # a grey crumb must not tie a grey object to what it stands on
