@@ -21,11 +21,12 @@ from pyrua.results import Box, Motion
 from pyrua.specs import Arm, Vec3
 from pyrua.tools.gripper import FingersStuck, gripper
 from pyrua.tools.util.approach import back_away, free_arms, go_in
+from pyrua.tools.util.guarded import GuardedArm
 from pyrua.tools.util.mechanisms import Mechanism, find_mechanisms
 from pyrua.tools.util.moving import check_angle, check_finite
 from pyrua.tools.util.obstacles import check_boxes
 from pyrua.tools.util.pull_plans import Attempt, choose_attempt
-from pyrua.tools.util.pulling import Outcome, grip_and_follow, hook_and_pull, push_along
+from pyrua.tools.util.pulling import Outcome, hook_and_pull, pull_gripped, push_along
 from pyrua.tools.util.robot import Robot
 from pyrua.vision.cloud import scene_points
 from pyrua.vision.handles import handle_at
@@ -34,7 +35,6 @@ NEEDS = ("hand",)
 FARTHEST, WIDEST = 0.6, 2.6
 SWING = 1.2  # radians, when only a hinge is given
 STEEP = 0.7  # the sine of an approach
-ACTIONS = {"grip": grip_and_follow, "hook": hook_and_pull, "push": push_along}
 
 
 @frozen
@@ -102,7 +102,8 @@ def _carry_out(robot: Robot, attempt: Attempt) -> Motion[Pulled]:
     yield from gripper(robot, attempt.opening, arm.name)
     if problem := (yield from go_in(robot, arm, attempt.way)):
         return Pulled(False, arm.name, 0.0, outward, problem)
-    travel, problem = yield from ACTIONS[attempt.method](robot, arm, attempt.mechanism)
+    actions = {"grip": _grip_and_pull, "hook": hook_and_pull, "push": push_along}
+    travel, problem = yield from actions[attempt.method](robot, arm, attempt.mechanism)
     if attempt.method == "grip":
         with suppress(FingersStuck):  # they have let go, though the furniture stops them
             yield from gripper(robot, attempt.opening, arm.name)
@@ -112,6 +113,15 @@ def _carry_out(robot: Robot, attempt: Attempt) -> Motion[Pulled]:
     if problem is None and not attempt.whole:
         problem = "the arm could go only part of the way; call again for the rest"
     return Pulled(problem is None, arm.name, travel, outward, problem)
+
+
+def _grip_and_pull(robot: Robot, arm: Arm, mechanism: Mechanism) -> Motion[Outcome]:
+    guarded = GuardedArm(robot, arm)
+    grip = guarded.commanded[:3, :3].T @ (mechanism.handle.center - guarded.position)
+    gripped = yield from gripper(robot, 0.0, arm.name)
+    if not gripped.holding:
+        return 0.0, "the fingers closed on nothing; locate the handle again, from nearer"
+    return (yield from pull_gripped(guarded, mechanism, grip, gripped.width))
 
 
 def _seen_after_push(robot: Robot, mechanism: Mechanism) -> Outcome:

@@ -8,7 +8,6 @@ from pyrua.errors import Refused
 from pyrua.motion.transforms import Array, rotation, transform, unit
 from pyrua.results import Motion
 from pyrua.specs import Arm
-from pyrua.tools.gripper import gripper
 from pyrua.tools.util.guarded import HEADROOM, LAG, GuardedArm
 from pyrua.tools.util.held import report_held_box
 from pyrua.tools.util.mechanisms import Mechanism
@@ -34,22 +33,17 @@ LOST = "the handle slipped from the fingers; it may be at its end"
 Outcome = tuple[float | None, str | None]  # how far the handle went, if that is known, and what went wrong
 
 
-def grip_and_follow(robot: Robot, arm: Arm, mechanism: Mechanism) -> Motion[Outcome]:
-    handle = mechanism.handle
-    guarded = GuardedArm(robot, arm)
-    grip = guarded.commanded[:3, :3].T @ (handle.center - guarded.position)  # in the tool frame
-    gripped = yield from gripper(robot, 0.0, arm.name)
-    if not gripped.holding:
-        return 0.0, "the fingers closed on nothing; locate the handle again, from nearer"
-    report_held_box(robot, arm, handle)
+def pull_gripped(guarded: GuardedArm, mechanism: Mechanism, grip: Array, width: float) -> Motion[Outcome]:
+    """The handle is at `grip` in the tool frame, between fingers that are `width` apart."""
+    report_held_box(guarded.robot, guarded.arm, mechanism.handle)
     start = _point(guarded, grip)
     try:
-        problem = yield from _follow(guarded, mechanism, grip, gripped.width)
+        problem = yield from _follow(guarded, mechanism, grip, width)
         if problem:  # takes the load off
             yield from guarded.move(transform(guarded.position, guarded.commanded[:3, :3]), SPEED)
     except Refused as refusal:
         problem = str(refusal)
-    if _slipped(guarded, gripped.width):
+    if _slipped(guarded, width):
         return None, LOST
     return math.dist(_point(guarded, grip), start), problem
 
