@@ -27,7 +27,7 @@ def split_at_waists(labels: Labels, xyz: Floats, depth: Floats) -> Labels:
     return labels
 
 
-def _waist(points: Array) -> tuple[Array, float] | None:
+def _waist(points: Floats) -> tuple[Array, float] | None:
     """The level direction (2,) from one vessel to the other, and where along it they meet."""
     sideways, axis = np.linalg.eigh(np.cov(points[:, :2].T))[1].T
     along = points[:, :2] @ axis
@@ -53,7 +53,7 @@ def _waist(points: Array) -> tuple[Array, float] | None:
     return None
 
 
-def _is_vessel(points: Array) -> bool:
+def _is_vessel(points: Floats) -> bool:
     """Whether some points (n, 3) have a round rim at their top, with nothing so high inside it."""
     rim = points[points[:, 2] > np.percentile(points[:, 2], 98) - RIM, :2].astype(float)
     middle = rim.mean(axis=0)
