@@ -38,8 +38,9 @@ BIN = (np.abs(X) < 0.08) & (np.abs(Y) < 0.06)
         0.05 * (BIN & ((np.abs(X) > 0.07) | (Y > 0.05))),
         0.05 * (BIN & ((np.abs(X) > 0.07) | (np.abs(Y) > 0.05)) & ((np.abs(X) > 0.015) | (Y > 0))),
         np.maximum(dish(0, 0.045), 0.04 * ((np.abs(Y) < 0.008) & (X > 0) & (X < 0.09))),
+        0.05 * (BIN & ((np.abs(np.abs(X) - 0.072) > 0.005) | (np.abs(Y) < 0.004))),
     ],
-    ids=["a dumbbell", "three walls of a bin", "a bin behind a finger", "a mug"],
+    ids=["a dumbbell", "three walls of a bin", "a bin behind a finger", "a mug", "slivers at the ends"],
 )
 def test_one_object_stays_whole(heights):
     assert len(parts(heights)) == 1

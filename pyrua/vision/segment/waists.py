@@ -55,6 +55,8 @@ def _waist(points: Floats) -> tuple[Array, float] | None:
 
 def _is_vessel(points: Floats) -> bool:
     """Whether some points (n, 3) have a round rim at their top, with nothing so high inside it."""
+    if len(points) < LEAST_POINTS / 20:
+        return False
     rim = points[points[:, 2] > np.percentile(points[:, 2], 98) - RIM, :2].astype(float)
     middle = rim.mean(axis=0)
     terms = np.column_stack([2 * (rim - middle), np.ones(len(rim))])
