@@ -108,6 +108,13 @@ def test_a_can_that_is_seen_only_from_above_has_no_grip_on_its_corner():
         assert not grasps(jaws_of("franka"), Request(can, NOTHING))
 
 
+def test_a_can_as_wide_as_the_hand_has_no_grip_though_its_edge_gave_no_depth():
+    seen = lathe((0.037, 0), (0.037, 0.03), (0, 0.03))
+    assert grasps(jaws_of("xarm6"), Request(seen, NOTHING))
+    can = Surface(Box((0.4, 0, 0.015), (0.086, 0.086, 0.03)), seen.points, False)
+    assert not grasps(jaws_of("xarm6"), Request(can, NOTHING))
+
+
 def test_a_wide_plate_is_taken_by_its_brim_only_at_a_point_given():
     plate = lathe((0, 0.003), (0.095, 0.003), (0.11, 0.024), (0.13, 0.027))
     assert not grasps(jaws_of("franka"), Request(plate, NOTHING))

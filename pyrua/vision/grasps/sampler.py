@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 from attrs import field, frozen
+from numpy.typing import NDArray
 
 from pyrua.motion.transforms import Array, transform
+from pyrua.results import Box
 from pyrua.vision.cloud import thin
 from pyrua.vision.grasps.boxes import UP, box_points
 from pyrua.vision.grasps.jaws import AMPLE, LEAST_ROOM, Grasps, Jaws
@@ -21,6 +23,8 @@ OPENING_STEP = 0.008
 WIDE, CHORD = 0.05, 0.012  # a pinch wider than this must be the widest within this of its contacts
 WEDGE = 0.02  # a pinch that widens by this, this far past the fingertips, is on a corner
 BRIM, FLAT = 0.08, 3.0  # no brim holds a weight that is this far in, and this many times the object's height
+ROUND = 1.15  # a round object's box is at most this many times as long as it is wide
+BODY = 0.8  # a pinch of this share of its width is on its body, and not on a rim or a neck
 EACH_TURN = 4  # how many of one rotation's pinches are tried before the next best of another's
 BATCH, BATCHES, ENOUGH = 24, 5, 16  # pinches are tested in batches until there are enough grasps
 SWAP = np.diag([-1.0, -1.0, 1.0])  # half a turn about the approach
@@ -118,7 +122,8 @@ def _candidates(
         costs += AGAIN * alike * (np.linalg.norm(tips - pose[:3, 3], axis=1) < 0.025)
 
     by_brim = np.abs((surface.balance - pads) @ turn[:, 1]) > max(BRIM, FLAT * surface.box.size[2])
-    best = np.flatnonzero(above & (spare >= LEAST_ROOM) & ~(by_brim & (request.point is None)))
+    unsound = (by_brim | _jams(jaws, surface.box, found.widths)) & (request.point is None)
+    best = np.flatnonzero(above & (spare >= LEAST_ROOM) & ~unsound)
     best = best[np.argsort(costs[best], kind="stable")][: 4 * EACH_TURN]
     candidates = np.zeros(len(best), CANDIDATE)
     candidates["turn"] = number
@@ -127,6 +132,13 @@ def _candidates(
     candidates["spare"] = spare[best]
     candidates["cost"] = costs[best] + 0.5 * (np.arange(len(best)) // EACH_TURN)
     return candidates
+
+
+def _jams(jaws: Jaws, box: Box, widths: Array) -> NDArray[np.bool_]:
+    """Which pinches span a round object that is as wide as the hand. They fit only where depth has gaps."""
+    across, along = sorted(box.size[:2])
+    too_wide = across > jaws.hand.openings[-1] - OWN_ROOM and along < ROUND * across
+    return (widths > BODY * across) & too_wide
 
 
 def miss(jaws: Jaws, pose: Array, width: float, point: Array) -> float:
