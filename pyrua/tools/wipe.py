@@ -2,7 +2,7 @@
 
 Start up to 10 cm from the surface, facing it. The tool keeps its rotation, goes level with the surface to
 the first point, and presses. Only the points' places on the surface count: their height is felt, and felt
-again every centimetre. At the end it lifts off by 2 cm. A robot that reports no efforts presses so as to
+again every 5 mm. At the end it lifts off by 2 cm. A robot that reports no efforts presses so as to
 stay 1 mm behind its command.
 
 A box is covered in strokes that are `width` wide. For a stain from locate, they follow the stain itself.
@@ -23,7 +23,7 @@ from pyrua.tools.util.objects import SPACING, object_points, recall_object
 from pyrua.tools.util.obstacles import check_boxes
 from pyrua.tools.util.robot import Robot
 
-STEP = 0.01
+STEP = 0.005
 LAG_STEP = 0.03  # the step of a robot that reports no efforts
 PRESSED = 0.001  # and how far behind its command the surface keeps it
 NEAR = 0.001
