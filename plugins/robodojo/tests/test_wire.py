@@ -21,6 +21,7 @@ from pyrua.bridge.clients import XPolicyLabClient
 from pyrua.bridge.pictures import picture
 from pyrua.bridge.wire import as_xpolicylab, pack, unpack
 from pyrua.episodes.policy import Policy
+from pyrua.episodes.store import Trial
 from pyrua_robodojo.keys import ROBODOJO
 
 SIZES = {
@@ -196,7 +197,12 @@ def test_a_repeated_id_gets_the_same_reply_on_a_new_connection(serve, ideal):
 
 def test_pings_and_heartbeats_are_answered_while_the_policy_thinks(serve, ideal):
     host = serve(policy=Policy())
-    host._play = lambda trial, say: (trial.wait(), None)  # a policy that thinks until the end
+
+    def think_until_the_end(episode, say):
+        episode.wait()
+        return Trial(None, None, "not judged")
+
+    host._play = think_until_the_end
     with connect(host.url) as socket:
         socket.send(frame("infer", {"observation": ideal().get_obs()}, "slow"))
         assert socket.ping().wait(60)
