@@ -147,3 +147,24 @@ def test_free_moves_are_not_stopped(robot, true_body, count):
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_masses_that_are_wrong_stop_nothing(robot):
     assert false_stops(InProcess(robot, true_body=heavier), 8) == []
+
+
+def test_late_commands_on_a_real_clock_stop_nothing():
+    class Stutters:
+        def __init__(self, sim):
+            self.sim = sim
+            self.periods = 0
+
+        def __getattr__(self, name):
+            return getattr(self.sim, name)
+
+        def connect(self):
+            return evolve(self.sim.connect(), waits=False, delay=0.2, tracking_error=0.1, effort_error=0.1)
+
+        def command(self, command):
+            if self.periods % 17 < 14:
+                self.sent = command
+            self.periods += 1
+            self.sim.command(self.sent)
+
+    assert false_stops(InProcess("xarm6", wrap=Stutters), 8) == []

@@ -30,6 +30,7 @@ LIFT = 0.03  # metres from the place of a grip within which a pull downward is t
 CAUTIOUS = 20.0, 0.02
 EXACT = 50.0, 0.003
 WRENCH_VARIANCES = np.repeat((1.0, TOOL_RADIUS**2), 3)[:, None]  # for a force of deviation 1
+BRISK = 0.3  # rad/s of a joint, from which measured accelerations are not smoothed
 STALE = 0.02  # radians that a joint may turn before the gains, which change slowly, are computed again
 
 
@@ -111,8 +112,7 @@ class ForceEstimator:
         shares = [max(share, timing.effort_error / 4) for _, share in (EXACT, CAUTIOUS)]
         self._noise = np.array([np.diag(np.square(share * self._ratings)) for share in shares])
         self._forgetting = math.exp(-timing.period / MEMORY)
-        # On a real clock readings jitter and repeat, which differentiating twice would take for acceleration.
-        self._freshness = 1.0 if timing.waits else timing.period / (timing.period + timing.delay / 4)
+        self._freshness = timing.period / (timing.period + timing.delay / 4)
         self.reset()
 
     def reset(self) -> None:
@@ -123,6 +123,8 @@ class ForceEstimator:
         self._loads: dict[int, _Load] = {}
         self._gains: _Gains | None = None
         self._smoothed = np.zeros(1)  # the measured accelerations
+        self._commanded: Array | None = None
+        self._pace = 0.0  # the recent speed of the fastest joint, as a share of BRISK
         self._ticks = 0
         self._periods = math.ceil(self._timing.delay / self._timing.period) + 1
         # What acceleration took lately: at least, nominally and at most. Ring buffers of the commanded and
@@ -185,8 +187,8 @@ class ForceEstimator:
         accelerations = (twists - twists_before) / self._timing.period
         if base is not None:
             accelerations[..., :2] += base[:, None, 2:] * twists[..., 1::-1] * (-1, 1)
-        self._smoothed = self._smoothed + self._freshness * (accelerations[1] - self._smoothed)
-        accelerations[1] = self._smoothed
+        if not self._timing.waits:
+            accelerations[1] = self._smooth(accelerations[1], command[self._columns])
         net, gross = dynamics.inertial(posture, accelerations)
         rows = [self._ticks % self._periods, self._periods + self._ticks % self._measured_periods]
         self._inertial[rows] = net[:, None] + gross[:, None] * ERROR_SPAN
@@ -196,6 +198,18 @@ class ForceEstimator:
         if (frames[0] != frames_before[0]).any():  # an encoder's noise is no motion
             self._drift += self._model_error(before, posture)
         return posture, net[1]
+
+    def _smooth(self, measured: Array, commanded: Array) -> Array:
+        """Measured accelerations on a real clock, where jitter in the readings would hide a slow contact.
+
+        A late command truly jerks a fast arm, and smoothing that away would leave a force. So speed ends it.
+        """
+        step = 0.0 if self._commanded is None else np.abs(commanded - self._commanded).max(initial=0)
+        self._commanded = commanded
+        self._pace = max(self._pace * self._forgetting, step / self._timing.period / BRISK)
+        freshness = min(max(self._pace, self._freshness), 1.0)
+        self._smoothed = self._smoothed + freshness * (measured - self._smoothed)
+        return self._smoothed
 
     def _model_error(self, before: Posture, now: Posture) -> Array:
         """The most by which the model's error (joints,) can differ between two postures."""
