@@ -15,12 +15,14 @@ from pyrua.vision.segment.by_color import OUTSIDE, of_color
 from pyrua.vision.segment.regions import Region
 from pyrua.vision.segment.scene import Segmentation, segment_frame
 from pyrua.vision.segment.selection import (
+    ON_FLOOR,
     Bounds,
     all_regions,
     at_pixel,
     in_bounds,
     in_reach,
     is_in_reach,
+    with_floor_note,
 )
 
 KEPT_SCENES = 6
@@ -74,12 +76,10 @@ def find_regions(robot: Robot, scene: Segmentation, query: Query) -> list[Region
     if query.text is not None:
         return sam_matches(robot, scene, query.text)
     if query.color is not None:
-        regions = of_color(scene, query.color)  # a robot that drives looks for them across the room
-        return [
-            each
-            for each in regions
-            if robot.collider.kinematics.body.base or is_in_reach(each, robot.collider)
-        ]
+        regions = of_color(scene, query.color)
+        if robot.body.base:  # it looks for them across the room
+            return [with_floor_note(each, robot.cell) for each in regions]
+        return [each for each in regions if is_in_reach(each, robot.collider)]
     if query.pixel is not None:
         region = at_pixel(scene, query.pixel)
     elif query.bounds is not None:
@@ -103,9 +103,16 @@ def find_objects(
     if query.text is not None:
         return objects_of(robot, scenes, sorted(regions, key=lambda region: -region.score))
     found = fuse(regions, work_surface(scenes, robot.cell))
-    certain = [each for each in found if not all(region.note for region in each.regions)]
-    outside = [each for each in found if all(region.note == OUTSIDE for region in each.regions)]
-    return certain + outside or found
+    marks = [each for each in found if _may_be_a_mark(each)]
+    certain = [each for each in found if each not in marks and not all(part.note for part in each.regions)]
+    if robot.body.base:  # what is across the room may be larger, but is less likely to be meant
+        certain.sort(key=lambda each: not is_in_reach(each.regions[0], robot.collider))
+    return certain + marks or found
+
+
+def _may_be_a_mark(detection: Detection) -> bool:
+    notes = [region.note for region in detection.regions]
+    return notes[0] == ON_FLOOR or set(notes) == {OUTSIDE}
 
 
 def objects_of(robot: Robot, scenes: Sequence[Segmentation], chosen: Sequence[Region]) -> list[Detection]:

@@ -4,9 +4,12 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from attrs import evolve
 
 from pyrua.motion.collision import Collider
 from pyrua.motion.transforms import Array
+from pyrua.specs import Cell
+from pyrua.vision.depth import tolerance
 from pyrua.vision.segment.background import chromaticity
 from pyrua.vision.segment.foreground import LEAST_AREA
 from pyrua.vision.segment.joining import LARGEST
@@ -24,6 +27,7 @@ BEYOND_CELL = 0.1  # how far outside the tool's limits an object is still of int
 MOBILE_RANGE = 1.6  # and how far from the camera, for a robot that drives
 NEAR_PIXEL = 3  # a pixel may miss its object by this many
 BY_COLOR = "it does not stand out in depth, so it was outlined by colour; it may be a mark, or only a part"
+ON_FLOOR = "it is level with the floor, as far as depth can tell, and may be the floor's pattern"
 
 
 def all_regions(scene: Segmentation) -> list[Region]:
@@ -60,6 +64,13 @@ def is_in_reach(region: Region, collider: Collider) -> bool:
         return False  # what the table or the robot stands on
     outside = np.maximum(cell.box_min - region.high, region.low - cell.box_max).max()
     return bool(outside < BEYOND_CELL and region.high[2] > cell.table_z - 0.03)
+
+
+def with_floor_note(region: Region, cell: Cell) -> Region:
+    """For a robot that drives, whose cell's surface is the floor."""
+    if len(region.points) and region.high[2] < cell.table_z + 3 * float(tolerance(region.range)):
+        return evolve(region, note=ON_FLOOR)
+    return region
 
 
 @lru_cache(maxsize=1)
