@@ -12,6 +12,7 @@ from pyrua.motion.collision import Collider
 from pyrua.motion.driving import Surroundings, along, route, step_between, velocities
 from pyrua.motion.kinematics import Kinematics
 from pyrua.results import Box
+from pyrua.tools.util.base_motion import without_specks
 from pyrua.vision.grasps import box_points
 
 ROOM = """
@@ -171,6 +172,17 @@ def test_a_base_that_cannot_drive_sideways_turns_goes_and_turns():
         assert (shift.real, shift.imag, moves[:, 2].sum()) == pytest.approx(step)
         assert (np.abs(rows) <= limits).all()
     assert along(np.zeros(3), np.array([-2.0, 0, 0]), sideways=False)[:, 1:] == pytest.approx(0)
+
+
+def test_a_lone_point_just_above_the_floor_is_no_obstacle():
+    speck, rod, lamp = [(0, 0, 0.085)], [(1, 0, 0.085), (1, 0, 0.125)], [(2, 0, 0.5)]
+    assert np.array_equal(without_specks(np.array(speck + rod + lamp), 0.1), rod + lamp)
+
+
+def test_the_floors_pattern_comes_after_an_object_of_its_colour(start):
+    boxes = start("r1pro", task="fetch", sensors="realistic", seed=2000).robo.locate(color="blue").boxes
+    assert boxes[0].center[2] > 0.7
+    assert boxes[-1].center[2] < 0.1
 
 
 def test_there_is_no_route_out_of_a_pen():

@@ -60,9 +60,18 @@ def survey(robot: Robot, clearance: float = CLEARANCE) -> Surroundings:
     kept = (points[:, 2] > robot.cell.table_z + FLOOR) & (np.hypot(*(points[:, :2] - here).T) < RANGE)
     for arm in robot.body.arms:
         kept &= np.linalg.norm(points - robot.tool_pose(arm)[:3, 3], axis=1) > IN_HAND
-    points = thin(points[kept], SPACING)
+    points = without_specks(thin(points[kept], SPACING), robot.cell.table_z + FLOOR + SPACING / 2)
     robot.remember("surroundings", points.round(3).ravel().tolist())
     return Surroundings(collider, robot.q, points, clearance)
+
+
+def without_specks(points: Array, height: float) -> Array:
+    """Leaves out lone points below `height`, which are the floor's noise."""
+    near = points[points[:, 2] < height + 2 * SPACING]
+    kept = points[:, 2] >= height
+    for index in np.flatnonzero(~kept):
+        kept[index] = np.count_nonzero(np.abs(near - points[index]).max(axis=1) < 2 * SPACING) > 1
+    return np.asarray(points[kept])
 
 
 def base_limits(robot: Robot, speed: float | None) -> Array:
