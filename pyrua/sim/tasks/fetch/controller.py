@@ -10,6 +10,8 @@ from pyrua.results import Box
 BACK = 0.15  # metres from the table, so that the chassis has room to turn
 UPRIGHT = 0.35  # a lean at which the head sees across the room
 TURNS = 6
+KNEE = 0.4  # what is lower is on no table
+HANDFUL = 0.12  # what is longer is no brick
 STANDOFF = 0.55
 SIDES = (0.0, 0.4, -0.4)  # radians round a thing, from which to try it
 
@@ -26,12 +28,13 @@ def run(robo: Any) -> None:
 
 
 def search(robo: Any, color: str) -> Box:
-    """Turns on the spot until a camera sees something of that colour."""
+    """Turns on the spot until a camera sees something small of that colour on a table."""
     for _ in range(TURNS):
         robo.move_base(turn=2 * math.pi / TURNS)
-        if robo.locate(color=color).found:
-            break
-    return find(robo, color)
+        boxes: tuple[Box, ...] = robo.locate(color=color).boxes
+        if small := [box for box in boxes if box.center[2] > KNEE and max(box.size) < HANDFUL]:
+            return small[0]
+    raise ToolError(f"no camera sees anything small and {color} on a table")
 
 
 def work_on(robo: Any, color: str, box: Box, heading: float, act: Callable[[Box], Any]) -> None:
