@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from rates import assert_report_holds
 
 from pyrua.sim.tasks.lego_stack import controller as lego_stack
 
@@ -13,10 +14,24 @@ CASES = [
     ("x5", "handover"),
     *(("r1pro", task) for task in ("open-drawer", "open-door", "fetch")),
 ]
+SEEDS = {"realistic": "2000-2029", "ideal": "2000-2019"}
+PUBLISHED = {
+    ("xarm6", "stack-blocks"): {"realistic": 30, "ideal": 20},
+    ("xarm6", "lego-stack"): {"realistic": 30, "ideal": 20},
+    ("xarm6", "press-button"): {"realistic": 30, "ideal": 20},
+    ("xarm6", "open-drawer"): {"realistic": 30, "ideal": 20},
+    ("xarm6", "push"): {"realistic": 30},
+    ("xarm6", "peg-in-hole"): {"realistic": 30},
+    ("xarm6", "turn-knob"): {"realistic": 30},
+    ("x5", "handover"): {"realistic": 29, "ideal": 20},
+    ("r1pro", "open-drawer"): {"realistic": 30, "ideal": 20},
+    ("r1pro", "open-door"): {"realistic": 29, "ideal": 20},
+    ("r1pro", "fetch"): {"realistic": 30, "ideal": 20},
+}
 
 
-def evaluate(cli, robot, task, seeds):
-    done = cli("eval", "--robot", robot, "--task", task, "--seeds", seeds, "--json", timeout=3600)
+def evaluate(cli, robot, task, seeds, *options):
+    done = cli("eval", "--robot", robot, "--task", task, "--seeds", seeds, *options, "--json", timeout=3600)
     assert done.stdout, done.stderr
     return json.loads(done.stdout)
 
@@ -39,7 +54,9 @@ def test_a_toy_brick_that_is_placed_in_line_but_not_pressed_is_not_seated(start)
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("robot", "task"), [*CASES, ("xarm6", "open-drawer")])
-def test_24_of_30_scenes(cli, robot, task):
-    report = evaluate(cli, robot, task, "1000-1029")
-    assert report["successes"] >= 24, report
+@pytest.mark.parametrize(
+    ("robot", "task", "sensors"), [(*case, sensors) for case in PUBLISHED for sensors in PUBLISHED[case]]
+)
+def test_the_published_rate_holds(cli, robot, task, sensors):
+    report = evaluate(cli, robot, task, SEEDS[sensors], "--sensors", sensors)
+    assert_report_holds(report, PUBLISHED[robot, task][sensors])

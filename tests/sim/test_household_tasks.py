@@ -29,17 +29,16 @@ def test_a_scanned_bowl_goes_in_the_bin(cli, reference_data, tmp_path):
 
 
 def assert_meets(successes, count, published, target):
-    print(f"{successes} of {count}")
     assert_rate_holds(successes, count, published)
     assert successes >= target * count
 
 
 @pytest.mark.acceptance
 @pytest.mark.parametrize(
-    ("robot", "published", "target"), [("xarm6", (150, 165), 0.9), ("franka", (150, 165), 0.85)]
+    ("robot", "published", "target"), [("xarm6", (162, 165), 0.9), ("franka", (163, 165), 0.85)]
 )
 def test_scans(cli, reference_data, robot, published, target):
-    report = evaluate(cli, robot, "pick-anything", "1008-1187", "--objects", reference_data / "objects")
+    report = evaluate(cli, robot, "pick-anything", "2016-2195", "--objects", reference_data / "objects")
     awkward = [r for r in report["results"] if any(f"the {name} " in r["reason"] for name in UNGRIPPABLE)]
     counted = [result for result in report["results"] if result not in awkward]
     assert len(counted) == 5 * 33
@@ -52,18 +51,18 @@ def test_scans(cli, reference_data, robot, published, target):
 @pytest.mark.acceptance
 @pytest.mark.parametrize(("robot", "published"), [("xarm6", 20), ("franka", 20), ("x5", 20), ("r1pro", 20)])
 def test_our_own_shapes(cli, robot, published):
-    assert_meets(evaluate(cli, robot, "pick-anything", "1000-1019")["successes"], 20, (published, 20), 0.9)
+    assert_meets(evaluate(cli, robot, "pick-anything", "2000-2019")["successes"], 20, (published, 20), 0.9)
 
 
 @pytest.mark.acceptance
 def test_the_table_is_cleared(cli):
-    results = evaluate(cli, "xarm6", "clear-table", "1000-1009")["results"]
+    results = evaluate(cli, "xarm6", "clear-table", "2000-2009")["results"]
     counts = [re.search(r"(\d) of (\d) objects", result["reason"]) for result in results]
     assert_meets(
-        sum(int(count[1]) for count in counts), sum(int(count[2]) for count in counts), (60, 60), 0.9
+        sum(int(count[1]) for count in counts), sum(int(count[2]) for count in counts), (70, 70), 0.9
     )
 
 
 @pytest.mark.acceptance
 def test_the_shelf(cli):
-    assert_meets(evaluate(cli, "xarm6", "shelf", "1000-1029")["successes"], 30, (27, 30), 0.8)
+    assert_meets(evaluate(cli, "xarm6", "shelf", "2000-2029")["successes"], 30, (28, 30), 0.8)

@@ -4,21 +4,25 @@ import json
 
 import numpy as np
 import pytest
+from rates import assert_report_holds
 
 from pyrua.sim.tasks.brick_in_tray import controller as brick_in_tray
 
 SLOW_LINK = "--sensors ideal --clock free --link-delay 0.05"
-FIGURES = [
-    ("xarm6", "", "1000-1099", 95),
-    ("franka", "", "1000-1099", 90),
-    ("x5", "", "1000-1099", 90),
-    ("r1pro", "", "1000-1099", 90),
-    ("xarm6", "--fault depth-offset", "1100-1149", 45),
-    ("xarm6", "--sensors rgb", "1150-1199", 40),
-    ("xarm6", "--sensors ideal", "0-19", 18),
-    ("franka", "--sensors ideal", "0-19", 18),
-    ("xarm6", SLOW_LINK, "0-19", 18),
-]
+FIGURES = {
+    "xarm6": ("xarm6", "", "2000-2099", 100),
+    "franka": ("franka", "", "2000-2099", 100),
+    "x5": ("x5", "", "2000-2099", 100),
+    "r1pro": ("r1pro", "", "2000-2099", 100),
+    "offset": ("xarm6", "--fault depth-offset", "2100-2149", 50),
+    "rgb": ("xarm6", "--sensors rgb", "2150-2199", 50),
+    "ideal-xarm6": ("xarm6", "--sensors ideal", "2000-2019", 20),
+    "ideal-franka": ("franka", "--sensors ideal", "2000-2019", 20),
+    "ideal-x5": ("x5", "--sensors ideal", "2000-2019", 20),
+    "ideal-r1pro": ("r1pro", "--sensors ideal", "2000-2019", 20),
+    "ideal-pybullet": ("xarm6", "--sensors ideal --engine pybullet", "2000-2019", 20),
+    "slow-link": ("xarm6", SLOW_LINK, "2000-2019", 20),
+}
 
 
 def evaluate(cli, robot, options, seeds):
@@ -28,7 +32,7 @@ def evaluate(cli, robot, options, seeds):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize(("robot", "options"), [figure[:2] for figure in FIGURES[:6]])
+@pytest.mark.parametrize(("robot", "options"), [figure[:2] for figure in FIGURES.values()][:6])
 def test_one_scene(cli, robot, options):
     (result,) = evaluate(cli, robot, options, "1")["results"]
     assert result["success"], result
@@ -48,6 +52,6 @@ def test_a_slow_link_leaves_the_motion_smooth(start):
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("robot", "options", "seeds", "least"), FIGURES)
-def test_success_rate(cli, robot, options, seeds, least):
-    assert evaluate(cli, robot, options, seeds)["successes"] >= least
+@pytest.mark.parametrize(("robot", "options", "seeds", "published"), FIGURES.values(), ids=FIGURES)
+def test_success_rate(cli, robot, options, seeds, published):
+    assert_report_holds(evaluate(cli, robot, options, seeds), published)

@@ -90,7 +90,6 @@ def test_tools_are_gripped_at_the_pixel_given(start, reference_data, tmp_path, n
     mesh = json.dumps(str(reference_data / "objects" / name / "model.obj"))
     (scene := tmp_path / "tool.toml").write_text(SCAN.format(mesh=mesh, mass=mass))
     w = start("xarm6", scene=str(scene), live=False)
-    gripped = sum(gripped_at_the_pixel(w, seed) for seed in range(1000, 1030))
-    print(f"{gripped} of 30")
+    gripped = sum(gripped_at_the_pixel(w, seed) for seed in range(2000, 2030))
     assert_rate_holds(gripped, 30, (published, 30))
     assert gripped >= 27

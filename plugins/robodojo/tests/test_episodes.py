@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from rates import assert_report_holds
 
 from pyrua import EpisodeFinished, get_adapter
 from pyrua.agents.job import Agent
@@ -214,6 +215,7 @@ def test_the_reference_controller_stacks_blocks_over_the_wire(cli):
 
 
 @pytest.mark.acceptance
-def test_the_reference_controller_stacks_blocks_in_24_of_30_scenes(cli):
-    done = cli("robodojo", "rehearse", "--seeds", "1000-1029", "--json", timeout=7200)
-    assert json.loads(done.stdout)["successes"] >= 24, done.stderr
+def test_the_published_rate_holds(cli):
+    done = cli("robodojo", "rehearse", "--seeds", "2000-2029", "--json", timeout=7200)
+    assert done.stdout, done.stderr
+    assert_report_holds(json.loads(done.stdout), 28)

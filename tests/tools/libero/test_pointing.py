@@ -53,5 +53,5 @@ def test_a_bowl_is_put_on_a_plate_by_its_rim(successes):
 def test_the_spatial_and_object_suites(successes):
     tasks = [f"libero_{suite}/{index}" for suite in ("spatial", "object") for index in range(10)]
     solved = sum(successes(task, range(5)) for task in tasks)
-    assert_rate_holds(solved, 100, (97, 100))
+    assert_rate_holds(solved, 100, (99, 100))
     assert solved >= 92
