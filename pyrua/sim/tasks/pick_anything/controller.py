@@ -12,12 +12,12 @@ CRUMB = 0.025  # metres
 
 
 def run(robo: Any) -> None:
-    tub: Any = max(robo.locate(color="blue").boxes, key=lambda box: box.size[0] * box.size[1], default=None)
     x, y, z = middle = robo.cell.work_area.center  # a stop on the way, if no arm reaches both ends
     table = Box(middle, (robo.cell.work_area.size[0], robo.cell.work_area.size[1], 0))
+    blue = [box for box in robo.locate(color="blue").boxes if within(box, table, 0.2)]
+    tub: Any = max(blue, key=lambda box: box.size[0] * box.size[1], default=None)
     goals = [(tub, True), *(((x + shift, y, z), False) for shift in (0, 0.08, -0.08))]
-    setbacks = 0
-    last = None
+    setbacks, last = 0, None
     for _ in range(PICKS if tub else 0):
         try:
             if not (last and last.holding and robo.check_grasp(arm=last.arm).holding):
@@ -39,10 +39,10 @@ def run(robo: Any) -> None:
             if isinstance(error, Stopped) or (setbacks := setbacks + 1) == SETBACKS:
                 raise
             print(error)
-        if last and last.holding:  # it met something: lift it clear, and look at it from home
-            with suppress(Refused):
+        with suppress(Refused):
+            if last and last.holding:  # it met something: lift it clear, and look at it from home
                 robo.adjust_eef((0, 0, 0.1), arm=last.arm)
-        robo.home()
+            robo.home()
     raise ToolError("things are still on the table" if tub else "no camera sees the bin")
 
 
