@@ -84,12 +84,18 @@ def survey(
     for color in colors:
         if blocks[color] is None:
             raise ToolError(f"no camera sees the {color} block")
+        blocks[color] = cube(blocks[color])
     others = [
         thing
         for thing in (seen.box, *seen.others)
         if thing and all(math.dist(thing.center, each.center) > each.size[1] for each in blocks.values())
     ]
     return seen.sequence, blocks, others
+
+
+def cube(box: Box) -> Box:
+    """The blocks are cubes, and without depth a width is measured better than a height."""
+    return raised(box, box.size[1] - box.size[2])
 
 
 def top(box: Box) -> Vec3:
