@@ -14,7 +14,7 @@ CASES = [
     ("x5", "handover"),
     *(("r1pro", task) for task in ("open-drawer", "open-door", "fetch")),
 ]
-SEEDS = {"realistic": "2000-2029", "ideal": "2000-2019"}
+SEEDS = {"realistic": "3000-3029", "ideal": "3000-3019"}
 PUBLISHED = {
     ("xarm6", "stack-blocks"): {"realistic": 30, "ideal": 20},
     ("xarm6", "lego-stack"): {"realistic": 30, "ideal": 20},

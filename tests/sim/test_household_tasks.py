@@ -51,12 +51,12 @@ def test_scans(cli, reference_data, robot, published, target):
 @pytest.mark.acceptance
 @pytest.mark.parametrize(("robot", "published"), [("xarm6", 20), ("franka", 20), ("x5", 20), ("r1pro", 20)])
 def test_our_own_shapes(cli, robot, published):
-    assert_meets(evaluate(cli, robot, "pick-anything", "2000-2019")["successes"], 20, (published, 20), 0.9)
+    assert_meets(evaluate(cli, robot, "pick-anything", "3000-3019")["successes"], 20, (published, 20), 0.9)
 
 
 @pytest.mark.acceptance
 def test_the_table_is_cleared(cli):
-    results = evaluate(cli, "xarm6", "clear-table", "2000-2009")["results"]
+    results = evaluate(cli, "xarm6", "clear-table", "3000-3009")["results"]
     counts = [re.search(r"(\d) of (\d) objects", result["reason"]) for result in results]
     assert_meets(
         sum(int(count[1]) for count in counts), sum(int(count[2]) for count in counts), (70, 70), 0.9
@@ -65,4 +65,4 @@ def test_the_table_is_cleared(cli):
 
 @pytest.mark.acceptance
 def test_the_shelf(cli):
-    assert_meets(evaluate(cli, "xarm6", "shelf", "2000-2029")["successes"], 30, (28, 30), 0.8)
+    assert_meets(evaluate(cli, "xarm6", "shelf", "3000-3029")["successes"], 30, (28, 30), 0.8)

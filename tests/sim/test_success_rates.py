@@ -10,18 +10,18 @@ from pyrua.sim.tasks.brick_in_tray import controller as brick_in_tray
 
 SLOW_LINK = "--sensors ideal --clock free --link-delay 0.05"
 FIGURES = {
-    "xarm6": ("xarm6", "", "2000-2099", 100),
-    "franka": ("franka", "", "2000-2099", 100),
-    "x5": ("x5", "", "2000-2099", 100),
-    "r1pro": ("r1pro", "", "2000-2099", 100),
-    "offset": ("xarm6", "--fault depth-offset", "2100-2149", 50),
-    "rgb": ("xarm6", "--sensors rgb", "2150-2199", 50),
-    "ideal-xarm6": ("xarm6", "--sensors ideal", "2000-2019", 20),
-    "ideal-franka": ("franka", "--sensors ideal", "2000-2019", 20),
-    "ideal-x5": ("x5", "--sensors ideal", "2000-2019", 20),
-    "ideal-r1pro": ("r1pro", "--sensors ideal", "2000-2019", 20),
-    "ideal-pybullet": ("xarm6", "--sensors ideal --engine pybullet", "2000-2019", 20),
-    "slow-link": ("xarm6", SLOW_LINK, "2000-2019", 20),
+    "xarm6": ("xarm6", "", "3000-3099", 100),
+    "franka": ("franka", "", "3000-3099", 100),
+    "x5": ("x5", "", "3000-3099", 100),
+    "r1pro": ("r1pro", "", "3000-3099", 100),
+    "offset": ("xarm6", "--fault depth-offset", "3100-3149", 50),
+    "rgb": ("xarm6", "--sensors rgb", "3150-3199", 50),
+    "ideal-xarm6": ("xarm6", "--sensors ideal", "3000-3019", 20),
+    "ideal-franka": ("franka", "--sensors ideal", "3000-3019", 20),
+    "ideal-x5": ("x5", "--sensors ideal", "3000-3019", 20),
+    "ideal-r1pro": ("r1pro", "--sensors ideal", "3000-3019", 20),
+    "ideal-pybullet": ("xarm6", "--sensors ideal --engine pybullet", "3000-3019", 20),
+    "slow-link": ("xarm6", SLOW_LINK, "3000-3019", 20),
 }
 
 

@@ -216,6 +216,6 @@ def test_the_reference_controller_stacks_blocks_over_the_wire(cli):
 
 @pytest.mark.acceptance
 def test_the_published_rate_holds(cli):
-    done = cli("robodojo", "rehearse", "--seeds", "2000-2029", "--json", timeout=7200)
+    done = cli("robodojo", "rehearse", "--seeds", "3000-3029", "--json", timeout=7200)
     assert done.stdout, done.stderr
     assert_report_holds(json.loads(done.stdout), 28)
