@@ -47,10 +47,10 @@ def run(robo: Any) -> None:
 
 
 def carry_out(robo: Any, plans: Any) -> Any:
-    for planned in plans:
-        if planned.found:
-            return robo.execute_plan(planned.plan)
-    raise ToolError(planned.note)
+    first = next(plans)
+    if planned := (first if first.found else next((each for each in plans if each.found), None)):
+        return robo.execute_plan(planned.plan)
+    raise ToolError(first.note)
 
 
 def within(box: Box, other: Box, margin: float) -> bool:
