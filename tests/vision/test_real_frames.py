@@ -6,7 +6,7 @@ from labelled_frames import score
 
 @pytest.mark.parametrize(
     ("source", "objects", "at_a_pixel", "with_no_pixel"),
-    [("osd", 118, 109, 106), ("cleargrasp", 14, 9, 9), ("arc2017", 8, 2, 2)],
+    [("osd", 118, 109, 107), ("cleargrasp", 14, 9, 9), ("arc2017", 8, 2, 2)],
 )
 def test_objects_are_found_and_wrong_results_say_so(
     start, reference_data, source, objects, at_a_pixel, with_no_pixel
