@@ -20,6 +20,7 @@ from pyrua.vision.depth import depth_at, tolerance
 
 SPACING, RANGE = 0.04, 3.0
 FLOOR = 0.08  # what is lower than this cannot be told from the floor
+LOW = 0.16  # below this, a lone point is noise, and one that appears at the chassis is its own outline
 LEG = 1.0  # metres that any part of the robot moves between looks
 IN_HAND = 0.07  # what is this near a tool centre moves with it
 NEAR, OFF_COURSE = 0.005, 0.15  # a smaller miss needs no correction, and a larger one is a collision
@@ -55,18 +56,21 @@ def survey(robot: Robot, clearance: float = CLEARANCE) -> Surroundings:
         pixels, depths = frame.project(earlier)
         measured = depth_at(frame, pixels)
         earlier = earlier[(depths < 0) | (measured == 0) | (measured < depths - tolerance(depths) - SPACING)]
-    points = np.vstack([earlier, scene_points(frames, collider, SPACING)])
+    seen = scene_points(frames, collider, SPACING)
+    outline = seen[:, 2] < robot.cell.table_z + LOW
+    outline &= collider.distances(robot.q, seen, within=CLEARANCE) < SPACING
+    points = np.vstack([earlier, seen[~outline]])
     here = robot.kinematics.base_pose(robot.q)[:2, 3]
     kept = (points[:, 2] > robot.cell.table_z + FLOOR) & (np.hypot(*(points[:, :2] - here).T) < RANGE)
     for arm in robot.body.arms:
         kept &= np.linalg.norm(points - robot.tool_pose(arm)[:3, 3], axis=1) > IN_HAND
-    points = without_specks(thin(points[kept], SPACING), robot.cell.table_z + FLOOR + SPACING / 2)
+    points = without_specks(thin(points[kept], SPACING), robot.cell.table_z + LOW)
     robot.remember("surroundings", points.round(3).ravel().tolist())
     return Surroundings(collider, robot.q, points, clearance)
 
 
 def without_specks(points: Array, height: float) -> Array:
-    """Leaves out lone points below `height`, which are the floor's noise."""
+    """Leaves out lone points below `height`, which are noise."""
     near = points[points[:, 2] < height + 2 * SPACING]
     kept = points[:, 2] >= height
     for index in np.flatnonzero(~kept):
