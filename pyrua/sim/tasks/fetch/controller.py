@@ -12,6 +12,7 @@ UPRIGHT = 0.35  # a lean at which the head sees across the room
 TURNS = 6
 KNEE = 0.4  # what is lower is on no table
 HANDFUL = 0.12  # what is longer is no brick
+FLAT = 0.005  # what is thinner is a mark on the table
 STANDOFF = 0.55
 SIDES = (0.0, 0.4, -0.4)  # radians round a thing, from which to try it
 
@@ -31,8 +32,7 @@ def search(robo: Any, color: str) -> Box:
     """Turns on the spot until a camera sees something small of that colour on a table."""
     for _ in range(TURNS):
         robo.move_base(turn=2 * math.pi / TURNS)
-        boxes: tuple[Box, ...] = robo.locate(color=color).boxes
-        if small := [box for box in boxes if box.center[2] > KNEE and max(box.size) < HANDFUL]:
+        if small := [box for box in on_tables(robo, color) if max(box.size) < HANDFUL]:
             return small[0]
     raise ToolError(f"no camera sees anything small and {color} on a table")
 
@@ -55,7 +55,10 @@ def work_on(robo: Any, color: str, box: Box, heading: float, act: Callable[[Box]
 
 
 def find(robo: Any, color: str) -> Box:
-    box: Box | None = robo.locate(color=color).box
-    if box is None:
-        raise ToolError(f"no camera sees anything {color}")
-    return box
+    if not (boxes := on_tables(robo, color)):
+        raise ToolError(f"no camera sees anything {color} on a table")
+    return boxes[0]
+
+
+def on_tables(robo: Any, color: str) -> list[Box]:
+    return [box for box in robo.locate(color=color).boxes if box.center[2] > KNEE and min(box.size) > FLAT]
