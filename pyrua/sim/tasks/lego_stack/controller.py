@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from pyrua.errors import ToolError
 from pyrua.results import Box
 
@@ -24,11 +26,17 @@ def run(robo: Any) -> None:
 
 
 def measure(robo: Any, color: str) -> Box:
-    rough = robo.locate(color=color)
-    close = robo.locate_closely(rough.box, color) if rough.found else rough
-    if not close.found:
-        raise ToolError(f"the {color} brick was not found: {close.note}")
+    """The close look gives the place. The look from afar checks it, and gives the height if it is unsure."""
+    seen = robo.locate(color=color)
+    if not seen.found:
+        raise ToolError(f"the {color} brick was not found: {seen.note}")
+    rough: Box = seen.box
+    close = robo.locate_closely(rough, color)
+    if not close.found or abs(close.box.size[0] - rough.size[0]) > rough.size[0] / 2:
+        return rough
     box: Box = close.box
+    if close.note:
+        return evolve(box, center=(*box.center[:2], rough.center[2]), size=(*box.size[:2], rough.size[2]))
     return box
 
 
