@@ -174,9 +174,12 @@ def test_a_base_that_cannot_drive_sideways_turns_goes_and_turns():
     assert along(np.zeros(3), np.array([-2.0, 0, 0]), sideways=False)[:, 1:] == pytest.approx(0)
 
 
-def test_a_lone_point_just_above_the_floor_is_no_obstacle():
-    speck, rod, lamp = [(0, 0, 0.085)], [(1, 0, 0.085), (1, 0, 0.125)], [(2, 0, 0.5)]
-    assert np.array_equal(without_specks(np.array(speck + rod + lamp), 0.1), rod + lamp)
+def test_a_lone_point_is_no_obstacle_and_a_thin_thing_is():
+    specks = [(0, 0, 0.085), (0, 0, 1.2)]
+    rod = [(1, 0, 0.085), (1, 0, 0.125)]
+    cable = [(-2, -0.02, 0.5), (-2, 0.02, 0.5)]
+    assert np.array_equal(without_specks(np.array(specks + rod + cable)), rod + cable)
+    assert without_specks(np.zeros((0, 3))).shape == (0, 3)
 
 
 def test_the_floors_pattern_comes_after_an_object_of_its_colour(start):

@@ -1,6 +1,7 @@
 """What the tools that move a base or a torso share: a memory of obstacles, and the moves themselves."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from attrs import frozen
@@ -20,7 +21,7 @@ from pyrua.vision.depth import depth_at, tolerance
 
 SPACING, RANGE = 0.04, 3.0
 FLOOR = 0.08  # what is lower than this cannot be told from the floor
-LOW = 0.16  # below this, a lone point is noise, and one that appears at the chassis is its own outline
+LOW = 0.16  # below this, a point that appears at the chassis is its own outline
 LEG = 1.0  # metres that any part of the robot moves between looks
 IN_HAND = 0.07  # what is this near a tool centre moves with it
 NEAR, OFF_COURSE = 0.005, 0.15  # a smaller miss needs no correction, and a larger one is a collision
@@ -64,18 +65,19 @@ def survey(robot: Robot, clearance: float = CLEARANCE) -> Surroundings:
     kept = (points[:, 2] > robot.cell.table_z + FLOOR) & (np.hypot(*(points[:, :2] - here).T) < RANGE)
     for arm in robot.body.arms:
         kept &= np.linalg.norm(points - robot.tool_pose(arm)[:3, 3], axis=1) > IN_HAND
-    points = without_specks(thin(points[kept], SPACING), robot.cell.table_z + LOW)
+    points = without_specks(thin(points[kept], SPACING))
     robot.remember("surroundings", points.round(3).ravel().tolist())
     return Surroundings(collider, robot.q, points, clearance)
 
 
-def without_specks(points: Array, height: float) -> Array:
-    """Leaves out lone points below `height`, which are noise."""
-    near = points[points[:, 2] < height + 2 * SPACING]
-    kept = points[:, 2] >= height
-    for index in np.flatnonzero(~kept):
-        kept[index] = np.count_nonzero(np.abs(near - points[index]).max(axis=1) < 2 * SPACING) > 1
-    return np.asarray(points[kept])
+def without_specks(points: Array) -> Array:
+    """Leaves out points with no other near, which depth gives on the floor and beside the robot's outline."""
+    strides = np.array([1, 1 << 20, 1 << 40])
+    cells = np.floor(points / (2 * SPACING)).astype(np.int64) @ strides
+    around = cells[:, None] + np.array(list(product((-1, 0, 1), repeat=3))) @ strides
+    ordered = np.sort(cells)
+    counts = np.searchsorted(ordered, around, "right") - np.searchsorted(ordered, around)
+    return np.asarray(points[counts.sum(axis=1) > 1])
 
 
 def base_limits(robot: Robot, speed: float | None) -> Array:
