@@ -11,8 +11,8 @@ BACK = 0.15  # metres from the table, so that the chassis has room to turn
 UPRIGHT = 0.35  # a lean at which the head sees across the room
 TURNS = 6
 KNEE = 0.4  # what is lower is on no table
-HANDFUL = 0.12  # what is longer is no brick
-FLAT = 0.005  # what is thinner is a mark on the table
+FLAT = 0.02  # what is lower may be a mark on the table
+NEAR, FAR = 1.2, 3.0  # nearer to the start is the first table, and farther off are the walls
 STANDOFF = 0.55
 SIDES = (0.0, 0.4, -0.4)  # radians round a thing, from which to try it
 
@@ -29,17 +29,22 @@ def run(robo: Any) -> None:
 
 
 def search(robo: Any, color: str) -> Box:
-    """Turns on the spot until a camera sees something small of that colour on a table."""
+    """Turns on the spot until a camera sees something of that colour on another table."""
     for _ in range(TURNS):
         robo.move_base(turn=2 * math.pi / TURNS)
-        if small := [box for box in on_tables(robo, color) if max(box.size) < HANDFUL]:
-            return small[0]
-    raise ToolError(f"no camera sees anything small and {color} on a table")
+        if far := [box for box in on_tables(robo, color) if NEAR < math.hypot(*box.center[:2]) < FAR]:
+            return far[0]
+    raise ToolError(f"no camera sees anything {color} on another table")
 
 
 def work_on(robo: Any, color: str, box: Box, heading: float, act: Callable[[Box], Any]) -> None:
     """Drives up to a thing and acts on it. Odometry drifts, so it measures the thing again on the way."""
-    robo.drive_to_point(box.center, 1.5 * STANDOFF, heading)
+    try:
+        robo.drive_to_point(box.center, 1.5 * STANDOFF, heading)
+    except Stopped:
+        raise
+    except ToolError:  # there is no room so far back
+        robo.drive_to_point(box.center, 1.2 * STANDOFF, heading)
     for side in SIDES:
         robo.home()
         robo.drive_to_point(find(robo, color).center, STANDOFF, heading + side)
@@ -61,4 +66,5 @@ def find(robo: Any, color: str) -> Box:
 
 
 def on_tables(robo: Any, color: str) -> list[Box]:
-    return [box for box in robo.locate(color=color).boxes if box.center[2] > KNEE and min(box.size) > FLAT]
+    boxes = [box for box in robo.locate(color=color).boxes if box.center[2] > KNEE]
+    return sorted(boxes, key=lambda box: box.size[2] < FLAT)
