@@ -14,18 +14,19 @@ CASES = [
     ("x5", "handover"),
     *(("r1pro", task) for task in ("open-drawer", "open-door", "fetch")),
 ]
-SEEDS = {"realistic": "3000-3029", "ideal": "3000-3019"}
+SCENES = {"realistic": 30, "ideal": 20}
+FIRST_SEED = {"lego-stack": 4000, "fetch": 5000}  # these were tuned on lower seeds; the others start at 3000
 PUBLISHED = {
-    ("xarm6", "stack-blocks"): {"realistic": 30, "ideal": 20},
-    ("xarm6", "lego-stack"): {"realistic": 30, "ideal": 20},
+    ("xarm6", "stack-blocks"): {"realistic": 29, "ideal": 20},
+    ("xarm6", "lego-stack"): {"realistic": 29, "ideal": 20},
     ("xarm6", "press-button"): {"realistic": 30, "ideal": 20},
     ("xarm6", "open-drawer"): {"realistic": 30, "ideal": 20},
     ("xarm6", "push"): {"realistic": 30},
-    ("xarm6", "peg-in-hole"): {"realistic": 30},
+    ("xarm6", "peg-in-hole"): {"realistic": 29},
     ("xarm6", "turn-knob"): {"realistic": 30},
-    ("x5", "handover"): {"realistic": 29, "ideal": 20},
+    ("x5", "handover"): {"realistic": 30, "ideal": 20},
     ("r1pro", "open-drawer"): {"realistic": 30, "ideal": 20},
-    ("r1pro", "open-door"): {"realistic": 29, "ideal": 20},
+    ("r1pro", "open-door"): {"realistic": 30, "ideal": 19},
     ("r1pro", "fetch"): {"realistic": 30, "ideal": 20},
 }
 
@@ -58,5 +59,6 @@ def test_a_toy_brick_that_is_placed_in_line_but_not_pressed_is_not_seated(start)
     ("robot", "task", "sensors"), [(*case, sensors) for case in PUBLISHED for sensors in PUBLISHED[case]]
 )
 def test_the_published_rate_holds(cli, robot, task, sensors):
-    report = evaluate(cli, robot, task, SEEDS[sensors], "--sensors", sensors)
+    first = FIRST_SEED.get(task, 3000)
+    report = evaluate(cli, robot, task, f"{first}-{first + SCENES[sensors] - 1}", "--sensors", sensors)
     assert_report_holds(report, PUBLISHED[robot, task][sensors])

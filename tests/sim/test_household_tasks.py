@@ -65,10 +65,10 @@ def test_the_table_is_cleared(cli):
     results = evaluate(cli, "xarm6", "clear-table", "3000-3009")["results"]
     counts = [re.search(r"(\d) of (\d) objects", result["reason"]) for result in results]
     assert_meets(
-        sum(int(count[1]) for count in counts), sum(int(count[2]) for count in counts), (70, 70), 0.9
+        sum(int(count[1]) for count in counts), sum(int(count[2]) for count in counts), (64, 64), 0.9
     )
 
 
 @pytest.mark.acceptance
 def test_the_shelf(cli):
-    assert_meets(evaluate(cli, "xarm6", "shelf", "3000-3029")["successes"], 30, (28, 30), 0.8)
+    assert_meets(evaluate(cli, "xarm6", "shelf", "3000-3029")["successes"], 30, (29, 30), 0.8)

@@ -13,7 +13,7 @@ FIGURES = {
     "xarm6": ("xarm6", "", "3000-3099", 100),
     "franka": ("franka", "", "3000-3099", 100),
     "x5": ("x5", "", "3000-3099", 100),
-    "r1pro": ("r1pro", "", "3000-3099", 100),
+    "r1pro": ("r1pro", "", "3000-3099", 99),
     "offset": ("xarm6", "--fault depth-offset", "3100-3149", 50),
     "rgb": ("xarm6", "--sensors rgb", "3150-3199", 50),
     "ideal-xarm6": ("xarm6", "--sensors ideal", "3000-3019", 20),

@@ -4,13 +4,14 @@ import json
 import shlex
 
 import pytest
+from rates import assert_report_holds
 
 from pyrua.testing import plugin as checks
 
-ROBOTS = {  # the file, the joints of its arm, its kind of gripper and the least successes in 20
-    "so101": ("so101_new_calib.urdf", 5, "one hinged jaw", 14),
-    "viperx300s": ("expanded.urdf", 6, "two sliding fingers", 16),
-    "kinova_gen3": ("kortex_description/robots/gen3_2f85.urdf", 7, "a linkage", 16),
+ROBOTS = {  # the file, the joints of its arm, its kind of gripper and the published successes in 20
+    "so101": ("so101_new_calib.urdf", 5, "one hinged jaw", 19),
+    "viperx300s": ("expanded.urdf", 6, "two sliding fingers", 20),
+    "kinova_gen3": ("kortex_description/robots/gen3_2f85.urdf", 7, "a linkage", 20),
     "stretch3": ("stretch_description_SE3_eoa_wrist_dw3_tool_sg3.urdf", 8, "two hinged jaws", None),
 }
 
@@ -48,5 +49,4 @@ def test_it_installs_and_conforms(reference_data, shell, name, how):
 def test_the_reference_controller_picks(reference_data, shell, name):
     shell(f"pyrua {shlex.join(new(reference_data, name))} && pip install ./pyrua-{name}")
     done = shell(f"pyrua eval --robot {name} --task brick-in-tray --seeds 0-19 --json", check=False)
-    print(name, successes := json.loads(done.stdout)["successes"], "of 20")
-    assert successes >= ROBOTS[name][3]
+    assert_report_holds(json.loads(done.stdout), ROBOTS[name][3])
