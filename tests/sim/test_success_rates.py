@@ -54,4 +54,6 @@ def test_a_slow_link_leaves_the_motion_smooth(start):
 @pytest.mark.acceptance
 @pytest.mark.parametrize(("robot", "options", "seeds", "published"), FIGURES.values(), ids=FIGURES)
 def test_success_rate(cli, robot, options, seeds, published):
-    assert_report_holds(evaluate(cli, robot, options, seeds), published)
+    report = evaluate(cli, robot, options, seeds)
+    assert_report_holds(report, published)
+    assert report["successes"] >= 0.9 * len(report["results"])

@@ -218,4 +218,6 @@ def test_the_reference_controller_stacks_blocks_over_the_wire(cli):
 def test_the_published_rate_holds(cli):
     done = cli("robodojo", "rehearse", "--seeds", "3000-3029", "--json", timeout=7200)
     assert done.stdout, done.stderr
-    assert_report_holds(json.loads(done.stdout), 27)
+    report = json.loads(done.stdout)
+    assert_report_holds(report, 27)
+    assert report["successes"] >= 24

@@ -50,4 +50,5 @@ def test_the_published_rate_holds(evaluate, task):
     print(f"median {median(trial['calls'] for trial in trials)} tool calls")
     print(sum("does not pass now" in trial["reason"] for trial in trials), "passed, but not at the end")
     assert len(trials) == 30
+    assert len(steps) >= 27
     assert_rate_holds(len(steps), len(trials), PUBLISHED[task])
